@@ -1,0 +1,56 @@
+"""What the library raises and warns of."""
+
+import importlib
+import warnings
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class IsrError(ValueError):
+    """Bad input. The message names the file, line or word at fault, and the fix."""
+
+
+class UnavailableError(IsrError):
+    """A model, a data file or an optional package cannot be had on this machine."""
+
+
+class IsrWarning(UserWarning):
+    """The work went on, but the user should know how."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, IsrWarning, stacklevel=3)
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """Join the first few items for a message, and count the rest."""
+    names = [shown(str(item)) for item in items]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def shown(word: str) -> str:
+    """A user's word, made safe and short enough to print in a terminal."""
+    word = word if len(word) <= 120 else word[:117] + "..."
+    return word if word.isprintable() and word and word == word.strip() else repr(word)
+
+
+def one_of(name: str, value: object, allowed: Iterable[str]) -> None:
+    choices = list(allowed)
+    if value not in choices:
+        raise IsrError(f"{name} is {value!r}; choose one of: {', '.join(choices)}.")
+
+
+def whole_number(name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
+        raise IsrError(f"{name} is {value!r}; give a whole number of at least {least}.")
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional package, or say which command installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise UnavailableError(
+            f"This needs {module}, which is not installed. Add it with: pip install 'isrlib[{extra}]'"
+        ) from error

@@ -1,0 +1,84 @@
+"""Calibrated ISR, which is this library's and not the paper's.
+
+Directions estimated from a few words are noisy, so making them orthogonal leaves part of the
+bias on other words. This over-corrects with a shear, by a gain found by cross-fitting.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from isrlib.errors import warn
+from isrlib.geometry import span, unit
+from isrlib.methods.folds import deal, divided
+from isrlib.methods.problem import Lists, Problem, Solution
+from isrlib.methods.rotations import held_direction
+from isrlib.steps import Affine
+
+FOLDS, REPEATS, LARGEST_GAIN = 5, 8, 4.0
+
+
+def isr_calibrated(problem: Problem) -> Solution:
+    """One shear for each later concept, against its projection on the span of the earlier ones."""
+    concepts, steps = list(problem.concepts), []
+    rng = np.random.default_rng(problem.options.seed)
+    short = [concept.name for concept in concepts if min(map(len, concept.sides)) < FOLDS]
+    if short:
+        warn(
+            f"isr-calibrated needs {FOLDS} words in each list to find its gain, and {short[0]} has fewer. "
+            "It used a gain of 1, which makes the lists orthogonal and no more."
+        )
+    for count in range(2, len(concepts) + 1):
+        group = concepts[:count]
+        if held_direction(np.array([c.direction() for c in group]), [c.name for c in group]) is not None:
+            steps.append(shear(group, 1.0 if short else gain(group, rng)))
+            concepts = [concept.moved(steps[-1:]) for concept in concepts]
+    return Solution([steps])
+
+
+def shear(group: Sequence[Lists], strength: float) -> Affine:
+    """x - g ((x - c) . r / r . r) h, where the last direction is h + r and h lies in the others' span.
+
+    At g = 1 the last direction becomes r, orthogonal to the others, which do not change.
+    """
+    directions = np.array([concept.direction() for concept in group])
+    earlier = span(directions[:-1])
+    held = (earlier @ directions[-1]) @ earlier
+    rest = directions[-1] - held
+    center = np.mean([side.mean(axis=0) for concept in group for side in concept.sides], axis=0)
+    return Affine(center, rest[None] / (rest @ rest), -strength * held[None])
+
+
+def gain(group: Sequence[Lists], rng: np.random.Generator) -> float:
+    """The gain that would have cancelled the bias of held-out folds, drawn towards 1 where that is unsure.
+
+    With s the folds' mean bias and d the mean that a gain of 1 removes, s / d cancels it, but
+    is wild when both are near 0. So g minimises (s - g d)^2 + v (g - 1)^2, where v is the
+    variance of s: g = (s d + v) / (d^2 + v).
+    """
+    directions = np.array([concept.direction() for concept in group])
+    weights = np.linalg.lstsq(directions[:-1].T, directions[-1], rcond=None)[0]
+
+    def bias(concepts: Sequence[Lists]) -> float:
+        """Cosine WEAT's numerator, against the mix of earlier concepts that the shear acts on."""
+        *earlier, last = (concept.map(unit).direction() for concept in concepts)
+        return float(weights @ np.array(earlier) @ last)
+
+    before, removed = [], []
+    for train, test in _folds(group, rng):
+        step = shear(train, 1.0)
+        before.append(bias(test))
+        removed.append(before[-1] - bias([concept.moved([step]) for concept in test]))
+    if not before:
+        return 1.0
+    s, d, v = np.mean(before), np.mean(removed), np.var(before) / FOLDS + 1e-300
+    return float(np.clip((s * d + v) / (d * d + v), 0, LARGEST_GAIN))
+
+
+def _folds(group: Sequence[Lists], rng: np.random.Generator) -> Iterator[tuple[list[Lists], list[Lists]]]:
+    rows = [[row.tobytes() for row in side] for concept in group for side in concept.sides]
+    for _ in range(REPEATS):
+        fold_of = deal(rows, FOLDS, rng)
+        for fold in range(FOLDS):
+            if all(0 < np.sum(folds == fold) < len(folds) for folds in fold_of):
+                yield divided(group, [folds == fold for folds in fold_of])

@@ -1,0 +1,48 @@
+"""LEACE and SPLINCE: oblique projections that erase a concept with the least change."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from isrlib.methods.problem import Lists, Problem, Solution
+from isrlib.methods.rotations import held_direction
+from isrlib.steps import Affine
+
+VOCABULARY = 100_000
+
+
+def leace(problem: Problem) -> Solution:
+    """LEACE (Belrose et al. 2023): the least mean squared change with Cov(x, z) = 0 afterwards."""
+    return _erase(problem, problem.concepts[:1])
+
+
+def splince(problem: Problem) -> Solution:
+    """SPLINCE (Holstege et al. 2025): as LEACE, but each later concept's Cov(x, y) is kept."""
+    return _erase(problem, problem.concepts)
+
+
+def _erase(problem: Problem, concepts: Sequence[Lists]) -> Solution:
+    """x - v1 (a . (x - mean)), where a minimises a'Sa subject to a . v1 = 1 and a . vj = 0.
+
+    For a two-valued label, Cov(x, label) is a multiple of the difference of means v, so the
+    constraints are the two methods' guarantees, and a'Sa is the mean squared change.
+    """
+    from sklearn.covariance import ledoit_wolf, shrunk_covariance
+
+    directions = np.array([concept.direction() for concept in concepts])
+    for count in range(2, len(concepts) + 1):
+        held_direction(directions[:count], [concept.name for concept in concepts])
+    if problem.options.train_on == "vocabulary":
+        rows = problem.ranked("train_on='vocabulary'").vectors[:VOCABULARY].astype(np.float64)
+    else:
+        rows = np.vstack([concept.rows for concept in concepts])
+    if problem.options.shrinkage is None:
+        covariance = ledoit_wolf(rows)[0]
+    else:
+        covariance = shrunk_covariance(np.cov(rows.T, bias=True), problem.options.shrinkage)
+    # With fewer rows than dimensions and no shrinkage S is singular. The directions lie in its
+    # range, so a tiny ridge gives the pseudo-inverse's answer.
+    ridge = 1e-10 * np.trace(covariance) / len(covariance) * np.eye(len(covariance))
+    whitened = np.linalg.solve(covariance + ridge, directions.T)
+    read = np.linalg.solve(directions @ whitened, whitened.T)[:1]
+    return Solution([[Affine(rows.mean(axis=0), read, -directions[:1])]])

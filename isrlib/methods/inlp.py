@@ -1,0 +1,89 @@
+"""Iterative nullspace projection (Ravfogel et al. 2020)."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from isrlib.errors import IsrError
+from isrlib.files import progress
+from isrlib.geometry import NEGLIGIBLE, span, unit
+from isrlib.methods.problem import Lists, Problem, Solution, separator
+from isrlib.rows import Floats
+from isrlib.steps import Affine, projection
+
+ROUNDS, FOLDS = 35, 5
+VOCABULARY, CLASS_SHARE, NEUTRAL_COSINE = 150_000, 0.05, 0.03
+
+
+def inlp(problem: Problem) -> Solution:
+    """Fit a linear SVM, project out its weights, and repeat."""
+    concept, rng = problem.concepts[0], np.random.default_rng(problem.options.seed)
+    if problem.options.train_on == "vocabulary":
+        return Solution([[nullspace(*_vocabulary_classes(problem, rng), ROUNDS)]])
+    return Solution([[nullspace(concept.rows, concept.labels, _rounds_to_chance(concept, rng))]])
+
+
+def nullspace(rows: Floats, labels: Floats, rounds: int) -> Affine:
+    """The projection after so many rounds, or before it would leave no dimension at all."""
+    found: list[Floats] = []
+    for weights in progress(islice(_classifiers(rows, labels), rounds), total=rounds, desc="INLP"):
+        if found and len(span(np.vstack([*found, weights]), 1e-7)) >= rows.shape[1]:
+            break
+        found.append(weights)
+    if not found:
+        raise IsrError("INLP found no direction that separates the lists. Check that they differ.")
+    return projection(np.vstack(found))
+
+
+def _classifiers(rows: Floats, labels: Floats) -> Iterator[Floats]:
+    scale = np.abs(rows).max()
+    while np.abs(rows).max() > NEGLIGIBLE * scale:
+        weights = separator(rows, labels, intercept=False)
+        if not weights.any():
+            return
+        yield weights
+        basis = span(weights, 1e-7)
+        rows = rows - (rows @ basis.T) @ basis
+
+
+def _rounds_to_chance(concept: Lists, rng: np.random.Generator) -> int:
+    """How many rounds until held-out accuracy is within a standard error of chance.
+
+    Each fold runs its own chain of projections. A projection fitted on all the words would
+    have seen the held-out ones, and would push their accuracy below chance at once.
+    """
+    rows, labels = concept.rows, concept.labels
+    folds = min(FOLDS, *map(len, concept.sides))
+    if folds < 2:
+        return 1
+    fold_of = np.concatenate([rng.permutation(len(side)) % folds for side in concept.sides])
+    chains = [_classifiers(rows[fold_of != fold], labels[fold_of != fold]) for fold in range(folds)]
+    chance = max(map(len, concept.sides)) / len(rows)
+    threshold = chance + np.sqrt(chance * (1 - chance) / len(rows))
+    most = min(ROUNDS, len(rows) // 2)
+    done = 0
+    for weights in islice(zip(*chains, strict=False), most):
+        # A round's weights lie in the earlier rounds' null space, so they apply to the raw rows.
+        scores = np.sum(rows * np.vstack(weights)[fold_of], axis=1)
+        if np.mean(np.sign(scores) == labels) <= threshold:
+            break
+        done += 1
+    return max(done, 1)
+
+
+def _vocabulary_classes(problem: Problem, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The reference protocol: the words leaning most each way, and neutral ones; 49% of them train."""
+    vocabulary, concept = problem.ranked("INLP with train_on='vocabulary'"), problem.concepts[0]
+    listed = [vocabulary.key_to_index[word] for words in concept.words for word in words]
+    pool = np.setdiff1d(np.arange(min(VOCABULARY, len(vocabulary.vectors))), listed)
+    size = int(CLASS_SHARE * len(pool))
+    if size < 10:
+        raise IsrError(f"A vocabulary of {len(pool)} other words is too small for INLP. Train on the lists.")
+    cosines = unit(vocabulary.vectors[pool]) @ unit(concept.direction()).astype(vocabulary.vectors.dtype)
+    order = np.argsort(cosines)
+    neutral = np.argsort(np.abs(cosines))[: max(size, int(np.sum(np.abs(cosines) < NEUTRAL_COSINE)))]
+    classes = [order[-size:], order[:size], np.unique(rng.choice(neutral, size))]
+    chosen, labels = pool[np.concatenate(classes)], np.repeat([1.0, -1.0, 0.0], list(map(len, classes)))
+    train = rng.permutation(len(chosen))[: int(0.49 * len(chosen))]
+    return vocabulary.vectors[chosen[train]].astype(np.float64), labels[train]

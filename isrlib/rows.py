@@ -1,0 +1,64 @@
+"""Words with their vectors: the part of gensim's KeyedVectors that the library uses."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+
+
+class Vectors(Protocol):
+    """KeyedVectors or `Rows`. Several keys may share a row, as in spaCy's models."""
+
+    index_to_key: list[str]
+    key_to_index: dict[str, int]
+    vectors: Floats
+
+
+class Rows:
+    """The lightest `Vectors`, so that the command need not import gensim."""
+
+    def __init__(self, words: Sequence[str], vectors: Floats, keys: dict[str, int] | None = None) -> None:
+        self.index_to_key = list(words)
+        self.key_to_index = {word: row for row, word in enumerate(words)} if keys is None else keys
+        self.vectors = vectors
+
+
+def take(vectors: Vectors, words: Sequence[str]) -> Rows:
+    """The rows of these words, each of which must be a key."""
+    return Rows(words, vectors.vectors[[vectors.key_to_index[word] for word in words]])
+
+
+def head(vectors: Vectors, limit: int) -> Rows:
+    keys = {word: row for word, row in vectors.key_to_index.items() if row < limit}
+    return Rows(vectors.index_to_key[:limit], vectors.vectors[:limit], keys)
+
+
+def with_matrix(vectors: Vectors, matrix: Floats) -> Any:
+    """The same words, in the same kind of container, with new vectors.
+
+    A subclass of KeyedVectors gives the plain class: fastText's would go on composing
+    unknown words from subword vectors that were never transformed.
+    """
+    for kind in type(vectors).__mro__:
+        if kind.__name__ == "KeyedVectors":
+            result = kind(matrix.shape[1])  # type: ignore[call-arg]
+            result.index_to_key = list(vectors.index_to_key)
+            result.key_to_index = dict(vectors.key_to_index)
+            result.expandos = {k: v.copy() for k, v in getattr(vectors, "expandos", {}).items()}
+            result.vectors = matrix
+            result.next_index = len(matrix)
+            return result
+    return Rows(vectors.index_to_key, matrix, vectors.key_to_index)
+
+
+def keyed_vectors(rows: Vectors) -> Any:
+    """The same rows as gensim's KeyedVectors, without a copy."""
+    from gensim.models import KeyedVectors
+
+    result = KeyedVectors(rows.vectors.shape[1])
+    result.index_to_key, result.key_to_index, result.vectors = rows.index_to_key, rows.key_to_index, rows.vectors
+    result.next_index = len(rows.vectors)
+    return result
