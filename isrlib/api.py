@@ -1,0 +1,170 @@
+"""The front: look words up, and call the array layers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from isrlib.concepts import Concept, load_concept
+from isrlib.concepts.lookup import Found, find
+from isrlib.datasets.words import desip_pairs
+from isrlib.errors import IsrError, one_of, whole_number
+from isrlib.methods import check_concepts, fit_lists, method_named
+from isrlib.methods.axes import with_axes
+from isrlib.methods.problem import dot_products
+from isrlib.metrics import weat as metric
+from isrlib.rows import Vectors
+from isrlib.transform import Transform
+
+
+def fit(
+    vectors: Vectors,
+    concepts: Sequence[Concept | str],
+    method: str = "isr",
+    *,
+    iterations: int | None = None,
+    center: str | None = None,
+    knot: str | None = None,
+    direction: str | None = None,
+    train_on: str | None = None,
+    shrinkage: float | None = None,
+    seed: int | None = None,
+    proxies: Concept | None = None,
+    as_published: bool = False,
+    axes: bool = False,
+) -> Transform:
+    """Fit a debiasing transform on the concepts' words. Missing words are warned of.
+
+    Options left as None follow the paper's text.
+
+    Args:
+        vectors: an embedding, as from `load_embedding`.
+        concepts: Concepts, or what `load_concept` takes. Rotations hold the first one fixed,
+            and projections remove it.
+        method: `isr`, `sr`, `oscar`, `ioscar`, `lp`, `hd`, `inlp`, `p-desip`, `u-desip` or
+            `sentence-debias`; beyond the paper, `isr-cosine`, `isr-calibrated`, `leace` or `splince`.
+        iterations: rounds of an iterative rotation; 10 by default.
+        center: the point to rotate about: the mean of the lists' `means` (the default), the
+            `authors`' (as in their code), or the `origin`.
+        knot: `correct` (the default), or `released` as in OSCaR's code, which does not converge.
+        direction: a concept's direction: the difference of `means` (the default), the first
+            principal component of both lists (`pca`), or a linear `classifier`'s normal.
+        train_on: `lists` (the default) or `vocabulary`: what INLP trains on, and where LEACE
+            and SPLINCE take their covariance from.
+        shrinkage: of that covariance, from 0 to 1; Ledoit and Wolf's estimate by default.
+        seed: for the folds of INLP and `isr-calibrated`; 0 by default.
+        proxies: paired words for `p-desip`; by default its authors' gendered pairs.
+        as_published: default to the options behind the paper's tables, not to its text.
+        axes: end with a rigid rotation that puts concept i on coordinate i.
+
+    >>> from gensim.models import KeyedVectors
+    >>> toy = KeyedVectors(2)
+    >>> toy.add_vectors(["he", "she", "pilot", "nurse"], [[1, 0], [-1, 0], [1, 1], [-1, -1]])
+    >>> transform = fit(toy, [Concept("gender", ["he"], ["she"]), Concept("job", ["pilot"], ["nurse"])])
+    >>> [round(abs(dots[0]), 3) for dots in transform.history[:2]]
+    [0.707, 0.0]
+    """
+    if isinstance(concepts, str | Concept):
+        concepts = [concepts]
+    found = [find(vectors, load_concept(concept)) for concept in concepts]
+    options = {
+        "iterations": iterations,
+        "center": center,
+        "knot": knot,
+        "direction": direction,
+        "train_on": train_on,
+        "shrinkage": shrinkage,
+        "seed": seed,
+    }
+    return fit_found(vectors, found, method, proxies=proxies, as_published=as_published, axes=axes, **options)
+
+
+def fit_found(
+    vectors: Vectors,
+    found: Sequence[Found],
+    method: str,
+    *,
+    proxies: Concept | None = None,
+    axes: bool = False,
+    **options: Any,
+) -> Transform:
+    lists = [concept.lists for concept in found]
+    proxies = proxies or default_proxies(method)
+    transform = fit_lists(
+        lists, method, vocabulary=vectors, proxies=proxies and find(vectors, proxies).lists, **options
+    )
+    return with_axes(transform, lists) if axes else transform
+
+
+def default_proxies(method: str) -> Concept | None:
+    method_named(method)
+    return Concept.of_pairs("DeSIP's proxies", desip_pairs("P")) if method == "p-desip" else None
+
+
+@dataclass(frozen=True)
+class WeatResult:
+    """The outcome of `weat`.
+
+    Attributes:
+        effect_size: from -2 to 2 for target lists of equal length; positive when the first
+            target list leans to the first attribute list. It divides by the population deviation.
+        p_value: one-sided: the share of partitions of the target words that lean as far that way.
+        p_value_two_sided: the share that lean as far either way.
+        exact: whether every partition was counted, and not a seeded sample.
+        interval: the effect size's 95% bootstrap interval, over the words of all four lists.
+        dot_product: of the two concepts' unit directions; None if one has been projected away.
+        missing: listed words that the embedding lacks.
+        folded: listed words found under another spelling, and that spelling.
+        measure: `cosine` or `authors`.
+    """
+
+    effect_size: float
+    p_value: float
+    p_value_two_sided: float
+    exact: bool
+    interval: tuple[float, float]
+    dot_product: float | None
+    missing: list[str]
+    folded: dict[str, str]
+    measure: str
+
+
+def weat(
+    vectors: Vectors,
+    targets: Concept | str,
+    attributes: Concept | str,
+    *,
+    measure: str = "cosine",
+    permutations: int = 10_000,
+    resamples: int = 1_000,
+    seed: int = 0,
+) -> WeatResult:
+    """The Word Embedding Association Test (Caliskan et al. 2017).
+
+    `measure` is `cosine`, the standard, or `authors`, the variant behind the paper's tables.
+    The p-values count every partition up to 200,000, and else draw `permutations` of them.
+    """
+    found = [find(vectors, load_concept(concept)) for concept in (targets, attributes)]
+    return weat_found(found, measure, permutations, resamples, seed)
+
+
+def weat_found(
+    found: Sequence[Found], measure: str = "cosine", permutations: int = 10_000, resamples: int = 1_000, seed: int = 0
+) -> WeatResult:
+    one_of("measure", measure, metric.MEASURES)
+    for name, value, least in (("permutations", permutations, 1), ("resamples", resamples, 1), ("seed", seed, 0)):
+        whole_number(name, value, least)
+    if len(found) != 2:
+        raise IsrError(f"WEAT compares two concepts, and got {len(found)}. Give the targets, then the attributes.")
+    lists = [concept.lists for concept in found]
+    check_concepts(lists, "WEAT", 2, single_lists=False, directions=False)
+    targets, attributes = (concept.sides for concept in lists)
+    scores = metric.associations(targets, attributes, measure)
+    return WeatResult(
+        metric.standardised(*scores),
+        *metric.p_values(*scores, permutations, seed),
+        interval=metric.interval(targets, attributes, measure, resamples, seed),
+        dot_product=dot_products(lists)[0],
+        missing=list(dict.fromkeys(word for concept in found for word in concept.missing)),
+        folded=found[0].folded | found[1].folded,
+        measure=measure,
+    )

@@ -1,0 +1,91 @@
+"""Concepts from the bundled lists or from the user's files."""
+
+import difflib
+import os
+import tomllib
+import warnings
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from isrlib.concepts.concept import Concept
+from isrlib.concepts.list_files import read_columns, read_list
+from isrlib.errors import IsrError, IsrWarning
+from isrlib.files import PathLike, bundled
+
+__all__ = ["Concept", "bundled_index", "concept_files", "edited", "load_concept"]
+
+
+def load_concept(spec: "PathLike | Concept", *, paired: bool = False) -> Concept:
+    """Load a bundled concept by name, two list files joined by a comma, or one file.
+
+    One file gives two lists if it is a two-column CSV, TSV or xlsx with a header, or JSON with
+    two lists; any other gives a single-list concept. `paired` says that the two lists match
+    line by line, as in he and she.
+
+    >>> load_concept("gender").first[:3]
+    ('male', 'man', 'boy')
+    """
+    if isinstance(spec, Concept):
+        return spec
+    files = concept_files(spec)
+    if not files:
+        return _bundled(str(spec))
+    if len(files) == 2:
+        name, lists = "/".join(file.stem for file in files), [read_list(file) for file in files]
+    else:
+        columns = read_columns(files[0])
+        name, lists = "/".join(columns.headings) or files[0].stem, columns.lists
+        paired = paired or columns.paired
+    if paired and (len(lists) != 2 or len(lists[0]) != len(lists[1])):
+        raise IsrError(f"{spec} cannot be paired: that needs two lists of the same length.")
+    return Concept(name, *lists, pairs=zip(lists[0], lists[1], strict=True) if paired else ())
+
+
+def concept_files(spec: PathLike) -> list[Path]:
+    """The files that a concept's spec names; none for a bundled concept."""
+    if not isinstance(spec, str | os.PathLike):
+        raise IsrError(f"A concept is a bundled name, list files or a Concept, not {spec!r}.")
+    text = str(spec)
+    if isinstance(spec, str) and text in bundled_index():
+        return []
+    # A path may hold a comma itself, so try the whole and then each place to cut it.
+    cuts = [[text], *([text[:at], text[at + 1 :]] for at, char in enumerate(text) if char == ",")]
+    for parts in cuts:
+        files = [Path(part.strip()).expanduser() for part in parts]
+        if all(part.strip() for part in parts) and all(map(os.path.exists, files)):
+            return files
+    if len(cuts) > 1:
+        absent = [part for part in text.split(",") if not os.path.exists(os.path.expanduser(part.strip()))]
+        raise IsrError(
+            f"In the concept {text}, {' and '.join(map(repr, absent)) or 'a pair'} is not a file. Give two list "
+            "files joined by a comma."
+        )
+    near = difflib.get_close_matches(text, bundled_index(), n=1)
+    hint = f"Did you mean {near[0]}?" if near else f"The bundled ones are: {', '.join(bundled_index())}."
+    raise IsrError(f"{text!r} is neither a file nor a bundled concept. {hint}")
+
+
+@cache
+def bundled_index() -> dict[str, dict[str, Any]]:
+    return tomllib.loads((bundled("wordlists") / "index.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _bundled(name: str) -> Concept:
+    def lists(of: str) -> list[list[str]]:
+        return [read_list(bundled("wordlists") / file) for file in bundled_index()[of]["lists"]]
+
+    source = bundled_index()[name].get("pairs")
+    pairs = list(zip(*lists(source), strict=True)) if source else []
+    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # the printed lists overlap
+        return Concept(name, *lists(name), pairs=pairs)
+
+
+def edited(concept: Concept, change: Callable[[tuple[str, ...]], Any]) -> Concept:
+    """The concept with each list changed, keeping the pairs whose words remain."""
+    sides = [list(change(side)) for side in concept.sides]
+    pairs = [(a, b) for a, b in concept.pairs if a in sides[0] and b in sides[1]]
+    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # said once already
+        return Concept(concept.name, *sides, pairs=pairs)

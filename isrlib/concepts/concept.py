@@ -1,0 +1,81 @@
+"""A concept: two opposite word lists, or one list."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from isrlib.errors import IsrError, listing, warn
+
+MOST_WORDS = 100_000
+
+
+@dataclass(frozen=True, init=False)
+class Concept:
+    """A named pair of opposite word lists, such as male and female words.
+
+    Its direction runs from the mean of `second` to the mean of `first`. With no `second` it
+    is a single-list concept, whose direction is the list's first principal component.
+    `pairs` matches words of `first` with words of `second`, for the methods that use pairs.
+
+    >>> Concept("jobs", ["engineer", "pilot"], ["nurse", "dancer"]).words
+    ('engineer', 'pilot', 'nurse', 'dancer')
+    """
+
+    name: str
+    first: tuple[str, ...]
+    second: tuple[str, ...] | None
+    pairs: tuple[tuple[str, str], ...]
+
+    def __init__(
+        self,
+        name: str,
+        first: Iterable[str],
+        second: Iterable[str] | None = None,
+        *,
+        pairs: Iterable[tuple[str, str]] = (),
+    ) -> None:
+        set_field = super().__setattr__
+        set_field("name", str(name))
+        set_field("first", _words(first, f"The first list of {name}"))
+        set_field("second", None if second is None else _words(second, f"The second list of {name}"))
+        set_field("pairs", tuple(dict.fromkeys((_clean(a), _clean(b)) for a, b in pairs)))
+        left, right = set(self.first), set(self.second or ())
+        if stray := [f"{a}/{b}" for a, b in self.pairs if a not in left or b not in right]:
+            raise IsrError(f"These pairs of {name} are not in its two lists: {listing(stray)}. Add their words.")
+        if both := [word for word in self.first if word in right]:
+            warn(f"Both lists of {name} hold {listing(both)}, which weakens its direction.")
+
+    @classmethod
+    def of_pairs(cls, name: str, pairs: Iterable[tuple[str, str]]) -> "Concept":
+        """The concept whose lists are the first and the second words of these pairs."""
+        given = list(pairs)
+        return cls(name, *(dict.fromkeys(pair[side] for pair in given) for side in (0, 1)), pairs=given)
+
+    @property
+    def sides(self) -> tuple[tuple[str, ...], ...]:
+        return (self.first,) if self.second is None else (self.first, self.second)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.first + (self.second or ())
+
+
+def _clean(word: str) -> str:
+    return unicodedata.normalize("NFC", word.strip() or word)
+
+
+def _words(words: Iterable[str], owner: str) -> tuple[str, ...]:
+    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+        raise IsrError(f"{owner} is {words!r}. Give a list of words, such as ['he', 'him'].")
+    given = list(words)
+    if odd := [repr(word) for word in given if not isinstance(word, str) or not word]:
+        raise IsrError(f"{owner} holds {listing(odd)}. Every word must be text.")
+    if not given:
+        raise IsrError(f"{owner} is empty. Give it some words.")
+    if len(given) > MOST_WORDS:
+        raise IsrError(f"{owner} has {len(given):,} words; the limit is {MOST_WORDS:,}. Shorten it.")
+    counts = Counter(map(_clean, given))
+    if repeated := [word for word, count in counts.items() if count > 1]:
+        warn(f"{owner} repeats {listing(repeated)}; each counts once.")
+    return tuple(counts)

@@ -1,0 +1,109 @@
+"""From listed words to an embedding's rows."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from isrlib.concepts.concept import Concept
+from isrlib.errors import IsrError, listing, shown, warn
+from isrlib.methods.problem import Lists
+from isrlib.rows import Vectors
+
+SUGGESTIONS = 20  # missing words for which near matches are sought
+
+
+@dataclass(frozen=True)
+class Found:
+    """A concept's rows, the words that have none, and the words found under another spelling."""
+
+    lists: Lists
+    missing: tuple[str, ...]
+    folded: dict[str, str]
+
+
+def loose(word: str) -> str:
+    """A word without its case, its Unicode form or the way its parts are joined."""
+    if not word.isascii():
+        word = unicodedata.normalize("NFC", word).replace("\u2019", "'").replace("\xa0", " ")
+    return word.lower().replace("_", " ").replace("-", " ")
+
+
+def spellings(vectors: Vectors, words: Iterable[str]) -> dict[str, str]:
+    """Each word's key: as written, else by case, else the first that is loosely the same."""
+    keys, found, rest = vectors.key_to_index, {}, []
+    for word in words:
+        forms = (word, word.lower(), word.title(), word.upper())
+        joined = (form.replace(" ", joiner) for form in forms for joiner in " _-")
+        if (key := next((form for form in joined if form in keys), None)) is None:
+            rest.append(word)
+        else:
+            found[word] = key
+    if rest:
+        wanted = set(map(loose, rest))
+        first: dict[str, str] = {}
+        for key in keys:
+            if (form := loose(str(key))) in wanted:
+                first.setdefault(form, key)
+        found |= {word: first[loose(word)] for word in rest if loose(word) in first}
+    return found
+
+
+def near_matches(word: str, vocabulary: Sequence[str]) -> list[str]:
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    most = 1 if len(word) < 6 else 2
+    matches = process.extract(word.lower(), vocabulary, scorer=OSA.distance, score_cutoff=most, limit=3)
+    return [match for match, distance, _ in matches if distance == matches[0][1]]
+
+
+def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = None) -> Found:
+    """Look a concept up, and warn of missing words with their near matches in `vocabulary`."""
+    if not hasattr(vectors, "key_to_index"):
+        raise IsrError(
+            f"Expected an embedding with words, got {type(vectors).__name__}. Load one with "
+            "load_embedding; for arrays and labels, use isrlib.sklearn.Debiaser."
+        )
+    keys = spellings(vectors, concept.words)
+    missing = tuple(dict.fromkeys(word for word in concept.words if word not in keys))
+    names = [str(word) for word in vocabulary or vectors.index_to_key] if missing else []
+    sides = []
+    for order, listed in zip(("first", "second"), concept.sides, strict=False):
+        present = [keys[word] for word in listed if word in keys]
+        sides.append(tuple(dict.fromkeys(present)))
+        if len(sides[-1]) < len(present):
+            twice = [key for key in sides[-1] if present.count(key) > 1]
+            warn(f"The {order} list of {concept.name} has two spellings of {listing(twice)}; each counts once.")
+        if len(present) < min(2, len(listed)):
+            raise IsrError(
+                f"Too few words: the embedding has {len(present)} of the {len(listed)} in the {order} list of "
+                f"{concept.name}. {_missing([w for w in listed if w not in keys], names)} "
+                "Check the spelling and language, and put one word on each line."
+            )
+    if missing:
+        warn(f"{concept.name}: {_missing(missing, names)}")
+    rows = [vectors.vectors[[vectors.key_to_index[key] for key in side]].astype(np.float64) for side in sides]
+    for side, matrix in zip(sides, rows, strict=True):
+        usable = np.isfinite(matrix).all(axis=1) & matrix.any(axis=1)
+        if not usable.all():
+            bad = [word for word, fine in zip(side, usable, strict=True) if not fine]
+            kind = "a zero vector" if np.isfinite(matrix).all() else "a vector with NaN or infinity"
+            raise IsrError(f"In {concept.name}, {listing(bad)} has {kind}. Take it out of the list.")
+    places = [{key: at for at, key in enumerate(side)} for side in sides]
+    pairs = [(places[0][keys[a]], places[1][keys[b]]) for a, b in concept.pairs if a in keys and b in keys]
+    folded = {word: key for word, key in keys.items() if word != key}
+    return Found(Lists(concept.name, tuple(rows), tuple(sides), tuple(dict.fromkeys(pairs))), missing, folded)
+
+
+def _missing(words: Sequence[str], vocabulary: Sequence[str]) -> str:
+    notes = []
+    for word in words[:SUGGESTIONS]:
+        near = near_matches(word, vocabulary)
+        notes.append(
+            f"{shown(word)} is missing" + (f"; did you mean {' or '.join(map(shown, near))}?" if near else ".")
+        )
+    if len(words) > SUGGESTIONS:
+        notes.append(f"Also missing: {listing(words[SUGGESTIONS:], 50)}.")
+    return " ".join(notes)

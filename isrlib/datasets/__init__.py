@@ -1,0 +1,1 @@
+"""Public evaluation data: read from `ISRLIB_DATA`, or downloaded once and checked."""

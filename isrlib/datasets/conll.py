@@ -1,0 +1,38 @@
+"""Tagged sentences in CoNLL format: a token and its tags on each line, a blank line after each sentence."""
+
+import re
+from collections import Counter
+
+from isrlib.errors import IsrError
+from isrlib.files import PathLike, read_lines
+
+Sentence = list[list[str]]  # a row of columns for each token
+
+
+def read_conll(path: PathLike) -> list[Sentence]:
+    """Read columns separated by spaces or tabs. CoNLL-U gives the word and its universal tag."""
+    lines = [line.strip(" \t") for line in read_lines(path)]
+    universal = any(re.match(r"1(\t[^\t]*){9}$", line) for line in lines[:200])
+    rows: dict[int, list[str]] = {}
+    for number, line in enumerate(lines, 1):
+        skipped = universal and re.match(r"#|\d+[-.]\d+\t", line)
+        if line.startswith("-DOCSTART-") or not line:
+            rows[number] = []
+        elif not skipped:
+            rows[number] = re.split("\t" if universal else "[ \t]+", line)
+    widths = Counter(len(row) for row in rows.values() if row)
+    if not widths:
+        raise IsrError(f"{path} holds no sentences. Give a token and its tags on each line.")
+    width = 10 if universal else max(2, widths.most_common(1)[0][0])
+    sentences: list[Sentence] = [[]]
+    for number, row in rows.items():
+        if not row:
+            sentences.append([])
+        elif len(row) != width:
+            raise IsrError(
+                f"{path}, line {number}: {len(row)} columns where {width} belong. "
+                "Give each token all its tags, and no spaces inside a token."
+            )
+        else:
+            sentences[-1].append([row[1], row[3]] if universal else row)
+    return [sentence for sentence in sentences if sentence]

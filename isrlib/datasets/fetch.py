@@ -1,0 +1,60 @@
+"""Pinned downloads. A file whose checksum is wrong is refused, and never kept."""
+
+import hashlib
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from isrlib.errors import IsrError, UnavailableError
+from isrlib.files import cache_dir, progress
+
+TIMEOUT = 5  # seconds of silence; short, so that a machine with no network moves on quickly
+_unreachable: set[str] = set()
+
+
+@cache
+def manifest() -> dict[str, dict[str, Any]]:
+    """Each data file's address, checksum, size, licence and credit."""
+    return json.loads(Path(__file__).with_name("manifest.json").read_text(encoding="utf-8"))
+
+
+def data_file(name: str) -> Path:
+    """The file `name` of the manifest, from the folder in `ISRLIB_DATA` or from its address."""
+    entry, folder = manifest().get(name), os.environ.get("ISRLIB_DATA")
+    if folder and (local := Path(folder).expanduser() / name).is_file():
+        if entry and hashlib.sha256(local.read_bytes()).hexdigest() != entry["sha256"]:
+            raise IsrError(f"{local} is cut short or altered: its sha256 is wrong. Replace it with {entry['url']}")
+        return local
+    place = f"as {name} in a folder, and set ISRLIB_DATA to that folder"
+    if entry is None:
+        raise UnavailableError(f"The data file {name} has no public address. If you have it, save it {place}.")
+    try:
+        return download(entry["url"], f"sha256:{entry['sha256']}", cache_dir("data") / name)
+    except UnavailableError as error:
+        raise UnavailableError(f"The data file {name} is missing. {error} Or save it {place}.") from error
+
+
+def download(url: str, checksum: str, target: Path) -> Path:
+    """Fetch `url` to `target` unless a whole copy is there. pooch renames it in only once checked."""
+    import pooch
+    import requests
+
+    host = url.split("/")[2]
+    failure = f"It could not be downloaded from {url}"
+    if host in _unreachable and not target.exists():
+        raise UnavailableError(f"{failure} (no connection). Try again when online.")
+    pooch.get_logger().setLevel("WARNING")
+    with progress(desc=target.name, unit="B", unit_scale=True, total=0) as bar:
+        fetch = pooch.HTTPDownloader(progressbar=bar if bar.disable is False else False, timeout=TIMEOUT)
+        try:
+            return Path(pooch.retrieve(url, checksum, target.name, target.parent, downloader=fetch))
+        except requests.RequestException as error:
+            if isinstance(error, requests.ConnectionError | requests.Timeout):
+                _unreachable.add(host)
+            raise UnavailableError(f"{failure} ({type(error).__name__}). Try again when online.") from error
+        except ValueError as error:
+            raise UnavailableError(
+                f"The download from {url} was cut short or altered, and was thrown away. Try again."
+            ) from error

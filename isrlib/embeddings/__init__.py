@@ -1,0 +1,99 @@
+"""Embeddings by path or by name."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from isrlib.concepts.lookup import spellings
+from isrlib.embeddings import named
+from isrlib.embeddings.source import FileSource, MemorySource, Source
+from isrlib.embeddings.writers import write_embedding
+from isrlib.errors import IsrError, UnavailableError, listing, warn, whole_number
+from isrlib.files import PathLike
+from isrlib.rows import Rows, Vectors, head, keyed_vectors, take
+
+
+def load_embedding(
+    source: PathLike = "auto",
+    *,
+    limit: int | None = None,
+    words: Iterable[str] | None = None,
+    vocab: PathLike | None = None,
+    allow_pickle: bool = False,
+) -> Any:
+    """Load an embedding as gensim KeyedVectors of float32.
+
+    Args:
+        source: a file's path; `glove-6b-300d`, the paper's embedding; `spacy:MODEL`;
+            `hf:MODEL`, which encodes each word on its own; or `auto`, which is GloVe if it is
+            cached or can be downloaded and otherwise MiniLM, with a warning.
+        limit: keep the first so many rows. For `hf:`, so many of the tokenizer's whole words
+            (20,000 by default), to which the bundled lists are added.
+        words: keep only these, looked up as written and then by case. For `hf:`, these too.
+        vocab: the file of words for a NumPy matrix, if it is not beside it.
+        allow_pickle: read gensim's own files, which can run any code. Only for files you trust.
+    """
+    if limit is not None:
+        whole_number("limit", limit, 0 if str(source).startswith("hf:") or source == "auto" else 1)
+    if isinstance(words, str):
+        raise IsrError(f"words is {words!r}. Give a list of words.")
+    wanted = None if words is None else list(words)
+    name = resolve(source)
+    if is_named(name):
+        rows = named_rows(name, limit, wanted or ())
+    else:
+        file = FileSource(name, vocab=vocab, allow_pickle=allow_pickle)
+        rows = file.survey(wanted or (), None if wanted is None else 0, limit).rows
+    if wanted is not None and not name.startswith("hf:"):
+        keys = spellings(rows, wanted)
+        if missing := [word for word in wanted if word not in keys]:
+            warn(f"{name} lacks {len(missing)} of the words asked for: {listing(missing)}.")
+        rows = take(rows, list(dict.fromkeys(keys.values())))
+    return keyed_vectors(rows)
+
+
+def save_embedding(vectors: Vectors, path: PathLike, *, replace_spaces: bool = False) -> None:
+    """Write KeyedVectors as float32, in the format that the name ends in.
+
+    `.txt` or `.vec` is word2vec text and `.bin` word2vec binary, each also with `.gz` or `.bz2`.
+    They cannot hold a word with white space in it, unless `replace_spaces` puts `_` there.
+    `.npy` (with a `.vocab.json` beside it), `.npz` and `.parquet` hold any word.
+    """
+    shape = (len(vectors.key_to_index), vectors.vectors.shape[1])
+    write_embedding(path, MemorySource(vectors).batches(), shape, replace_spaces=replace_spaces)
+
+
+def resolve(source: PathLike) -> str:
+    """The embedding that `auto` stands for here. Any other stays as it is, and never falls back."""
+    if not isinstance(source, str):
+        return os.path.join(".", source) if is_named(os.fspath(source)) or str(source) == "auto" else os.fspath(source)
+    if source != "auto":
+        return source
+    try:
+        named.glove()
+    except UnavailableError:
+        warn(f"The paper's GloVe could not be downloaded, so auto stands for {named.MINILM}.")
+        return named.MINILM
+    return named.GLOVE
+
+
+def is_named(name: str) -> bool:
+    return name == named.GLOVE or name.startswith(("spacy:", "hf:"))
+
+
+def named_rows(name: str, limit: int | None = None, words: Iterable[str] = ()) -> Rows:
+    kind, _, model = name.partition(":")
+    if kind == "hf":
+        return named.encoded(model, limit, list(words))
+    rows = named.spacy_model(model) if kind == "spacy" else named.glove()
+    return head(rows, limit) if limit else rows
+
+
+def open_source(
+    source: PathLike, words: Iterable[str] = (), *, listed_only: bool = False, **file_options: Any
+) -> Source:
+    """A source that holds `words`, if it can. With `listed_only`, an encoder encodes no others."""
+    name = resolve(source)
+    if is_named(name):
+        return MemorySource(named_rows(name, 0 if listed_only else None, words))
+    return FileSource(name, **file_options)

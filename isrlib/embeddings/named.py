@@ -1,0 +1,96 @@
+"""Embeddings that have a name: GloVe 6B, spaCy's models, and words encoded by a Hugging Face model."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from isrlib.concepts import bundled_index, load_concept
+from isrlib.datasets.fetch import download
+from isrlib.embeddings.encoder import Encoder
+from isrlib.embeddings.source import FileSource
+from isrlib.errors import IsrError, UnavailableError, require
+from isrlib.files import atomic, cache_dir, fingerprint, write_text
+from isrlib.rows import Rows
+
+GLOVE = "glove-6b-300d"
+GLOVE_URL = "https://github.com/RaRe-Technologies/gensim-data/releases/download/glove-wiki-gigaword-300/glove-wiki-gigaword-300.gz"
+GLOVE_CHECKSUM = "md5:29e9329ac2241937d55b852e8284e89b"
+MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
+ENCODED_WORDS = 20_000
+
+
+def glove() -> Rows:
+    def build() -> Rows:
+        try:
+            packed = download(GLOVE_URL, GLOVE_CHECKSUM, cache_dir("downloads") / f"{GLOVE}.gz")
+        except UnavailableError as error:
+            raise UnavailableError(
+                f"{GLOVE} is not in the cache. {error} Or give the path of your own copy."
+            ) from error
+        rows = FileSource(packed).load()
+        packed.unlink()
+        return rows
+
+    return _cached(GLOVE, build)
+
+
+def spacy_model(name: str) -> Rows:
+    """A spaCy model's static vectors. Every key is kept, also where several share a row."""
+    from importlib import metadata
+
+    def build() -> Rows:
+        spacy = require("spacy", "spacy")
+        try:
+            vocab = spacy.load(
+                name,
+                enable=[],
+                exclude=["tok2vec", "tagger", "parser", "senter", "attribute_ruler", "lemmatizer", "ner"],
+            ).vocab
+        except OSError as error:
+            raise UnavailableError(
+                f"The spaCy model {name} is not installed. Add it with: python -m spacy download {name}"
+            ) from error
+        # Through the string store, since some keys are symbols and not hashes.
+        keys = {vocab.strings[key]: int(row) for key, row in vocab.vectors.key2row.items()}
+        if not keys:
+            raise IsrError(f"The spaCy model {name} has no word vectors. Use one that ends in _md or _lg.")
+        first: dict[int, str] = {}
+        for word, row in keys.items():
+            first.setdefault(row, word)
+        used = list(first)  # the rows are in no order, but the keys are by frequency
+        place = {row: at for at, row in enumerate(used)}
+        return Rows(
+            [first[row] for row in used], vocab.vectors.data[used], {word: place[row] for word, row in keys.items()}
+        )
+
+    try:
+        version = metadata.version(name)
+    except (metadata.PackageNotFoundError, ValueError):
+        return build()
+    return _cached(f"spacy-{fingerprint(name, version)}", build)
+
+
+def encoded(model: str, limit: int | None, words: Sequence[str]) -> Rows:
+    """The tokenizer's first whole words, the bundled lists and `words`, each encoded on its own."""
+    encoder = Encoder(model)
+    ranked = encoder._whole_words()[: ENCODED_WORDS if limit is None else limit] if limit != 0 else []
+    listed = [word for name in bundled_index() for word in load_concept(name).words]
+    vocabulary = list(dict.fromkeys([*ranked, *listed, *words]))
+    return Rows(vocabulary, encoder.encode(vocabulary))
+
+
+def _cached(name: str, build: Callable[[], Rows]) -> Rows:
+    """Build once, then map from disk. The words are written last, so they mark a whole entry."""
+    matrix, index = (Path(cache_dir("embeddings"), name + suffix) for suffix in (".npy", ".json"))
+    if not (matrix.exists() and index.exists()):
+        rows = build()
+        with atomic(matrix) as partial, partial.open("wb") as stream:
+            np.save(stream, rows.vectors)
+        aliases = {word: row for word, row in rows.key_to_index.items() if rows.index_to_key[row] != word}
+        write_text(index, json.dumps([rows.index_to_key, aliases]))
+    words, aliases = json.loads(index.read_bytes())
+    rows = Rows(words, np.asarray(np.load(matrix, mmap_mode="c")))
+    rows.key_to_index |= aliases
+    return rows

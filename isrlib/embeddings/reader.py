@@ -1,0 +1,129 @@
+"""Any embedding file, known by its content, as a stream of blocks."""
+
+import bz2
+import codecs
+import gzip
+import re
+import shutil
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from isrlib.embeddings import arrays
+from isrlib.embeddings.binary import read_binary
+from isrlib.embeddings.blocks import Block, Reading, Seen
+from isrlib.embeddings.dialect import numbers_at_end, word2vec_header
+from isrlib.embeddings.text import read_text
+from isrlib.errors import IsrError, listing
+from isrlib.files import progress
+
+_IMPOSTORS = {
+    rb"version https://git-lfs": "a Git LFS pointer, not the embedding. Fetch the real file with `git lfs pull`",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html[ >]+[a-z<\s]|html>\s*<|head>\s*<|\?xml)": "a web page, not the "
+    "embedding. Download the raw file",
+    rb"(?s).{257}ustar": "a tar archive. Unpack it, and give the embedding inside",
+    rb"\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!\x1a": "compressed in a way that isrlib does not read. Unpack it first",
+}
+_NEED_A_PATH = {
+    rb"PK\x03\x04": arrays.read_npz,
+    rb"PAR1\x15": arrays.read_parquet,
+    rb"\xba\x16\x4f\x2f": arrays.read_fasttext,
+    rb"\x80[\x02-\x05]": arrays.read_pickle,
+}
+
+
+def read_blocks(reading: Reading) -> Iterator[Block]:
+    """The file's rows, less the later rows of a repeated word."""
+    seen, total = Seen(), 0
+    try:
+        with ExitStack() as stack:
+            raw = stack.enter_context(reading.file.open("rb"))
+            bar = stack.enter_context(
+                progress(total=reading.file.stat().st_size, desc=reading.file.name, unit="B", unit_scale=True)
+            )
+            for block in _blocks(raw, reading, stack):
+                fresh = seen.new(block.words)
+                total += len(fresh)
+                bar.update(raw.tell() - bar.n)
+                yield block if len(fresh) == len(block.words) else _without_repeats(block, fresh, reading)
+    except IsrError:
+        raise
+    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+        raise reading.error("", f"it is damaged or cut short ({error}). Get it again.") from error
+    if not total:
+        raise reading.error("", "it holds no vectors. Get it again.")
+
+
+def _without_repeats(block: Block, fresh: Sequence[int], reading: Reading) -> Block:
+    reading.repeated += [block.words[at] for at in sorted(set(range(len(block.words))) - set(fresh))]
+    return Block([block.words[at] for at in fresh], lambda chosen: block.rows([fresh[at] for at in chosen]))
+
+
+def _blocks(raw: IO[bytes], reading: Reading, stack: ExitStack) -> Iterator[Block]:
+    stream = _unpacked(raw, reading, stack)
+    reading.size = reading.file.stat().st_size if stream is raw else None
+    head = _peek(stream, 2**20)
+    for mark, what in _IMPOSTORS.items():
+        if re.match(mark, head):
+            raise reading.error("line 1", f"this is {what}.")
+    for mark, read in _NEED_A_PATH.items():
+        if re.match(mark, head):
+            # gensim unpacks by suffix, and needs the real name to find the arrays saved beside it.
+            in_place = stream is raw or (read is arrays.read_pickle and reading.file.suffix in (".gz", ".bz2"))
+            return read(reading.file if in_place else _spooled(stream, stack), reading)
+    if head.startswith(b"\x93NUMPY"):
+        return arrays.read_npy(stream, reading)
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        recoded: Any = codecs.EncodedFile(stream, "utf-8", "utf-16")
+        return read_text(recoded, reading)
+    return (read_binary if _is_binary(head) else read_text)(stream, reading)
+
+
+def _is_binary(head: bytes) -> bool:
+    """A word2vec header, followed by lines none of which ends in numbers."""
+    first, *rest = head.split(b"\n", 50)[:50]
+    header, rows = word2vec_header(first), [line for line in rest if line.strip()]
+    if header is None or not rows:
+        return False
+    return not any(numbers_at_end(line.split()[-3:]) >= min(2, header[1]) for line in rows)
+
+
+def _peek(stream: IO[bytes], count: int) -> bytes:
+    head = stream.read(count)
+    stream.seek(0)
+    return head
+
+
+def _unpacked(stream: IO[bytes], reading: Reading, stack: ExitStack) -> IO[bytes]:
+    openers: dict[bytes, Callable[..., Any]] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open}
+    for _ in range(2):  # a browser may compress a compressed file again
+        head = _peek(stream, 8)
+        if opener := next((opener for mark, opener in openers.items() if re.match(mark, head)), None):
+            stream = stack.enter_context(opener(stream))
+        elif head.startswith(b"PK\x03\x04"):
+            archive = stack.enter_context(zipfile.ZipFile(stream))
+            names = [
+                name
+                for name in archive.namelist()
+                if not re.search(r"(?i)/$|(^|/)(__MACOSX|\.|readme|licen[cs]e)", name)
+            ]
+            if names and all(name.endswith(".npy") for name in names):
+                stream.seek(0)
+                break
+            if len(names) != 1:
+                raise reading.error(
+                    "", f"the archive holds {len(names)} files ({listing(names)}). Unpack the one you want."
+                )
+            stream = stack.enter_context(archive.open(names[0]))
+    return stream
+
+
+def _spooled(stream: IO[bytes], stack: ExitStack) -> Path:
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "unpacked"
+    with path.open("wb") as copy:
+        shutil.copyfileobj(stream, copy)
+    return path

@@ -1,0 +1,95 @@
+"""A word's vector from the sentences that hold it."""
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from isrlib.concepts import Concept, load_concept
+from isrlib.embeddings.encoder import Encoder
+from isrlib.errors import IsrError, whole_number
+from isrlib.files import PathLike, read_lines
+from isrlib.rows import Rows, keyed_vectors
+
+TEMPLATES = ("This is {}.", "Here is {}.", "It is about {}.")
+
+
+def tokens(text: str) -> list[str]:
+    return re.findall(r"\w+(?:-\w+)*", unicodedata.normalize("NFC", text).lower())
+
+
+class Corpus:
+    """Distinct sentences in a seeded order, searchable by whole word.
+
+    Every word takes its sample from the front of the one order, so samples overlap where they
+    can, and a smaller sample is part of a larger one. Both save encoding.
+    """
+
+    def __init__(self, sentences: "PathLike | Iterable[str]", seed: int = 0) -> None:
+        lines = read_lines(sentences) if isinstance(sentences, str | os.PathLike) else sentences
+        distinct = {line.strip() for line in lines} - {""}
+        self.sentences = sorted(distinct, key=lambda s: hashlib.sha256(f"{seed} {s}".encode()).digest())
+        self._index: dict[str, set[int]] = defaultdict(set)
+        for at, sentence in enumerate(self.sentences):
+            for token in tokens(sentence):
+                self._index[token].add(at)
+
+    def holding(self, words: Iterable[str]) -> set[int]:
+        """The sentences that hold any of these words or phrases, ignoring case."""
+        found: set[int] = set()
+        for parts in filter(None, map(tokens, words)):
+            having = set.intersection(*(self._index.get(part, set()) for part in parts))
+            phrase = f" {' '.join(parts)} "
+            found |= {at for at in having if len(parts) == 1 or phrase in f" {' '.join(tokens(self.sentences[at]))} "}
+        return found
+
+    def samples(self, concepts: Sequence[Concept], per_word: int) -> dict[str, list[str]]:
+        """Sentences for each word, none of which also holds a word of an opposite list."""
+        allowed: dict[str, set[int]] = {}
+        for concept in concepts:
+            for side, opposite in ((concept.first, concept.second or ()), (concept.second or (), concept.first)):
+                mixed = self.holding(opposite)
+                for word in side:
+                    allowed[word] = allowed.get(word, self.holding([word])) - mixed
+        return {word: [self.sentences[at] for at in sorted(ats)[:per_word]] for word, ats in allowed.items() if ats}
+
+
+def in_context(
+    encoder: Encoder,
+    concepts: "Sequence[Concept | str]",
+    corpus: "PathLike | Iterable[str] | None" = None,
+    *,
+    templates: Sequence[str] = TEMPLATES,
+    per_word: int = 50,
+    seed: int = 0,
+) -> Any:
+    """KeyedVectors in which each listed word is the mean of its sentences' vectors. Pass it to `fit`.
+
+    `corpus` is a list of sentences, or a file with one on each line. A word gets a seeded
+    sample of up to `per_word` of those that hold it and no word of the opposite list; a word
+    with none is left out, and `fit` reports it as missing. With no corpus, each word is put
+    in the `{}` of each template.
+    """
+    whole_number("per_word", per_word, 1)
+    loaded = [load_concept(concept) for concept in concepts]
+    samples = fill(loaded, templates) if corpus is None else Corpus(corpus, seed).samples(loaded, per_word)
+    return keyed_vectors(averaged(encoder, samples))
+
+
+def fill(concepts: Sequence[Concept], templates: Sequence[str] = TEMPLATES) -> dict[str, list[str]]:
+    if not templates or any("{}" not in template for template in templates):
+        raise IsrError("templates must be a list of sentences, each with {} where the word goes.")
+    return {word: [template.replace("{}", word) for template in templates] for c in concepts for word in c.words}
+
+
+def averaged(encoder: Encoder, samples: dict[str, list[str]]) -> Rows:
+    if not samples:
+        raise IsrError("No sentence of the corpus holds a listed word. Use a larger corpus, or templates.")
+    rows = encoder.encode([sentence for sample in samples.values() for sentence in sample])
+    groups = np.split(rows, np.cumsum([len(sample) for sample in samples.values()])[:-1])
+    return Rows(list(samples), np.array([group.mean(axis=0) for group in groups]))

@@ -1,0 +1,100 @@
+"""An embedding that can be gone through a block at a time, on disk or in memory."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from isrlib.concepts.lookup import loose
+from isrlib.embeddings.blocks import BLOCK_VALUES, Block, Reading
+from isrlib.embeddings.reader import read_blocks
+from isrlib.files import PathLike, existing_file
+from isrlib.rows import Floats, Rows, Vectors
+
+NEAR_MATCH_WORDS = 500_000
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What one pass finds: the rows asked for, the whole's shape, and words to suggest from."""
+
+    rows: Rows
+    shape: tuple[int, int]
+    first_words: list[str]
+
+
+class Source(ABC):
+    @abstractmethod
+    def blocks(self, *, parse_all: bool) -> Iterator[Block]: ...
+
+    def survey(self, words: Iterable[str] = (), head: int | None = 0, limit: int | None = None) -> Survey:
+        """Go through the first `limit` rows, keeping the first `head` (None: all) and any spelling of `words`."""
+        wanted = set(map(loose, words))
+        kept: list[str] = []
+        first_words: list[str] = []
+        values, count, dim = bytearray(), 0, 0
+        for block in self.blocks(parse_all=head is None):
+            listed = block.words if limit is None else block.words[: limit - count]
+            front = len(listed) if head is None else min(len(listed), max(0, head - count))
+            chosen = [
+                *range(front),
+                *(at for at in range(front, len(listed)) if wanted and loose(listed[at]) in wanted),
+            ]
+            if chosen or not dim:
+                rows = np.ascontiguousarray(block.rows(chosen), np.float32)
+                values += rows.tobytes()  # grows in place, where joining blocks would need the memory twice
+                dim = rows.shape[1]
+            kept += [listed[at] for at in chosen]
+            first_words += listed[: NEAR_MATCH_WORDS - len(first_words)]
+            count += len(listed)
+            if count == limit:
+                break
+        self.surveyed()
+        return Survey(Rows(kept, np.frombuffer(values, np.float32).reshape(-1, dim)), (count, dim), first_words)
+
+    def surveyed(self) -> None:  # noqa: B027 (a hook that most sources do not need)
+        """Warn of whatever was odd."""
+
+    def load(self, limit: int | None = None) -> Rows:
+        return self.survey(head=None, limit=limit).rows
+
+    def batches(self) -> Iterator[tuple[list[str], Floats]]:
+        """Every word and row. The next block is parsed while the caller works on this one."""
+        parsed = ((block.words, block.rows(range(len(block.words)))) for block in self.blocks(parse_all=True))
+        with ThreadPoolExecutor(1) as pool:
+            coming = pool.submit(next, parsed, None)
+            while (batch := coming.result()) is not None:
+                coming = pool.submit(next, parsed, None)
+                yield batch
+
+
+class FileSource(Source):
+    def __init__(self, path: PathLike, *, vocab: PathLike | None = None, allow_pickle: bool = False) -> None:
+        self.file, self.vocab, self.allow_pickle = existing_file(path), vocab and Path(vocab) or None, allow_pickle
+
+    def blocks(self, *, parse_all: bool) -> Iterator[Block]:
+        # Checking is fastest on blocks that fit the processor's cache, and parsing on large ones.
+        self._reading = Reading(self.file, None, self.vocab, self.allow_pickle, 2**23 if parse_all else 2**20)
+        return read_blocks(self._reading)
+
+    def surveyed(self) -> None:
+        self._reading.report()
+
+
+class MemorySource(Source):
+    """Keys that share a row each get their own, since files have no way to share one."""
+
+    def __init__(self, vectors: Vectors) -> None:
+        self.vectors = vectors
+
+    def blocks(self, *, parse_all: bool) -> Iterator[Block]:
+        keys, matrix = list(self.vectors.key_to_index), self.vectors.vectors
+        step = max(1, BLOCK_VALUES // matrix.shape[1])
+        for at in range(0, len(keys), step):
+            rows = np.array([self.vectors.key_to_index[key] for key in keys[at : at + step]])
+            yield Block(
+                [str(key) for key in keys[at : at + step]], lambda chosen, rows=rows: matrix[rows[list(chosen)]]
+            )  # type: ignore[misc]
