@@ -1,0 +1,37 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: The paper
+    chapters:
+      - file: notebooks/method
+      - file: notebooks/weat
+      - file: notebooks/train_test
+      - file: notebooks/seat
+      - file: notebooks/sweat
+      - file: notebooks/three_concept
+      - file: notebooks/downstream
+        sections:
+          - file: notebooks/inference
+          - file: notebooks/tagging
+      - file: notebooks/ablation
+      - file: notebooks/reproduces
+  - caption: Beyond the paper
+    chapters:
+      - file: notebooks/beyond
+      - file: notebooks/limits
+  - caption: Use it
+    chapters:
+      - file: book/guide
+      - file: book/files
+      - file: notebooks/your_embedding
+      - file: notebooks/sweep
+      - file: book/integrations
+      - file: book/speed
+  - caption: Reference
+    chapters:
+      - file: book/methods
+      - file: notebooks/wordlists
+      - file: book/data
+      - file: book/api
+      - file: book/contributing
+      - file: book/references

@@ -1,0 +1,3 @@
+from isrlib.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""One protocol a module. Each returns tidy DataFrames and draws nothing."""

@@ -1,0 +1,1 @@
+"""Tables, figures and result files, and the paper's published figures."""

@@ -1,0 +1,66 @@
+"""Result files: a CSV for each table, and beside it a JSON record of what made it.
+
+Version 1. The record has `format`, `version`, `chapter`, `embedding`, `parameters`, `versions`,
+`note`, and `index` (how many of the CSV's first columns name the row). The CSV is UTF-8 with a
+byte-order mark. Text that a spreadsheet would run as a formula has an apostrophe before it.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from isrlib.errors import IsrError
+from isrlib.files import write_text
+
+FORMAT, VERSION = "isrlib-result", 1
+
+
+@dataclass(frozen=True)
+class Result:
+    table: pd.DataFrame
+    record: dict[str, Any]
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    def text(value: Any) -> Any:
+        return "'" + value if isinstance(value, str) and re.match(r"\s*[=+\-@]|['\t\r]", value) else value
+
+    flat = table.reset_index(drop=_index_levels(table) == 0)
+    return "\ufeff" + flat.map(text).rename(columns=text).to_csv(index=False, float_format="%.6g", lineterminator="\n")
+
+
+def _index_levels(table: pd.DataFrame) -> int:
+    return 0 if isinstance(table.index, pd.RangeIndex) and table.index.name is None else table.index.nlevels
+
+
+def write_result(folder: Path, name: str, table: pd.DataFrame, record: dict[str, Any]) -> None:
+    write_text(folder / f"{name}.csv", as_csv(table))
+    full = {"format": FORMAT, "version": VERSION, "index": _index_levels(table), **record}
+    write_text(folder / f"{name}.json", json.dumps(full, ensure_ascii=False, default=str) + "\n")
+
+
+def read_result(folder: Path, name: str) -> Result | None:
+    """None if that table has not been made."""
+    file = folder / f"{name}.csv"
+    if not file.exists():
+        return None
+    try:
+        record = json.loads(file.with_suffix(".json").read_bytes())
+        if record["format"] != FORMAT or record["version"] > VERSION:
+            raise ValueError(f"this isrlib reads {FORMAT} up to version {VERSION}")
+        levels = record["index"]
+        flat = pd.read_csv(file, keep_default_na=False, na_values=[""], dtype=dict.fromkeys(range(levels), str))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise IsrError(
+            f"{file} and its .json cannot be read ({error}). Rerun its chapter, or upgrade isrlib."
+        ) from error
+
+    def text(value: Any) -> Any:
+        return value.removeprefix("'") if isinstance(value, str) else value
+
+    flat = flat.map(text).rename(columns=text)
+    return Result(flat.set_index(list(flat.columns[:levels])) if levels else flat, record)

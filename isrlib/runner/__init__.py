@@ -1,0 +1,1 @@
+"""Chapters: their parameters, running them, and building the site."""

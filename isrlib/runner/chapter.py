@@ -1,0 +1,191 @@
+"""What a notebook starts with: its checked parameters, its embedding, and its page."""
+
+import json
+import platform
+import shlex
+import warnings
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from isrlib import __version__
+from isrlib.concepts import Concept, bundled_index, load_concept
+from isrlib.concepts.lookup import find
+from isrlib.embeddings import named, open_source, resolve
+from isrlib.embeddings.source import MemorySource, Source
+from isrlib.errors import IsrError, IsrWarning, listing
+from isrlib.experiments.common import Group, Settings
+from isrlib.methods import METHODS, method_named
+from isrlib.report import html
+from isrlib.report.page import Page
+from isrlib.rows import Rows, Vectors
+from isrlib.runner.parameters import from_cells
+
+OTHER_EMBEDDINGS = (named.MINILM, "hf:sentence-transformers/all-mpnet-base-v2")
+_SIZES = {
+    "test": "test: a trial of the code, too small to mean anything",
+    "quick": "quick: reduced where a caption says so",
+    "paper": "paper",
+}
+
+
+class Embedding:
+    """An embedding of which a chapter takes only the rows it needs."""
+
+    def __init__(self, name: str, **file_options: Any) -> None:
+        self.name, self._file_options = name, file_options
+        self.folded: dict[str, str] = {}
+
+    @property
+    def label(self) -> str:
+        """Its name without folders, which belong to one machine."""
+        return self.name if self.name.startswith("spacy:") else Path(self.name.removeprefix("hf:")).name
+
+    @cached_property
+    def _source(self) -> Source:
+        return open_source(self.name, **self._file_options)
+
+    def load(self, words: Iterable[str] = (), ranked: int = 0) -> Rows:
+        """The first `ranked` rows, and every spelling of `words`."""
+        words = list(words)
+        source = (
+            MemorySource(named.encoded(self.name[3:], ranked, words)) if self.name.startswith("hf:") else self._source
+        )
+        return source.survey(words, ranked).rows
+
+    def groups(self, specs: Sequence[Sequence[str | Concept]], vectors: Vectors | None = None) -> list[Group]:
+        """The groups' rows. Bundled lists go to lower case, as the paper's embedding is."""
+        concepts = {spec: _concept(spec) for group in specs for spec in group}
+        vectors = vectors or self.load(word for concept in concepts.values() for word in concept.words)
+        found = {spec: find(vectors, concept) for spec, concept in concepts.items()}
+        self.folded |= {word: key for each in found.values() for word, key in each.folded.items()}
+        return [[found[spec].lists for spec in group] for group in specs]
+
+
+def _concept(spec: str | Concept) -> Concept:
+    concept = load_concept(spec)
+    if spec not in bundled_index() or all(word.islower() for word in concept.words):
+        return concept
+    pairs = [(a.lower(), b.lower()) for a, b in concept.pairs]
+    return Concept(concept.name, *(map(str.lower, side) for side in concept.sides), pairs=pairs)
+
+
+class Run(Page):
+    """One run of one chapter."""
+
+    def __init__(self, chapter: str, values: dict[str, Any], defaults: dict[str, Any]) -> None:
+        self.values, self._defaults, self.size = values, defaults, values["size"]
+        self.settings = Settings(
+            _methods(values.get("methods", ["isr"])), values.get("iterations", 10), values.get("seed", 0)
+        )
+        versions = {"isrlib": __version__, "python": platform.python_version()} | _versions()
+        kept = {name: value for name, value in values.items() if name != "output_dir"}
+        record = {"chapter": chapter, "embedding": "", "parameters": kept, "versions": versions, "note": ""}
+        super().__init__(chapter, Path(values["output_dir"]).expanduser(), record)
+        self._warned: set[str] = set()
+
+    @cached_property
+    def embedding(self) -> Embedding:
+        name = self.values["embedding"]
+        with warnings.catch_warnings(action="ignore", category=IsrWarning):  # `describe` says which it is
+            name = named.MINILM if name == "auto" and self.size == "test" else resolve(name)
+        return Embedding(
+            name, vocab=self.values.get("vocab") or None, allow_pickle=bool(self.values.get("allow_pickle"))
+        )
+
+    def others(self, count: int) -> list[Embedding]:
+        """Embeddings to check a result on, from the parameter `other_embeddings` or else our own choice."""
+        names = (
+            self.values["other_embeddings"]
+            or [name for name in OTHER_EMBEDDINGS if name != self.embedding.name][:count]
+        )
+        return [Embedding(resolve(name)) for name in names]
+
+    def by_size(self, test: Any, quick: Any, paper: Any) -> Any:
+        return {"test": test, "quick": quick, "paper": paper}[self.size]
+
+    def groups(self, default: list[list[str]]) -> list[Group]:
+        """The parameter `concepts`, or if that is empty the chapter's own (two of them at size test)."""
+        groups = self.embedding.groups(self.values.get("concepts") or default[: self.by_size(2, None, None)])
+        if self.embedding.folded:
+            self.note(
+                "Found under another spelling:", listing(f"{a} \u2192 {b}" for a, b in self.embedding.folded.items())
+            )
+        return groups
+
+    def describe(self) -> None:
+        """Say what this run used."""
+        text = f"Size {_SIZES[self.size]}. Seed {self.settings.seed}."
+        if "embedding" in self.values:
+            self.record["embedding"] = self.embedding.label
+            text = f"{self.embedding.label}: {_about(self.embedding.name)} {text}"
+        self.show(html.box("This run:", text, "isr-run"))
+
+    def rerun(self) -> None:
+        """Show the command that repeats this run."""
+        changed = {
+            name: value for name, value in self.values.items() if value != self._defaults[name] and name != "output_dir"
+        }
+        words = ["isr", "run", self.chapter]
+        for name, value in changed.items():
+            words += [
+                "-p",
+                name,
+                json.dumps(value, default=str, ensure_ascii=False) if isinstance(value, list) else str(value),
+            ]
+        self.show(html.command(shlex.join([*words, "-o", f"{self.chapter}.out.ipynb"])))
+
+    def show_warning(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        if str(message) not in self._warned:
+            self._warned.add(str(message))
+            self.note("Note:" if issubclass(category, IsrWarning) else f"{category.__name__}:", str(message))
+
+
+def start(chapter: str, namespace: dict[str, Any]) -> Run:
+    """Check the notebook's parameters, put them back in their right shape, and say what this run uses."""
+    values, defaults = from_cells(chapter, namespace.get("In", []), namespace)
+    namespace.update(values)
+    run = Run(chapter, values, defaults)
+    warnings.showwarning = run.show_warning
+    if "iterations" in values or "embedding" in values:
+        run.describe()
+    return run
+
+
+def _about(name: str) -> str:
+    if name == named.GLOVE:
+        return "the paper's own embedding."
+    if name == "spacy:en_core_web_lg":
+        return "vectors from GloVe 840B. This is not the paper's GloVe (6B), so expect like patterns and other digits."
+    if name.startswith("hf:"):
+        return (
+            "a language model that encodes each word on its own. This is not the paper's GloVe, so the digits "
+            "will differ."
+        )
+    return "your own embedding, not the paper's GloVe."
+
+
+def _methods(names: Sequence[str]) -> list[str]:
+    families = {"core": ("core",), "all": ("core", "beyond")}
+    chosen = {
+        each
+        for name in names
+        for each in ([key for key in METHODS if METHODS[key].family in families[name]] if name in families else [name])
+    }
+    if not chosen:
+        raise IsrError("methods is empty. Give core, all, or a list such as [lp, isr].")
+    for name in chosen:
+        method_named(name)
+    return [name for name in METHODS if name in chosen]
+
+
+def _versions() -> dict[str, str]:
+    found = {}
+    for package in ("numpy", "scikit-learn", "torch", "transformers"):
+        try:
+            found[package] = metadata.version(package)
+        except metadata.PackageNotFoundError:
+            continue
+    return found

@@ -1,0 +1,122 @@
+"""Running chapters. nbval runs every notebook as it stands; these tests change their parameters."""
+
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from isrlib import IsrError
+from isrlib.files import bundled
+from isrlib.report import overview
+from isrlib.runner import site
+from isrlib.runner.execute import chapters, notebook_of
+from isrlib.runner.parameters import checked
+from isrlib.runner.stored import code_digest
+from tests.helpers import isr
+
+
+@pytest.mark.parametrize("chapter", chapters())
+def test_a_stored_notebook_is_the_code_that_ran_and_is_clean(chapter):
+    notebook = json.loads(notebook_of(chapter).read_bytes())
+    assert notebook["metadata"]["isrlib"]["code_sha256"] == code_digest(notebook["cells"]), (
+        f"run: make stored CHAPTERS={chapter}"
+    )
+    tags = [tag for cell in notebook["cells"] for tag in cell["metadata"].get("tags", ())]
+    assert tags.count("parameters") == 1 and "injected-parameters" not in tags
+    outputs = json.dumps([cell.get("outputs") for cell in notebook["cells"]])
+    assert not [
+        mark for mark in ("stderr", "did not run", "Warning", "it/s]", "site-packages", ">nan<") if mark in outputs
+    ]
+
+
+def test_the_stored_run_has_every_table():
+    assert "not run" not in overview.tables(bundled("book") / "results")["run on"].tolist()
+
+
+def papermill(folder, *parameters):
+    given = {"embedding": "vectors.txt", "concepts": '[["a.txt,b.txt", "c.txt,d.txt"]]', "methods": "[lp, isr]"} | dict(
+        parameters
+    )
+    options = [part for name, value in given.items() for part in ("-p", name, value)]
+    return subprocess.run(
+        [sys.executable, "-m", "papermill", notebook_of("sweat"), "out.ipynb", *options],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_a_parameter_changes_the_result_and_the_same_one_repeats_it(files):
+    folder, _ = files
+    assert papermill(folder, ("seed", "1"), ("output_dir", "plain")).returncode == 0
+    for seed in (1, 2):
+        given = [
+            "-p",
+            "embedding",
+            "vectors.txt",
+            "-p",
+            "concepts",
+            '["a.txt,b.txt", "c.txt,d.txt"]',
+            "-p",
+            "methods",
+            "[isr, lp]",
+        ]
+        isr(
+            "run",
+            "sweat",
+            *given,
+            "-p",
+            "seed",
+            seed,
+            "-p",
+            "output_dir",
+            seed,
+            "-o",
+            "out.ipynb",
+            cwd=folder,
+            check=True,
+        )
+    plain, same, other = (pd.read_csv(folder / name / "sweat-scores.csv") for name in ("plain", "1", "2"))
+    assert set(plain["method"]) == {"original", "lp", "isr"}
+    assert plain.equals(same) and not plain["sweat"].equals(other["sweat"])
+
+
+def test_plain_papermill_refuses_a_misspelt_parameter(files):
+    done = papermill(files[0], ("sede", "1"))
+    assert done.returncode and "Did you mean seed?" in done.stderr
+
+
+def test_a_failure_names_its_chapter_and_cell(tmp_path):
+    done = isr("run", "sweat", "-p", "embedding", "absent.txt", "-o", "out.ipynb", cwd=tmp_path)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert "The chapter sweat failed in cell 4 (scores = " in done.stderr and "absent.txt does not exist" in done.stderr
+
+
+def test_one_failure_does_not_stop_the_other_chapters():
+    ran = []
+
+    def run(chapter, threads):
+        ran.append(chapter)
+        if chapter == "seat":
+            raise IsrError("seat failed")
+
+    with pytest.raises(IsrError, match="^seat failed$"):
+        site.run_all(chapters(), run)
+    assert sorted(ran) == chapters() and ran[-1] == "reproduces"
+
+
+def test_the_book_does_not_replace_a_folder_that_it_did_not_make(tmp_path):
+    (tmp_path / "source").mkdir()
+    with pytest.raises(IsrError, match="did not make"):
+        site.build_book(tmp_path, {})
+
+
+def test_parameters_take_their_defaults_shape():
+    assert checked("seeds", "[no, 1984, null]", []) == ["no", "1984", "null"]
+    assert checked("methods", "all", ["core"]) == ["all"]
+    with pytest.raises(IsrError, match="seed is 'x'"):
+        checked("seed", "x", 0)
+    with pytest.raises(IsrError, match="groups of two or more"):
+        checked("concepts", "gender", [])

@@ -1,0 +1,133 @@
+import json
+import unicodedata
+
+import numpy as np
+import pytest
+from openpyxl import Workbook
+
+import isrlib
+from isrlib import Concept, IsrError, IsrWarning, load_concept
+from isrlib.concepts import bundled_index
+from isrlib.concepts.lookup import find
+from isrlib.rows import Rows
+
+WORDS = ("he", "café", "new york", "null")
+TEXT = "\n".join(WORDS)
+SAVED = {
+    "plain.txt": TEXT.encode(),
+    "notepad.txt": ("\ufeff\r\n" + TEXT.replace("\n", " \r\n\r\n")).encode(),
+    "mac.txt": TEXT.replace("\n", "\r").encode(),
+    "pasted.txt": "he, café,\nnew york; null,".encode(),
+    "tabs.txt": "\t".join(WORDS).encode(),
+    "quoted.txt": "\"he\", 'café', \u201cnew york\u201d,\xa0null".encode(),
+    "python.txt": repr(list(WORDS)).encode(),
+    "utf16.txt": TEXT.encode("utf-16"),
+    "utf16-no-mark.txt": TEXT.encode("utf-16-le"),
+    "windows.txt": TEXT.encode("cp1252"),
+    "decomposed.txt": unicodedata.normalize("NFD", TEXT).encode(),
+    "list.json": json.dumps(WORDS).encode(),
+    "column.csv": TEXT.replace("\n", ",\n").encode(),
+    "row.csv": ",".join(WORDS).encode(),
+}
+TABLES = {
+    "plain.csv": "male,female\nhe,she\nman,woman\nboy,\n",
+    "titled.csv": "Gender words;\n;\nmale;female\nhe;she\nman;woman\nboy;\n",
+    "excel.csv": 'sep=;\n"Words, 2024"\n;male;female\n;he;she\n;man;woman\n;boy\n',
+    "pandas.csv": ",male,female\n0,he,she\n1,man,woman\n2,boy,\n",
+    "tabs.tsv": "male\tfemale\nhe\tshe\nman\t\nboy\twoman\n",
+    "named.json": '{"male": ["he", "man", "boy"], "female": ["she", "woman"]}',
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_list_reads_the_same_however_it_was_saved(name, tmp_path):
+    (tmp_path / name).write_bytes(SAVED[name])
+    assert load_concept(tmp_path / name).sides == (WORDS,)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_two_columns_are_one_concept(name, tmp_path):
+    (tmp_path / name).write_text(TABLES[name])
+    assert load_concept(tmp_path / name) == Concept("male/female", ["he", "man", "boy"], ["she", "woman"])
+
+
+def test_a_workbook_keeps_numbers_and_formula_like_words(tmp_path):
+    book = Workbook()
+    for row in (["My lists"], [], [None, "one", "two"], [None, " he ", 1984], [None, "=1+1", "she"], [None, "boy"]):
+        book.active.append(row)
+    book.save(tmp_path / "lists.xlsx")
+    assert load_concept(tmp_path / "lists.xlsx").sides == (("he", "=1+1", "boy"), ("1984", "she"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("empty.txt", b" \n,\n", "empty.txt has an empty list"),
+        ("three.csv", b"a,b,c\nx,y,z\n", "3 columns"),
+        ("open.csv", b'a,b\n"x,y\nz,w\n', "row 2.*several lines"),
+        ("bad.json", b'["a",\n', "line 2: not valid JSON"),
+        ("page.txt", b"<!DOCTYPE html><html>", "a web page"),
+        ("cut.xlsx", b"PK\x03\x04abc", "not a readable xlsx"),
+        ("long.txt", "\n".join(map(str, range(100_001))).encode(), "limit is 100,000"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_list_is_refused_by_name(name, content, message, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(IsrError, match=message):
+        load_concept(tmp_path / name)
+
+
+def test_a_wrong_name_or_path_is_explained(tmp_path):
+    (tmp_path / "a,b.txt").write_text("he\nman")
+    assert load_concept(f"{tmp_path}/a,b.txt").second is None
+    with pytest.raises(IsrError, match="Did you mean gender"):
+        load_concept("gendr")
+    with pytest.raises(IsrError, match="'absent.txt' is not a file"):
+        load_concept(f"{__file__},absent.txt")
+
+
+def test_repeats_and_overlaps_are_reported():
+    with pytest.warns(IsrWarning, match="repeats he"):
+        assert Concept("c", ["he", "he", "man"], ["she"]).first == ("he", "man")
+    with pytest.warns(IsrWarning, match="Both lists of c hold it"):
+        Concept("c", ["he", "it"], ["she", "it"])
+    with pytest.raises(IsrError, match="second list of c is empty"):
+        Concept("c", ["he"], [])
+
+
+def test_words_are_found_as_the_embedding_spells_them():
+    keys = ["bill", "Bill", "new_york", "iPhone", unicodedata.normalize("NFD", "café"), "he", "daughter"]
+    concept = Concept("c", ["Bill", "New York", "iphone", "café", "HE", "daugter"])
+    with pytest.warns(IsrWarning, match="daugter is missing; did you mean daughter"):
+        found = find(Rows(keys, np.eye(7)), concept)
+    assert found.lists.words == (tuple(keys[1:6]),)
+    assert found.missing == ("daugter",)
+    assert found.folded["HE"] == "he"
+
+
+def test_the_long_lists_have_100_words_and_the_known_overlaps():
+    long = {name: load_concept(name) for name in bundled_index() if name.endswith("-large")}
+    assert {len(side) for concept in long.values() for side in concept.sides} == {100}
+    assert {w for c in long.values() for w in set(c.first) & set(c.second)} == {
+        "boyfriend",
+        "fiance",
+        "husbands",
+        "parker",
+    }
+    assert len(set(long["gender-large"].words) & set(long["career-family-large"].words)) >= 56
+
+
+def test_a_list_grows_by_closeness_within_its_lexicon(tmp_path):
+    words = ["nurse", "nursing", "Nursing", "doctor", "nursery", "rock"]
+    angles = np.radians([0, 10, 11, 20, 30, 90])
+    vectors = Rows(words, np.c_[np.cos(angles), np.sin(angles)])
+    assert isrlib.grow_list(vectors, ["nurse"], 3) == ["nurse", "nursing", "doctor"]
+    (tmp_path / "lexicon.txt").write_text("nurs*\nrock\nd.ctor")
+    with pytest.warns(IsrWarning, match="Only 4 words"):
+        assert isrlib.grow_list(vectors, ["nurse"], 5, lexicon=tmp_path / "lexicon.txt") == [
+            "nurse",
+            "nursing",
+            "nursery",
+            "rock",
+        ]

@@ -1,0 +1,97 @@
+"""Made-up embeddings with a known bias, and slow literal versions to test against."""
+
+import math
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from isrlib import Concept
+from isrlib.errors import UnavailableError
+from isrlib.methods.problem import Lists
+from isrlib.rows import Rows, keyed_vectors
+
+
+def biased(seed=0, concepts=2, size=12, dim=20, others=200, noise=0.4):
+    """An embedding whose concepts all lean the same way, and those concepts. The first is paired."""
+    rng = np.random.default_rng(seed)
+    shared, offset = rng.normal(size=(2, dim))
+    words, rows, found = [f"w{at}" for at in range(others)], [offset + rng.normal(size=(others, dim))], []
+    for number in range(concepts):
+        direction = (shared + rng.normal(size=dim)) / 3
+        sides = [[f"c{number}{side}{at}" for at in range(size)] for side in "ab"]
+        words += sides[0] + sides[1]
+        rows += [offset + sign * direction + noise * rng.normal(size=(size, dim)) for sign in (1, -1)]
+        found.append(Concept(f"concept{number}", *sides, pairs=zip(*sides, strict=True) if number == 0 else ()))
+    return keyed_vectors(Rows(words, np.vstack(rows).astype(np.float32))), found
+
+
+def lists_of(vectors, concepts):
+    return [
+        Lists(
+            c.name,
+            tuple(vectors[list(side)].astype(float) for side in c.sides),
+            c.sides,
+            tuple((at, at) for at in range(len(c.pairs))),
+        )
+        for c in concepts
+    ]
+
+
+def direction(vectors, concept):
+    between = vectors[list(concept.first)].mean(axis=0) - vectors[list(concept.second)].mean(axis=0)
+    return between / np.linalg.norm(between)
+
+
+def literal_rotation(rows, v1, v2, center):
+    """The graded rotation a point at a time, by four cases and in full dimension."""
+    v1, v2 = v1 / np.linalg.norm(v1), v2 / np.linalg.norm(v2)
+    v2 = v2 if v1 @ v2 >= 0 else -v2
+    e2 = (v2 - (v2 @ v1) * v1) / np.linalg.norm(v2 - (v2 @ v1) * v1)
+    alpha = math.acos(v1 @ v2)
+    gap, result = math.pi / 2 - alpha, []
+    for row in rows:
+        p, q = (row - center) @ v1, (row - center) @ e2
+        phi = math.acos(p / math.hypot(p, q))
+        if q > 0:
+            turn = gap * phi / alpha if phi <= alpha else gap * (math.pi - phi) / (math.pi - alpha)
+        else:
+            turn = gap * (math.pi - phi) / alpha if phi >= math.pi - alpha else gap * phi / (math.pi - alpha)
+        new_p, new_q = p * math.cos(turn) - q * math.sin(turn), p * math.sin(turn) + q * math.cos(turn)
+        result.append(row + (new_p - p) * v1 + (new_q - q) * e2)
+    return np.array(result)
+
+
+def literal_isr(vectors, concepts, iterations):
+    """Algorithm 1 on the whole vocabulary."""
+    rows = vectors.vectors.astype(float)
+    for _ in range(iterations):
+        means = [[rows[[vectors.key_to_index[w] for w in side]].mean(axis=0) for side in c.sides] for c in concepts]
+        center, directions = np.mean(means, axis=(0, 1)), [a - b for a, b in means]
+        for later in range(1, len(concepts)):
+            earlier = np.array(directions[:later]).T
+            shadow = earlier @ np.linalg.lstsq(earlier, directions[later], rcond=None)[0]
+            rows = literal_rotation(rows, shadow, directions[later], center)
+    return rows
+
+
+@contextmanager
+def or_skip():
+    """Skip where public data or a model cannot be had, unless the run is strict."""
+    try:
+        yield
+    except UnavailableError as error:
+        skip(str(error))
+
+
+def skip(reason):
+    (pytest.fail if os.environ.get("ISRLIB_STRICT") == "1" else pytest.skip)(reason)
+
+
+def isr(*arguments, **settings):
+    return subprocess.run(
+        [sys.executable, "-m", "isrlib", *map(str, arguments)], capture_output=True, text=True, **settings
+    )

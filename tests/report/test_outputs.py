@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from isrlib.errors import UnavailableError
+from isrlib.report import charts, html, overview, paper
+from isrlib.report.page import Page
+from isrlib.report.results import read_result, write_result
+
+ODD = ["<b>", "$x^$", "=1+1", "-ing", "'tis", "null", "日本"]
+TABLE = pd.DataFrame({"before": [-1.5, *range(6)], "after": 0.0, "near": ODD[::-1]}, index=pd.Index(ODD, name="word"))
+
+
+def test_odd_words_stay_text_in_pages_plots_and_csv(tmp_path):
+    markup = html.table(TABLE, "<i>", "name")
+    assert "<b>" not in markup and "<i>" not in markup and "&lt;b&gt;" in markup and "mathjax_ignore" in markup
+    assert html.png(charts.before_and_after(TABLE, "x")).startswith(b"\x89PNG")  # $x^$ is not valid mathtext
+    write_result(tmp_path, "t", TABLE, {})
+    lines = (tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert lines[1].startswith("<b>,-1.5,") and lines[3].startswith("'=1+1,") and lines[4].endswith(",'-ing")
+    pd.testing.assert_frame_equal(read_result(tmp_path, "t").table, TABLE, check_dtype=False)
+
+
+def test_version_1_results_still_open():
+    result = read_result(Path(__file__).parents[1] / "samples", "result-v1")
+    assert result.table.loc[("=a + b", "as run"), "isr"] == 0.25
+    assert result.record["parameters"] == {"seed": 0, "size": "paper"}
+
+
+def test_the_best_method_is_marked_and_the_original_never_is():
+    markup = html.table(pd.DataFrame({"original": [0.1], "lp": [0.5], "isr": [0.2]}), "", "", best="low")
+    assert markup.count("<strong>") == 1 and "<strong>0.200" in markup
+
+
+def test_the_gap_to_the_paper_by_hand(tmp_path):
+    ours = pd.DataFrame({"original": [0.71], "isr": [0.326], "leace": [9.0]}, index=["gender + pleasant-unpleasant"])
+    record = {"embedding": "mine", "parameters": {"size": "quick"}, "note": ""}
+    write_result(tmp_path, "weat-table-01", paper.beside("table-01", {"as run": ours}), record)
+    rows = overview.tables(tmp_path)
+    assert rows.loc["Table 1"].tolist()[2:] == ["mine, quick size", "0.200 as run (2 cells)"]
+    assert (len(rows), (rows["run on"] == "not run").sum()) == (28, 27)
+
+
+def test_missing_data_gives_a_box_unless_strict(tmp_path, monkeypatch):
+    page, shown = Page("c", tmp_path, {}), []
+    monkeypatch.setattr(page, "show", shown.append)
+    monkeypatch.setenv("ISRLIB_STRICT", "0")
+    with page.if_available():
+        raise UnavailableError("sembias is missing")
+    assert "sembias is missing" in shown[0]
+    monkeypatch.setenv("ISRLIB_STRICT", "1")
+    with pytest.raises(UnavailableError), page.if_available():
+        raise UnavailableError("sembias is missing")

@@ -1,0 +1,65 @@
+import re
+
+import numpy as np
+import pytest
+import torch
+from sklearn.base import clone
+
+import isrlib
+from isrlib import IsrError
+from isrlib.files import bundled
+from isrlib.sklearn import Debiaser
+from isrlib.torch import TransformModule
+
+
+def labels_of(vectors, concepts):
+    return np.array(
+        [[1 if w in c.first else 0 if w in c.second else np.nan for c in concepts] for w in vectors.index_to_key]
+    )
+
+
+@pytest.mark.parametrize("method", ["isr", "isr-cosine", "isr-calibrated", "lp", "splince"])
+def test_torch_and_scikit_learn_agree_with_numpy(toy, method):
+    vectors, transform = toy[0], isrlib.fit(*toy, method)
+    expected = transform.apply(vectors.vectors)
+    np.testing.assert_allclose(TransformModule(transform)(torch.tensor(vectors.vectors)[None])[0], expected, atol=2e-5)
+    np.testing.assert_allclose(
+        clone(Debiaser(method)).fit_transform(vectors.vectors, labels_of(*toy)), expected, atol=2e-5
+    )
+
+
+def test_gradients_are_right_and_finite_at_the_centre_and_on_the_knots(toy):
+    for method in ("isr", "oscar"):
+        transform = isrlib.fit(*toy, method)
+        layer, step = TransformModule(transform), transform.steps[0]
+        knot = np.array([np.cos(step.start), np.sin(step.start)]) @ step.axes
+        offsets = np.array([scale * along for scale in (0, 1e-30, 1e-12, 1, -1, 1e15) for along in (*step.axes, knot)])
+        for dtype in (torch.float32, torch.float64):
+            points = torch.tensor(step.center + offsets, dtype=dtype, requires_grad=True)
+            layer(points).sum().backward()
+            assert torch.isfinite(points.grad).all()
+        assert torch.autograd.gradcheck(
+            layer, torch.tensor(toy[0].vectors[:2], dtype=torch.float64, requires_grad=True)
+        )
+
+
+def test_what_needs_words_or_two_labels_is_refused(toy):
+    with pytest.raises(IsrError, match="by name"):
+        TransformModule(isrlib.fit(*toy, "hd"))
+    with pytest.raises(IsrError, match="take 3 values"):
+        Debiaser("lp").fit(np.eye(3), [0, 1, 2])
+
+
+def test_the_guides_examples_run_with_dask_on_two_workers(toy):
+    from distributed import Client, LocalCluster
+
+    X, transform = toy[0].vectors, isrlib.fit(*toy)
+    names = {"X": X, "y": X[:, 0] > X[:, 0].mean(), "labels": labels_of(*toy), "transform": transform}
+    examples = re.findall(r"```python\n(.*?)```", (bundled("book") / "integrations.md").read_text(), re.DOTALL)
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**settings) as cluster, Client(cluster):
+        for example in examples:
+            exec(example.replace("100_000", "50"), names)
+    assert names["rows"].npartitions == 5
+    np.testing.assert_allclose(names["debiased"], transform.apply(X), atol=1e-5)
+    assert names["pipeline"].score(X, names["y"]) > 0.8

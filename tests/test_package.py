@@ -1,0 +1,81 @@
+import ast
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from email import message_from_bytes
+from pathlib import Path
+
+import pytest
+
+import isrlib
+from tests.helpers import or_skip
+
+ROOT = Path(__file__).parents[1]
+LAYERS = [
+    "__main__ cli runner",
+    "report",
+    "experiments",
+    "api streaming sklearn torch",
+    "embeddings concepts datasets",
+    "methods metrics",
+    "transform transform_file word_rule steps geometry",
+    "rows files errors",
+]
+
+
+def test_imports_point_down():
+    depth = {name: at for at, layer in enumerate(LAYERS) for name in layer.split()}
+    for file in set((ROOT / "isrlib").rglob("*.py")) - {ROOT / "isrlib/__init__.py"}:
+        own = depth[file.relative_to(ROOT / "isrlib").parts[0].removesuffix(".py")]
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("isrlib."):
+                assert depth[node.module.split(".")[1]] >= own, f"{file} imports {node.module}"
+
+
+def test_every_public_name_is_in_the_reference():
+    reference = (ROOT / "book/api.md").read_text()
+    assert all(getattr(isrlib, name).__doc__ and f"isrlib.{name}" in reference for name in isrlib.__all__)
+
+
+def test_the_readmes_example_runs(capsys):
+    with or_skip():
+        exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1], {})
+    before, after = map(float, capsys.readouterr().out.split())
+    assert abs(after) < 0.1 < abs(before)
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "installed")
+    return folder / "installed"
+
+
+def test_the_base_install_has_no_torch_and_no_jupyter(wheel):
+    metadata = message_from_bytes(next(wheel.glob("*.dist-info/METADATA")).read_bytes())
+    base = " ".join(line for line in metadata.get_all("Requires-Dist") if "extra ==" not in line)
+    assert "numpy" in base and not re.search("torch|jupyter|papermill|ipykernel", base)
+
+
+def test_the_wheel_works_outside_the_checkout_and_names_a_missing_extra(wheel, tmp_path):
+    script = """
+import sys
+sys.modules.update(dict.fromkeys(["papermill", "torch", "pandas", "IPython"]))  # as if not installed
+import isrlib, isrlib.cli, isrlib.files
+print(isrlib.files.bundled("book"), isrlib.load_concept("gender").first[0])
+print((isrlib.files.bundled("book") / "../_toc.yml").exists())
+sys.argv = ["isr", "run", "weat", "-o", "out.ipynb"]
+isrlib.cli.main()
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(wheel)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout.split() == [str(wheel / "isrlib/_bundled/book"), "male", "True"]
+    assert "pip install 'isrlib[book]'" in done.stderr
