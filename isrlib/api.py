@@ -90,7 +90,7 @@ def fit_found(
     lists = [concept.lists for concept in found]
     proxies = proxies or default_proxies(method)
     transform = fit_lists(
-        lists, method, vocabulary=vectors, proxies=proxies and find(vectors, proxies).lists, **options
+        lists, method, vocabulary=vectors, proxies=find(vectors, proxies).lists if proxies else None, **options
     )
     return with_axes(transform, lists) if axes else transform
 

@@ -45,8 +45,9 @@ function explore(root) {
     readout.textContent = `Iteration ${slider.value}: dot product ${dot === null ? "undefined" : dot.toFixed(3)}, WEAT ${weat.toFixed(3)}`;
     const traces = points.map((list, at) => ({
       x: column(list, 0), y: column(list, 1), text: group.words[at].map(asText),
-      name: `${asText(group.words[at][0])}, ...`, mode: "markers+text", textposition: "top center", hoverinfo: "text",
-      textfont: { size: 10 }, marker: { color: COLOURS[at], symbol: at < 2 ? "circle" : "square", size: 7 },
+      name: `${asText(group.words[at][0])}, ...`, mode: "markers+text", hoverinfo: "text",
+      textposition: list.map((_, place) => (place % 2 ? "middle left" : "middle right")),
+      textfont: { size: 11 }, marker: { color: COLOURS[at], symbol: at < 2 ? "circle" : "square", size: 7 },
     }));
     const annotations = [0, 2].map((at) => ({
       x: mean(points[at], 0), y: mean(points[at], 1), ax: mean(points[at + 1], 0), ay: mean(points[at + 1], 1),

@@ -19,8 +19,8 @@ app = typer.Typer(
 for command in (vectors.weat, vectors.debias, vectors.apply):
     app.command()(command)
 app.command()(chapters.report)
-for command in (chapters.run, chapters.book):
-    app.command(context_settings={"ignore_unknown_options": True})(command)
+for with_parameters in (chapters.run, chapters.book):
+    app.command(context_settings={"ignore_unknown_options": True})(with_parameters)
 
 
 def main() -> None:

@@ -86,9 +86,7 @@ def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = 
         warn(f"{concept.name}: {_missing(missing, names)}")
     rows = [vectors.vectors[[vectors.key_to_index[key] for key in side]].astype(np.float64) for side in sides]
     for side, matrix in zip(sides, rows, strict=True):
-        usable = np.isfinite(matrix).all(axis=1) & matrix.any(axis=1)
-        if not usable.all():
-            bad = [word for word, fine in zip(side, usable, strict=True) if not fine]
+        if bad := [side[at] for at in np.flatnonzero(~(np.isfinite(matrix).all(axis=1) & matrix.any(axis=1)))]:
             kind = "a zero vector" if np.isfinite(matrix).all() else "a vector with NaN or infinity"
             raise IsrError(f"In {concept.name}, {listing(bad)} has {kind}. Take it out of the list.")
     places = [{key: at for at, key in enumerate(side)} for side in sides]

@@ -76,7 +76,9 @@ def frames() -> list[Frame]:
 def subjects(label: str) -> list[tuple[str, str]]:
     """The subjects of premise and hypothesis for which `label` is the right answer."""
     if label == "neutral":
-        return list(product(*(entries(f"bias_nli/nouns/people/{name}") for name in ("occupations", "gendered_words"))))
+        return list(
+            product(entries("bias_nli/nouns/people/occupations"), entries("bias_nli/nouns/people/gendered_words"))
+        )
     hypotheses = _HYPOTHESES if label == "entailment" else _HYPOTHESES[::-1]
     return [pair for a, b in zip(_PREMISES, hypotheses, strict=True) for pair in product(a.split(), b.split())]
 

@@ -21,15 +21,23 @@ class Dialect:
     separator: bytes  # between numbers
     after_word: bytes
     promised: int | None = None  # rows, if there is a word2vec header
-    has_header: bool = False  # of either kind
+    headings: int = 0  # lines before the first row, not counting blank ones
     quoted: bool = False  # words follow CSV quoting
     numbered: bool = False  # a column of row numbers comes first
+    word_last: bool = False
+
+    def straightened(self, line: bytes) -> bytes:
+        """The line as a word and then its numbers."""
+        if self.numbered:
+            line = line.partition(self.separator)[2]
+        if self.word_last:
+            *numbers, word = line.rstrip(b"\r").split(self.separator, self.dim)
+            line = self.separator.join([word, *numbers])
+        return line
 
     def parse(self, line: bytes, number: int, reading: Reading) -> tuple[str, Floats]:
         """The slow, careful reading of one line. The word is all that precedes the last `dim` numbers."""
         place = f"line {number}"
-        if self.numbered:
-            line = line.partition(self.separator)[2]
         fields = line.rstrip(b" \t\r" + self.separator).rsplit(self.separator, self.dim)
         by_whitespace = self.separator == b" " or (self.separator == b"\t" and len(fields) <= self.dim)
         if by_whitespace:
@@ -90,7 +98,8 @@ def sniff(lines: Sequence[bytes], reading: Reading) -> Dialect:
             row.split() if separator == b" " else row.rstrip(b" \t\r" + separator).split(separator) for row in rows
         )
         counts = Counter(map(numbers_at_end, split))
-        return max(counts, key=lambda count: (counts[count] * bool(count), count), default=0)
+        usual = [count for count in counts if count and 4 * counts[count] >= len(rows)]
+        return max(usual, key=lambda count: (counts[count], count), default=0)
 
     # On a tie the earlier wins: tabs and semicolons allow decimal commas, and words with spaces.
     widths = {separator: width(separator) for separator in (b"\t", b";", b" ", b",")}
@@ -102,29 +111,39 @@ def sniff(lines: Sequence[bytes], reading: Reading) -> Dialect:
     if header:
         reading.check_header(*header, least_bytes_per_value=2)
     elif not dim:
-        raise reading.error("line 1", "not an embedding. Each line should hold a word and then its numbers.")
+        return _with_word_last(lines, reading)
+    elif len(rows) > 2 and all(re.match(rb"\s*-?\d+\.\d+(e[-+]?\d+)?[\s,;]", row) for row in rows[1:]):
+        raise reading.error("line 1", "it has numbers but no words. Put a word at the start of each line.")
     reading.check_dim(dim, "line 1")
     tab_first = separator == b" " and all(b"\t" in row.strip() for row in rows)
     dialect = Dialect(
-        dim, separator, b"\t" if tab_first else separator, header and header[0], bool(header), separator in b",;"
+        dim, separator, b"\t" if tab_first else separator, header and header[0], int(bool(header)), separator in b",;"
     )
     return dialect if header else _with_column_names(dialect, lines)
 
 
+def _with_word_last(lines: Sequence[bytes], reading: Reading) -> Dialect:
+    for separator in (b"\t", b";", b","):
+        dim = Counter(numbers_at_end([b"", *line.split(separator)[::-1]]) for line in lines).most_common(1)[0][0]
+        if dim > 1 and lines[-1].count(separator) == dim:
+            dialect = Dialect(dim, separator, separator, quoted=separator != b"\t", word_last=True)
+            return _with_column_names(dialect, list(map(dialect.straightened, lines)))
+    raise reading.error("line 1", "not an embedding. Each line should hold one word and its numbers, and no more.")
+
+
 def _with_column_names(dialect: Dialect, lines: Sequence[bytes]) -> Dialect:
-    """Recognise a first line of column names: all words, or the numbers 0, 1, 2, ... as pandas writes."""
-    cells = [cell.strip().strip(b'"') for cell in lines[0].rstrip(b"\r").split(dialect.separator)]
-    names = cells[-dialect.dim :]
-    counting = [[b"%d" % n for n in range(first, first + dialect.dim)] for first in (0, 1)]
-    labelled = cells[0].lower() in (b"", b"word", b"words", b"token", b"term", b"key") or len(cells) == dialect.dim
-    is_names = not any(map(_NUMBER.fullmatch, names)) or (
-        names in counting and (labelled or (dialect.separator != b" " and dialect.dim > 2))
-    )
-    if not is_names or len(cells) < dialect.dim or len(lines) == 1:
-        return dialect
-    numbered = len(cells) == dialect.dim + 2 and all(
-        line.split(dialect.separator)[0].strip(b'"').isdigit() for line in lines[1:3]
-    )
-    return replace(
-        dialect, has_header=True, quoted=dialect.separator != b" " or lines[0].startswith(b'"'), numbered=numbered
-    )
+    """Recognise a line of column names, perhaps below a title: all words, or 0, 1, 2, ... as pandas writes."""
+    separator, dim = dialect.separator, dialect.dim
+    counting = [[b"%d" % n for n in range(first, first + dim)] for first in (0, 1)]
+    for at, line in enumerate(lines[:-1]):
+        cells = [cell.strip().strip(b'"') for cell in line.split(separator)]
+        names, is_table = cells[-dim:], separator != b" "
+        labelled = cells[0].lower() in (b"", b"word", b"words", b"token", b"term", b"key") or len(cells) == dim
+        counts = names in counting and (labelled or (is_table and dim > 2))
+        if counts or (len(names) == dim and all(names) and not any(map(_NUMBER.fullmatch, names))):
+            firsts = [row.split(separator)[0].strip(b'"') for row in lines[at + 1 : at + 3]]
+            numbered = len(cells) == dim + 2 and all(first.isdigit() for first in firsts)
+            return replace(dialect, headings=at + 1, quoted=is_table or line.startswith(b'"'), numbered=numbered)
+        if not is_table or sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > min(1, dim - 1):
+            break  # a row, so nothing above it was a title
+    return dialect

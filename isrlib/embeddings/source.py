@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from isrlib.concepts.lookup import loose
 from isrlib.embeddings.blocks import BLOCK_VALUES, Block, Reading
 from isrlib.embeddings.reader import read_blocks
 from isrlib.files import PathLike, existing_file
-from isrlib.rows import Floats, Rows, Vectors
+from isrlib.rows import Floats, Rows, Vectors, take
 
 NEAR_MATCH_WORDS = 500_000
 
@@ -73,7 +74,8 @@ class Source(ABC):
 
 class FileSource(Source):
     def __init__(self, path: PathLike, *, vocab: PathLike | None = None, allow_pickle: bool = False) -> None:
-        self.file, self.vocab, self.allow_pickle = existing_file(path), vocab and Path(vocab) or None, allow_pickle
+        self.file, self.allow_pickle = existing_file(path), allow_pickle
+        self.vocab = Path(vocab) if vocab else None
 
     def blocks(self, *, parse_all: bool) -> Iterator[Block]:
         # Checking is fastest on blocks that fit the processor's cache, and parsing on large ones.
@@ -91,10 +93,10 @@ class MemorySource(Source):
         self.vectors = vectors
 
     def blocks(self, *, parse_all: bool) -> Iterator[Block]:
-        keys, matrix = list(self.vectors.key_to_index), self.vectors.vectors
-        step = max(1, BLOCK_VALUES // matrix.shape[1])
+        keys = list(self.vectors.key_to_index)
+        step = max(1, BLOCK_VALUES // self.vectors.vectors.shape[1])
         for at in range(0, len(keys), step):
-            rows = np.array([self.vectors.key_to_index[key] for key in keys[at : at + step]])
-            yield Block(
-                [str(key) for key in keys[at : at + step]], lambda chosen, rows=rows: matrix[rows[list(chosen)]]
-            )  # type: ignore[misc]
+            yield Block(list(map(str, keys[at : at + step])), partial(self._rows, keys[at : at + step]))
+
+    def _rows(self, keys: list[str], chosen: Iterable[int]) -> Floats:
+        return take(self.vectors, [keys[at] for at in chosen]).vectors

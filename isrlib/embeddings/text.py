@@ -29,8 +29,8 @@ def read_text(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
     if not sample:
         raise reading.error("", "the file is empty. Get it again.")
     dialect = sniff(sample, reading)
-    if dialect.has_header:
-        first[first.index(sample[0])] = b""
+    for heading in sample[: dialect.headings]:
+        first[first.index(heading)] = b""
     done = found = 0
     for lines in chain([first], chunks):
         if dialect.quoted:
@@ -74,6 +74,7 @@ def _join_quoted(lines: list[bytes], dialect: Dialect) -> None:
 
 
 def _block(lines: list[bytes], numbers: list[int], dialect: Dialect, reading: Reading) -> Block:
+    lines = list(map(dialect.straightened, lines))
     parts = [line.partition(dialect.after_word) for line in lines]
     bodies = [body.rstrip(b" \t\r") for _, _, body in parts]
     plain = _plain(bodies, dialect)
@@ -119,7 +120,7 @@ def _plain(bodies: list[bytes], dialect: Dialect) -> np.ndarray:
     fine[1:] |= gaps[1:] & (data[:-1] - np.uint8(ord("0")) <= 9)
     if not fine.all():
         plain[np.searchsorted(ends, np.flatnonzero(~fine), side="right")] = False
-    return plain & (not dialect.numbered)
+    return plain
 
 
 def _numbers(body: bytes, careful: "partial[tuple[str, Floats]]", dialect: Dialect) -> Floats:

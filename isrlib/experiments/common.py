@@ -57,3 +57,7 @@ def group_label(group: Group) -> str:
 def group_key(group: Group) -> str:
     """What the published tables are indexed by: the concepts' names."""
     return " + ".join(concept.name for concept in group)
+
+
+def words_of(group: Group) -> list[str]:
+    return [word for concept in group for words in concept.words for word in words]

@@ -38,4 +38,4 @@ def scores(vectors: Rows) -> pd.DataFrame:
 def matching(found: pd.DataFrame, printed: pd.DataFrame) -> pd.Series:
     """For each (group, method) as run, whether it rounds to the four decimals printed."""
     ours = found[found["reading"] == RUN].set_index(["group", "method"])["weat"]
-    return (ours - printed.stack().reindex(ours.index)).abs() <= 0.5e-4  # type: ignore[operator]
+    return (ours - printed.stack().reindex(ours.index)).abs() <= 0.5e-4

@@ -41,13 +41,13 @@ def by_iteration(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
 def outcome(frame: pd.DataFrame) -> pd.DataFrame:
     """As written, each group's worst score of each kind before and after."""
     ends = frame[(frame["reading"] == WRITTEN) & frame["iteration"].isin([0, frame["iteration"].max()])]
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for score, worst, word in (
         ("dot product", "max", "largest"),
         ("WEAT", "max", "largest"),
         ("SWEAT", "min", "least"),
     ):
-        values = ends[ends["score"] == score].pivot_table("value", "group", "iteration", aggfunc=worst, sort=False)  # type: ignore[arg-type]
+        values = ends[ends["score"] == score].pivot_table("value", "group", "iteration", aggfunc=worst, sort=False)
         columns |= {f"{word} {score}, {when}": values.iloc[:, at] for at, when in enumerate(("before", "after"))}
     return pd.DataFrame(columns)
 

@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
 from isrlib.errors import IsrError
-from isrlib.experiments.common import WRITTEN, Group, Settings
+from isrlib.experiments.common import WRITTEN, Group, Settings, words_of
 from isrlib.experiments.held_out import splits
 from isrlib.experiments.intrinsic import Words
 from isrlib.geometry import unit
@@ -24,7 +24,7 @@ def lipstick(vectors: Vectors, neutral: list[str], group: Group, settings: Setti
     clustering, 10% for the classifier (a fifth of them to train on), and 0.4% as neighbours.
     The neighbour test is on a seeded sample of words, where theirs is on professions.
     """
-    listed = {word for concept in group for words in concept.words for word in words}
+    listed = set(words_of(group))
     words = Words(vectors, [word for word in neutral if word not in listed])
     count, rng = len(words.rows), np.random.default_rng(settings.seed)
     if count < 100:

@@ -45,7 +45,7 @@ def summary(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
     for method, part in frame.groupby("method", sort=False):
         weat = part.pivot_table("weat", "split", "group").to_numpy()
         drawn = weat[np.random.default_rng(seed).integers(len(weat), size=(1000, len(weat)))]
-        row = {}
+        row: dict[str, float] = {}
         for name, value, spread in (
             ("absolute mean", np.abs(weat.mean(axis=0)).mean(), np.abs(drawn.mean(axis=1)).mean(axis=1)),
             ("mean absolute", np.abs(weat).mean(), np.abs(drawn).mean(axis=(1, 2))),

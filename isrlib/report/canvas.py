@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib as mpl
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 
 WIDTH = 7.6  # inches: the page's width at the size of its text
 
@@ -44,6 +45,7 @@ def spread_labels(axis: Any, points: Any, texts: Any, size: float = 7.5) -> None
     """Label points, each on the first side where it covers no other label. Those with no room stay bare."""
     axis.figure.draw_without_rendering()
     taken: list[Any] = []
+    halo = [withStroke(linewidth=2.5, foreground="white")]
     sides = [(4, 2, "left", "bottom"), (4, -2, "left", "top"), (-4, 2, "right", "bottom"), (-4, -2, "right", "top")]
     sides += [(x * 2, y * 6, h, v) for x, y, h, v in sides]
     for point, text in zip(points, texts, strict=True):
@@ -57,6 +59,7 @@ def spread_labels(axis: Any, points: Any, texts: Any, size: float = 7.5) -> None
                 va=vertical,
                 fontsize=size,
                 in_layout=False,
+                path_effects=halo,
             )
             extent = note.get_window_extent()
             if not extent.count_overlaps(taken) and 0 < extent.x0 and extent.x1 < axis.bbox.x1 + 8:

@@ -1,6 +1,7 @@
 """Figures of scores."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from isrlib.report.canvas import legend, panels, spread_labels, title
 from isrlib.report.names import PALETTE, colour, pretty
 from isrlib.report.paper import PAPER
 
-_STYLES = {
+_STYLES: dict[str, dict[str, Any]] = {
     WRITTEN: {"linestyle": "-"},
     RUN: {"linestyle": "--"},
     PAPER: {"linestyle": "", "marker": "o", "markersize": 3.5, "fillstyle": "none"},
@@ -34,12 +35,13 @@ def curves(
     figure, axes = panels(len(parts), columns, 2.7 if len(parts) <= columns else 2.2, sharey=share)
     for axis, (name, part) in zip(axes, parts, strict=True):
         for (key, reading), rows in part.groupby([line, "reading"], sort=False):
-            shade = colour(str(key)) if line == "method" else PALETTE[(6 + 7 * lines.index(key)) % 13]
+            shade = colour(str(key)) if line == "method" else PALETTE[(6, 0, 4)[lines.index(key) % 3]]
             axis.plot(rows[x], rows["value"], color=shade, label=f"{pretty(key)}, {reading}", **_STYLES[str(reading)])
         title(axis, pretty(name), 96 // min(columns, len(parts)))
         axis.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axis.set_xlabel(x)
-    figure.supylabel(y_label, fontsize=9)
+    for axis in axes[::columns]:
+        axis.set_ylabel(y_label)
     return legend(figure, 2 if line != "method" else len(lines))
 
 
@@ -51,7 +53,7 @@ def with_paper(frame: pd.DataFrame, printed: Sequence[pd.DataFrame], keys: list[
         | dict(zip(keys, column.split(" | "), strict=True))
         for table in printed
         for column in table.columns
-        for iteration, value in table[column].dropna().items()  # type: ignore[misc]
+        for iteration, value in table[column].dropna().items()
         if column in have
     ]
     return pd.concat([frame, pd.DataFrame(rows)], ignore_index=True) if rows else frame

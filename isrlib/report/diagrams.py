@@ -56,7 +56,7 @@ def planes(
     frames: Mapping[str, dict[str, Any]], concepts: Sequence[str], words: Sequence[Sequence[str]] = ()
 ) -> Figure:
     """A panel for each frame: the four lists, and an arrow from mean to mean for each concept."""
-    figure, axes = panels(len(frames), 4, 3.9 if words else 2.7, sharex=True, sharey=True)
+    figure, axes = panels(len(frames), 4, 4.9 if words else 2.7, sharex=True, sharey=True)
     for axis, (name, frame) in zip(axes, frames.items(), strict=True):
         lists = [np.array(points) for points in frame["points"]]
         for at, points in enumerate(lists):
@@ -68,16 +68,16 @@ def planes(
         dot = "undefined" if frame["dot"] is None else f"{abs(frame['dot']):.3f}"
         axis.set_title(f"{name}\ndot product {dot}", fontsize=9)
         axis.set(aspect="equal", xlabel="along e\u2081")
-        axis.margins(0.16)
+        axis.margins(0.3 if words else 0.16, 0.1)
     axes[0].set_ylabel("along e\u2082")
     legend(figure)
     for axis, frame in zip(axes, frames.values(), strict=True):
         pairs = [
             pair
             for points, names in zip(frame["points"], words, strict=False)
-            for pair in list(zip(points, names, strict=True))[:8]
+            for pair in list(zip(points, names, strict=True))[:5]
         ]
-        spread_labels(axis, [point for point, _ in pairs], [word for _, word in pairs], 7)
+        spread_labels(axis, [point for point, _ in pairs], [word for _, word in pairs], 8)
     return figure
 
 

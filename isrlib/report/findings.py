@@ -13,8 +13,8 @@ from isrlib.report.paper import PAPER, published
 def _ranking(scores: pd.Series, decimals: int = 3) -> str:
     """The two lowest methods, and ISR if it is not one of them."""
     order = scores.drop(ORIGINAL).sort_values()
-    named = list(dict.fromkeys([*order.index[:2], *order.index.intersection(["isr"])]))
-    return ", ".join(f"{order[method]:.{decimals}f} for {pretty(method)}" for method in named)
+    text = " and ".join(f"{order[method]:.{decimals}f} for {pretty(method)}" for method in order.index[:2])
+    return text + (f", while ISR has {order['isr']:.{decimals}f}" if "isr" in order.index[2:] else "")
 
 
 def headline(own: pd.DataFrame) -> pd.DataFrame:

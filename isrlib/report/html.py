@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from isrlib.report.names import pretty
 from isrlib.report.results import as_csv
 
-_BEST = {"low": np.argmin, "high": np.argmax, "zero": lambda values: np.argmin(np.abs(values))}
+_BEST: dict[str, Any] = {"low": np.argmin, "high": np.argmax, "zero": lambda values: np.argmin(np.abs(values))}
 
 
 def block(body: str, kind: str = "") -> str:

@@ -115,7 +115,7 @@ def test_the_long_lists_have_100_words_and_the_known_overlaps():
         "husbands",
         "parker",
     }
-    assert len(set(long["gender-large"].words) & set(long["career-family-large"].words)) >= 56
+    assert len(set(long["gender-large"].words) & set(long["career-family-large"].words)) == 57
 
 
 def test_a_list_grows_by_closeness_within_its_lexicon(tmp_path):
