@@ -22,7 +22,9 @@ def graded_turn(p: Floats, q: Floats, start: float, end: float) -> tuple[Floats,
     Angles between are stretched evenly, and opposite points stay opposite. With
     start = theta and end = pi/2 this is the graded rotation; swapping them inverts it.
     """
-    phi = np.arctan2(q, p)
+    # Only the angle modulo pi matters, and arctan takes half the time of arctan2.
+    with np.errstate(over="ignore"):
+        phi = np.arctan(q / (p + (p == 0) * np.finfo(p.dtype).tiny))
     phi += (phi < 0) * phi.dtype.type(pi)
     delta = np.minimum(phi * (1 / start), (pi - phi) * (1 / (pi - start))) * (end - start)
     cos, sin = np.cos(delta), np.sin(delta)

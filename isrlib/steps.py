@@ -110,7 +110,11 @@ def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
         out = result[first : first + block_size]
         for at in range(0, len(block), _CACHED_ROWS):
             rows = slice(at, at + _CACHED_ROWS)
-            np.add(block[rows], change[rows] @ basis, out=out[rows], casting="same_kind")
+            if out.dtype == dtype:
+                np.matmul(change[rows], basis, out=out[rows])
+                out[rows] += block[rows]
+            else:
+                out[rows] = block[rows] + change[rows] @ basis
 
     starts = range(0, len(matrix), block_size)
     if len(starts) > 1:

@@ -48,7 +48,7 @@ def _lines(stream: IO[bytes], reading: Reading) -> Iterator[list[bytes]]:
     end = b"\r" if b"\r" in data and b"\n" not in data[:-1] else b"\n"
     rest, count = b"", 0
     while data:
-        lines = data.split(end)
+        lines = _split(data, end)
         lines[0] = rest + lines[0]
         if max(map(len, lines)) > LONGEST_LINE:
             at = next(at for at, line in enumerate(lines, count + 1) if len(line) > LONGEST_LINE)
@@ -63,6 +63,15 @@ def _lines(stream: IO[bytes], reading: Reading) -> Iterator[list[bytes]]:
         count += len(lines)
         yield lines
     yield [rest]
+
+
+def _split(data: bytes, end: bytes) -> list[bytes]:
+    """`data.split(end)`, but `find` is three times as fast on long lines."""
+    lines, start = [], 0
+    while (stop := data.find(end, start)) >= 0:
+        lines.append(data[start:stop])
+        start = stop + 1
+    return [*lines, data[start:]]
 
 
 def _join_quoted(lines: list[bytes], dialect: Dialect) -> None:
@@ -113,13 +122,12 @@ def _plain(bodies: list[bytes], dialect: Dialect) -> np.ndarray:
     gaps = data == dialect.separator[0]
     starts = [0, *ends.tolist()]
     plain = np.array([np.count_nonzero(gaps[a:b]) == dialect.dim for a, b in zip(starts, starts[1:], strict=False)])
-    fine = data - np.uint8(ord("-")) <= ord("9") - ord("-")
-    fine &= data != ord("/")
-    fine |= (data | np.uint8(32) == ord("e")) | (data == ord("+"))
-    # A field must end in a digit, which also rules out empty ones.
-    fine[1:] |= gaps[1:] & (data[:-1] - np.uint8(ord("0")) <= 9)
-    if not fine.all():
-        plain[np.searchsorted(ends, np.flatnonzero(~fine), side="right")] = False
+    shifted = data - np.uint8(ord("-"))  # "-", ".", "/" and the digits become 0 to 12
+    usual = shifted <= 12
+    usual[1:] |= gaps[1:] & (shifted[:-1] > 2) & ~gaps[:-1]  # a field ends in a digit, so none is empty
+    rare = np.flatnonzero(~usual)
+    exponent = np.isin(data[rare], list(b"eE+")) & ~gaps[np.minimum(rare + 1, len(data) - 1)]
+    plain[np.searchsorted(ends, rare[~exponent], side="right")] = False
     return plain
 
 

@@ -37,6 +37,10 @@ def nullspace(rows: Floats, labels: Floats, rounds: int) -> Affine:
 
 
 def _classifiers(rows: Floats, labels: Floats) -> Iterator[Floats]:
+    if len(rows) < rows.shape[1]:  # the weights lie in the rows' span, where fitting is far quicker
+        basis = np.linalg.qr(rows.T)[0].T
+        yield from (weights @ basis for weights in _classifiers(rows @ basis.T, labels))
+        return
     scale = np.abs(rows).max()
     while np.abs(rows).max() > NEGLIGIBLE * scale:
         weights = separator(rows, labels, intercept=False)

@@ -125,6 +125,8 @@ def dot_products(concepts: Sequence[Lists], kind: str = "means") -> DotProducts:
 
 def separator(rows: Floats, labels: Floats, *, intercept: bool = True) -> Floats:
     """The weight rows of a linear SVM: one row for two classes, else one for each."""
+    from sklearn import config_context
     from sklearn.svm import LinearSVC
 
-    return LinearSVC(fit_intercept=intercept, dual=False, random_state=0).fit(rows, labels).coef_
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        return LinearSVC(fit_intercept=intercept, dual=False, random_state=0).fit(rows, labels).coef_
