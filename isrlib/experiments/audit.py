@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from isrlib.concepts.lookup import Found
+from isrlib.concepts.lookup import Found, loose
 from isrlib.experiments import held_out
 from isrlib.experiments.common import Group, Settings, group_key
 from isrlib.geometry import unit
@@ -73,12 +73,18 @@ def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> pd.Da
     words, before, after = vectors.index_to_key, unit(vectors.vectors), unit(transform.apply(vectors).vectors)
     angles = np.degrees(np.arccos(np.clip(np.sum(before * after, axis=1), -1, 1))) * before.any(axis=1)
 
-    def neighbours(rows: np.ndarray, at: int) -> str:
-        return ", ".join([words[other] for other in np.argsort(-rows @ rows[at])[:5] if other != at][:4])
+    def best(scores: np.ndarray, how_many: int) -> list[int]:
+        """The highest rows, with one spelling of each word."""
+        first: dict[str, int] = {}
+        for at in np.argsort(-scores)[: 10 * how_many]:
+            first.setdefault(loose(words[at]), at)
+        return list(first.values())[:how_many]
 
-    rows = [
-        (words[at], angles[at], neighbours(before, at), neighbours(after, at)) for at in np.argsort(-angles)[:count]
-    ]
+    def neighbours(rows: np.ndarray, at: int) -> str:
+        others = [words[other] for other in best(rows @ rows[at], 5) if loose(words[other]) != loose(words[at])]
+        return ", ".join(others[:4])
+
+    rows = [(words[at], angles[at], neighbours(before, at), neighbours(after, at)) for at in best(angles, count)]
     return pd.DataFrame(rows, columns=["word", "degrees turned", "neighbours before", "neighbours after"]).set_index(
         "word"
     )

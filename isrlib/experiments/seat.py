@@ -52,7 +52,7 @@ class Amounts:
 
 AMOUNTS = {
     "test": Amounts(1, 5, 6, 99, 12),
-    "quick": Amounts(2, 20, 30, 9_999, 14),
+    "quick": Amounts(1, 20, 30, 9_999, 14),
     "paper": Amounts(50, 2_000, 10_000),
 }
 

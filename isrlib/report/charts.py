@@ -59,50 +59,42 @@ def with_paper(frame: pd.DataFrame, printed: Sequence[pd.DataFrame], keys: list[
     return pd.concat([frame, pd.DataFrame(rows)], ignore_index=True) if rows else frame
 
 
-def intervals(
-    frame: pd.DataFrame, panel: str, value: str, x_label: str, *, columns: int = 4, share: bool = True
-) -> Figure:
-    """Each method's `value` with the interval from `low` to `high`, in a panel for each `panel`."""
+def _method_rows(frame: pd.DataFrame, panel: str, x_label: str, columns: int, share: bool) -> tuple[Figure, list[Any]]:
+    """Panels with a row for each method; and for each panel and method, its axis, row, colour and data."""
     parts, methods = list(frame.groupby(panel, sort=False)), list(dict.fromkeys(frame["method"]))
-    figure, axes = panels(len(parts), columns, 0.7 + 0.19 * len(methods), sharey=True, sharex=share)
+    figure, axes = panels(len(parts), columns, 0.8 + 0.2 * len(methods), sharey=True, sharex=share)
+    cells = []
     for axis, (name, part) in zip(axes, parts, strict=True):
-        places, shades = [methods.index(method) for method in part["method"]], list(map(colour, part["method"]))
-        axis.hlines(places, part["low"], part["high"], colors=shades)
-        axis.scatter(part[value], places, color=shades, s=16, zorder=3)
+        cells += [(axis, methods.index(m), colour(m), rows) for m, rows in part.groupby("method", sort=False)]
         if share:
-            axis.axvline(0, color="0.8", linewidth=0.8, zorder=0)
+            axis.axvline(0, color="0.7", linewidth=0.8, zorder=0)
+        if "chance" in part:
+            axis.axvspan(-part["chance"].mean(), part["chance"].mean(), color="0.9", zorder=-1)
         axis.set_yticks(range(len(methods)), list(map(pretty, methods)))
         axis.set_ylim(len(methods) - 0.4, -0.6)
         axis.tick_params(labelbottom=True)
         title(axis, pretty(name), 92 // min(columns, len(parts)))
     figure.supxlabel(x_label, fontsize=9)
+    return figure, cells
+
+
+def intervals(
+    frame: pd.DataFrame, panel: str, value: str, x_label: str, *, columns: int = 4, share: bool = True
+) -> Figure:
+    """Each method's `value` with the interval from `low` to `high`, in a panel for each `panel`."""
+    figure, cells = _method_rows(frame[[panel, "method", value, "low", "high"]], panel, x_label, columns, share)
+    for axis, place, shade, rows in cells:
+        axis.hlines([place] * len(rows), rows["low"], rows["high"], colors=shade)
+        axis.scatter(rows[value], [place] * len(rows), color=shade, s=16, zorder=3)
     return figure
 
 
 def strips(frame: pd.DataFrame, panel: str, value: str, x_label: str, *, columns: int = 4) -> Figure:
     """A dot for each row and a bar at each method's mean. A `chance` column gives a grey band."""
-    parts, methods = list(frame.groupby(panel, sort=False)), list(dict.fromkeys(frame["method"]))
-    figure, axes = panels(len(parts), columns, 0.8 + 0.2 * len(methods), sharey=True, sharex=True)
-    for axis, (name, part) in zip(axes, parts, strict=True):
-        for method, rows in part.groupby("method", sort=False):
-            place = methods.index(method)
-            axis.scatter(
-                rows[value],
-                place + np.linspace(-0.2, 0.2, len(rows)),
-                color=colour(str(method)),
-                s=8,
-                alpha=0.75,
-                linewidths=0,
-            )
-            axis.vlines(rows[value].mean(), place - 0.35, place + 0.35, color="black", linewidth=1)
-        if "chance" in part:
-            axis.axvspan(-part["chance"].mean(), part["chance"].mean(), color="0.9", zorder=0)
-        axis.axvline(0, color="0.7", linewidth=0.8, zorder=0)
-        axis.set_yticks(range(len(methods)), list(map(pretty, methods)))
-        axis.set_ylim(len(methods) - 0.4, -0.6)
-        axis.tick_params(labelbottom=True)
-        title(axis, pretty(name), 92 // min(columns, len(parts)))
-    figure.supxlabel(x_label, fontsize=9)
+    figure, cells = _method_rows(frame, panel, x_label, columns, True)
+    for axis, place, shade, rows in cells:
+        axis.scatter(rows[value], place + np.linspace(-0.2, 0.2, len(rows)), color=shade, s=8, alpha=0.75, linewidths=0)
+        axis.vlines(rows[value].mean(), place - 0.35, place + 0.35, color="black", linewidth=1)
     return figure
 
 

@@ -145,12 +145,18 @@ def inference(scores: pd.DataFrame) -> str:
     values = scores[scores["seed"] == scores["seed"].iloc[0]].pivot_table("value", "method", "score")
     accuracy, neutral = values["test accuracy"], values["net neutral"]
     others = neutral.drop(ORIGINAL)
+    absent = " and ".join(pretty(method) for method in published("table-11").index if method not in values.index)
+    weak = ", ".join(map(pretty, accuracy.index[accuracy < accuracy[ORIGINAL] - 5]))
+    caveats = f" This run leaves out {absent}." * bool(absent)
+    caveats += f" With {weak} the model learnt the task much less well, so its other scores are not comparable." * bool(
+        weak
+    )
     return (
         f"The models get {accuracy.min():.1f}% to {accuracy.max():.1f}% of SNLI's test pairs right, where guessing "
         "gets a third. "
         f"Net neutral is {neutral[ORIGINAL]:.1f} with no debiasing, and from {others.min():.1f} "
         f"({pretty(others.idxmin())}) to {others.max():.1f} ({pretty(others.idxmax())}) with it."
-    )
+    ) + caveats
 
 
 def tagging(main: pd.DataFrame) -> str:

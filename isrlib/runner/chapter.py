@@ -149,6 +149,7 @@ def start(chapter: str, namespace: dict[str, Any]) -> Run:
     namespace.update(values)
     run = Run(chapter, values, defaults)
     warnings.showwarning = run.show_warning
+    warnings.filterwarnings("ignore", "IProgress not found")  # about widgets, which no chapter uses
     if "iterations" in values or "embedding" in values:
         run.describe()
     return run
