@@ -26,11 +26,11 @@ LISTED = [word for name in CONCEPTS for word in isrlib.load_concept(name).words]
 GENSIM = """
 import sys, time
 from gensim.models import KeyedVectors
-start = time.perf_counter()
+start = time.process_time()
 vectors = KeyedVectors.load_word2vec_format(sys.argv[1])
-print(time.perf_counter() - start)
+print(time.process_time() - start)
 vectors.save_word2vec_format(sys.argv[2])
-print(time.perf_counter() - start)
+print(time.process_time() - start)
 """
 # A child's peak counts its parent's memory at the fork, so a small process stands between.
 MEASURED = """
@@ -42,7 +42,7 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 Row = tuple[str, str, str, str, str, str]
 
 
-def fastest(work: Callable[[], object], repeats: int = 5) -> float:
+def fastest(work: Callable[[], object], repeats: int = 3) -> float:
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -90,20 +90,17 @@ def on_files(rows: int, folder: Path, *, with_gensim: bool) -> Iterator[Row]:
         file.write(f"{rows} {DIM}\n")
         for at in range(rows):  # the listed words come last, so that the whole file must be read
             file.write(f"{LISTED[at - rows] if rows - at <= len(LISTED) else f'w{at}'} {numbers[at % len(numbers)]}\n")
-    testing, _ = command("weat", source)
+    testing = command("weat", source)[0] if with_gensim else 0
     debiasing, peak = command("debias", source, "-o", output)
-    peers = python(GENSIM, source, output) if with_gensim else [0, 0]
-    for work, ours, peer, does, goal in (
-        ("isr debias, text to text", debiasing, peers[1], "load and save", 8),
-        ("isr weat, text", testing, peers[0], "load", 20),
-    ):
-        against = (
-            (f"gensim's {does}: {peer:.0f} s", f"{peer / ours:.1f} times faster", f"at least {goal}")
-            if peer
-            else ("not run", "", "")
-        )
-        yield work, f"{rows:,}", f"{ours:.1f} s", *against
     yield "isr debias, peak memory", f"{rows:,}", f"{peak:.0f} MB", "", "", "under 700"
+    if with_gensim:
+        load, load_and_save = python(GENSIM, source, output)
+        for work, ours, peer, does, goal in (
+            ("isr debias, text to text", debiasing, load_and_save, "load and save", 8),
+            ("isr weat, text", testing, load, "load", 20),
+        ):
+            against, ratio = f"gensim's {does}: {peer:.0f} s", f"{peer / ours:.1f} times faster"
+            yield work, f"{rows:,}", f"{ours:.1f} s", against, ratio, f"at least {goal}"
 
 
 def permutation_test() -> Iterator[Row]:
@@ -130,16 +127,16 @@ def permutation_test() -> Iterator[Row]:
 
 def measure(rows: int, *, gensim_on_both: bool) -> Iterator[Row]:
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    yield "isr --help", "", f"{python(MEASURED, sys.executable, '-m', 'isrlib', '--help')[0]:.2f} s", "", "", ""
     yield from permutation_test()
+    fitting = [count for count in (rows, 10 * rows) if memory > 3 * 4 * DIM * count]
+    for count in fitting:
+        yield from in_memory(count)
     for count in (rows, 10 * rows):
-        fits = memory > 3 * 4 * DIM * count
-        if fits:
-            yield from in_memory(count)
         with tempfile.TemporaryDirectory() as folder:
             if shutil.disk_usage(folder).free > 25 * DIM * count:
-                yield from on_files(count, Path(folder), with_gensim=fits and (count == rows or gensim_on_both))
-    seconds, _ = python(MEASURED, sys.executable, "-m", "isrlib", "--help")
-    yield "isr --help", "", f"{seconds:.2f} s", "", "", ""
+                with_gensim = count in fitting and (count == rows or gensim_on_both)
+                yield from on_files(count, Path(folder), with_gensim=with_gensim)
     yield f"Machine: {os.cpu_count()} cores, {platform.machine()}, {memory / 2**30:.0f} GB", "", "", "", "", ""
 
 
