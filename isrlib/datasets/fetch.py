@@ -46,8 +46,9 @@ def download(url: str, checksum: str, target: Path) -> Path:
     if host in _unreachable and not target.exists():
         raise UnavailableError(f"{failure} (no connection). Try again when online.")
     pooch.get_logger().setLevel("WARNING")
-    with progress(desc=target.name, unit="B", unit_scale=True, total=0) as bar:
-        fetch = pooch.HTTPDownloader(progressbar=bar if bar.disable is False else False, timeout=TIMEOUT)
+    # pooch sets the real total, but ignores a bar whose total is 0.
+    with progress(desc=target.name, unit="B", unit_scale=True, total=1) as bar:
+        fetch = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT)
         try:
             return Path(pooch.retrieve(url, checksum, target.name, target.parent, downloader=fetch))
         except requests.RequestException as error:

@@ -21,7 +21,8 @@ from isrlib.methods import METHODS, method_named
 from isrlib.report import html
 from isrlib.report.page import Page
 from isrlib.rows import Rows, Vectors
-from isrlib.runner.parameters import from_cells
+from isrlib.runner.execute import defaults_of
+from isrlib.runner.parameters import checked, declared_in
 
 OTHER_EMBEDDINGS = (named.MINILM, "hf:sentence-transformers/all-mpnet-base-v2")
 _SIZES = {
@@ -145,7 +146,8 @@ class Run(Page):
 
 def start(chapter: str, namespace: dict[str, Any]) -> Run:
     """Check the notebook's parameters, put them back in their right shape, and say what this run uses."""
-    values, defaults = from_cells(chapter, namespace.get("In", []), namespace)
+    defaults = declared_in(chapter, namespace.get("In", [])) or defaults_of(chapter)
+    values = {name: checked(name, namespace[name], default) for name, default in defaults.items()}
     namespace.update(values)
     run = Run(chapter, values, defaults)
     warnings.showwarning = run.show_warning

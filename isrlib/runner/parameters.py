@@ -2,7 +2,7 @@
 
 import ast
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from isrlib.errors import IsrError, one_of, require, whole_number
@@ -31,18 +31,18 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str], owner: str) -> No
             raise IsrError(f"{owner} has no parameter {name!r}. {hint}Its parameters are: {', '.join(known)}.")
 
 
-def from_cells(
-    chapter: str, cells: Sequence[str], namespace: Mapping[str, Any]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The checked parameters of a running notebook, and their defaults, given the cells run so far."""
+def declared_in(chapter: str, cells: Sequence[str]) -> dict[str, Any] | None:
+    """The defaults in a notebook's own cell of parameters, which papermill's injected cell may not add to.
+
+    None if the cells run so far do not include it: nbval runs them without keeping a history.
+    """
     injected = [cell for cell in cells if cell.startswith("# Parameters\n")]
-    declared = [cell for cell in cells if "\noutput_dir = " in cell and cell not in injected] or injected
+    declared = [cell for cell in cells if "\noutput_dir = " in cell and cell not in injected]
     if not declared:
-        raise IsrError("Run the cell of parameters first. It must set output_dir.")
-    defaults = assigned(declared[-1])
+        return None
     for cell in injected[-1:]:
-        refuse_unknown(assigned(cell), defaults, f"The chapter {chapter}")
-    return {name: checked(name, namespace[name], default) for name, default in defaults.items()}, defaults
+        refuse_unknown(assigned(cell), assigned(declared[-1]), f"The chapter {chapter}")
+    return assigned(declared[-1])
 
 
 def checked(name: str, value: Any, default: Any) -> Any:
