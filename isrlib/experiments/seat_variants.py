@@ -60,5 +60,6 @@ def variants(study: Study, *, more_encoding: bool = True) -> pd.DataFrame:
         {"model": study.model, "choice": choice, "variant": variant}
         | study.score(test, study.settings.fit(group(test), "isr", **options), with_p=False)
         for choice, variant, group, options in tried
+        if variant != f"at most {study.amounts.per_word} for each word"  # that would be the headline again
         for test in TESTS
     )

@@ -71,7 +71,9 @@ def table(
     """
     marks, shown = _best_cells(frame, best, decimals), pretty if labels else str
 
-    def cell(value: Any, marked: bool) -> str:
+    def cell(value: Any, marked: bool, column: object) -> str:
+        if str(column).endswith("-sided") and value < 10**-decimals:  # a p-value is never 0
+            return f"<td>&lt;{10**-decimals:.{decimals}f}</td>"
         if isinstance(value, str):
             text = f'<a href="{links[value]}">{escape(value)}</a>' if links and value in links else escape(value)
             return f'<td class="isr-text">{text}</td>'
@@ -98,7 +100,7 @@ def table(
         )
         names = f'<th scope="row" rowspan="{size}">{escape(shown(key[0]))}</th>' if starts else ""
         names += "".join(f'<th scope="row" class="isr-source">{escape(shown(part))}</th>' for part in key[1:])
-        cells = "".join(cell(value, marks[at, column]) for column, value in enumerate(values))
+        cells = "".join(cell(value, marks[at, column], frame.columns[column]) for column, value in enumerate(values))
         body += f"<tr{' class=isr-first' if starts else ''}>{names}{cells}</tr>\n"
     data = base64.b64encode(as_csv(frame).encode()).decode()
     download = f'<a download="{escape(name)}.csv" href="data:text/csv;base64,{data}">CSV</a>'
