@@ -22,13 +22,20 @@ def graded_turn(p: Floats, q: Floats, start: float, end: float) -> tuple[Floats,
     Angles between are stretched evenly, and opposite points stay opposite. With
     start = theta and end = pi/2 this is the graded rotation; swapping them inverts it.
     """
-    # Only the angle modulo pi matters, and arctan takes half the time of arctan2.
-    with np.errstate(over="ignore"):
-        phi = np.arctan(q / (p + (p == 0) * np.finfo(p.dtype).tiny))
-    phi += (phi < 0) * phi.dtype.type(pi)
-    delta = np.minimum(phi * (1 / start), (pi - phi) * (1 / (pi - start))) * (end - start)
-    cos, sin = np.cos(delta), np.sin(delta)
-    return p * cos - q * sin, p * sin + q * cos
+    dp, dq = graded_shift(p, q, start, end)
+    return p + dp, q + dq
+
+
+def graded_shift(p: Floats, q: Floats, start: float, end: float) -> Floats:
+    """How far `graded_turn` moves the points, as two rows. Applying a transform spends much of its time here."""
+    with np.errstate(all="ignore"):
+        tilt = np.arctan(p / q)  # pi/2 less the angle modulo pi; NaN at the centre, which fmax turns to 0
+    share = np.minimum((pi / 2 - tilt) * (1 / start), (pi / 2 + tilt) * (1 / (pi - start)))
+    delta = np.fmax(share, 0, out=share) * (end - start)
+    if (end - start) ** 2 < np.finfo(delta.dtype).eps:  # then the sine rounds to the angle, and the cosine to 1
+        return np.array([-q * delta, p * delta])
+    shrink, sin = np.cos(delta) - 1, np.sin(delta)
+    return np.array([p * shrink - q * sin, p * sin + q * shrink])
 
 
 def plane(v1: Floats, v2: Floats) -> tuple[Floats, Floats, float]:

@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from isrlib.errors import IsrError
-from isrlib.geometry import graded_turn, span
+from isrlib.geometry import graded_shift, span
 from isrlib.rows import Floats
 
 
@@ -37,8 +37,8 @@ class Rotation:
 
     def shift(self, columns: Floats) -> Floats:
         """How far each point moves. Points are columns here, so each coordinate is contiguous."""
-        before = self.axes @ columns - (self.axes @ self.center)[:, None]
-        return self.axes.T @ (np.stack(graded_turn(before[0], before[1], self.start, self.end)) - before)
+        p, q = self.axes @ columns - (self.axes @ self.center)[:, None]
+        return self.axes.T @ graded_shift(p, q, self.start, self.end)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,13 +108,10 @@ def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
             after += step.shift(after)
         change = np.ascontiguousarray((after - before).T)
         out = result[first : first + block_size]
-        for at in range(0, len(block), _CACHED_ROWS):
-            rows = slice(at, at + _CACHED_ROWS)
-            if out.dtype == dtype:
-                np.matmul(change[rows], basis, out=out[rows])
-                out[rows] += block[rows]
-            else:
-                out[rows] = block[rows] + change[rows] @ basis
+        scratch = np.empty((min(len(block), 1 + _CACHED_VALUES // matrix.shape[1]), matrix.shape[1]), dtype)
+        for at in range(0, len(block), len(scratch)):
+            rows = slice(at, at + len(scratch))
+            np.add(block[rows], np.matmul(change[rows], basis, out=scratch[: len(block) - at]), out=out[rows])
 
     starts = range(0, len(matrix), block_size)
     if len(starts) > 1:
@@ -125,7 +122,7 @@ def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
     return result
 
 
-_CACHED_ROWS = 512  # few enough that their change is still in the processor's cache when it is added
+_CACHED_VALUES = 2**17  # few enough that their change is still in the processor's cache when it is added
 _blas_lock = threading.Lock()  # the BLAS limit is global, so two passes must not interleave
 _blas = cache(ThreadpoolController)
 

@@ -65,7 +65,7 @@ class TransformModule(torch.nn.Module):
 
 
 def _turn(points: "torch.Tensor", start: float, end: float) -> "torch.Tensor":
-    """How far `geometry.graded_turn` moves each point."""
+    """`geometry.graded_shift`, with gradients."""
     p, q = points.unbind(-1)
     # The centre has no angle, and atan2 no gradient there. It does not move, so any angle will do.
     away = p * p + q * q > 1e-24

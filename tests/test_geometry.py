@@ -1,10 +1,11 @@
 from math import pi
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from isrlib.geometry import graded_turn, nearest_to_lines
+from isrlib.geometry import graded_shift, graded_turn, nearest_to_lines
 
 
 @given(st.floats(0.01, pi / 2))
@@ -13,6 +14,15 @@ def test_angles_follow_the_knots_and_lengths_stay(theta):
     psi = np.interp(phi, [-pi, theta - pi, 0, theta, pi], [-pi, -pi / 2, 0, pi / 2, pi])
     p, q = graded_turn(2 * np.cos(phi), 2 * np.sin(phi), theta, pi / 2)
     np.testing.assert_allclose([p, q], [2 * np.cos(psi), 2 * np.sin(psi)], atol=1e-9)
+
+
+@pytest.mark.parametrize("gap", [1e-2, 4e-4, 3e-4, 1e-6])  # the last two skip the sine and cosine
+def test_a_small_turn_is_right_to_float32s_precision(gap):
+    theta, phi = pi / 2 - gap, np.linspace(-3.14, 3.14, 101)
+    psi = np.interp(phi, [-pi, theta - pi, 0, theta, pi], [-pi, -pi / 2, 0, pi / 2, pi])
+    shift = graded_shift(np.cos(phi).astype(np.float32), np.sin(phi).astype(np.float32), theta, pi / 2)
+    assert shift.dtype == np.float32
+    np.testing.assert_allclose(shift, [np.cos(psi) - np.cos(phi), np.sin(psi) - np.sin(phi)], atol=1.2e-7)
 
 
 def test_the_centre_and_the_first_axis_stay_put():
