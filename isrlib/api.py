@@ -42,7 +42,7 @@ def fit(
             and projections remove it.
         method: `isr`, `sr`, `oscar`, `ioscar`, `lp`, `hd`, `inlp`, `p-desip`, `u-desip` or
             `sentence-debias`; beyond the paper, `isr-cosine`, `isr-calibrated`, `leace` or `splince`.
-        iterations: rounds of an iterative rotation; 10 by default.
+        iterations: of `isr`, `isr-cosine` and `ioscar`; 10 by default.
         center: the point to rotate about: the mean of the lists' `means` (the default), the
             `authors`' (as in their code), or the `origin`.
         knot: `correct` (the default), or `released` as in OSCaR's code, which does not converge.
@@ -88,14 +88,19 @@ def fit_found(
     **options: Any,
 ) -> Transform:
     lists = [concept.lists for concept in found]
-    proxies = proxies or default_proxies(method)
+    proxies = proxies or _default_proxies(method)
     transform = fit_lists(
         lists, method, vocabulary=vectors, proxies=find(vectors, proxies).lists if proxies else None, **options
     )
     return with_axes(transform, lists) if axes else transform
 
 
-def default_proxies(method: str) -> Concept | None:
+def words_to_fit(concepts: Sequence[Concept], method: str) -> list[str]:
+    """The words that `fit_found` will look up."""
+    return [word for concept in (*concepts, _default_proxies(method)) if concept for word in concept.words]
+
+
+def _default_proxies(method: str) -> Concept | None:
     method_named(method)
     return Concept.of_pairs("DeSIP's proxies", desip_pairs("P")) if method == "p-desip" else None
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from isrlib.api import WeatResult, default_proxies, fit_found, weat_found
+from isrlib.api import WeatResult, fit_found, weat_found, words_to_fit
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import Found, find
 from isrlib.embeddings import open_source
@@ -20,7 +20,7 @@ def weat_of_file(
     path: str, concepts: Sequence[Concept], file_options: dict[str, Any], **options: Any
 ) -> tuple[WeatResult, list[Found]]:
     words = [word for concept in concepts for word in concept.words]
-    survey = open_source(path, words, listed_only=True, **file_options).survey(words)
+    survey = open_source(path, words, encode=0, **file_options).survey(words)
     found = [find(survey.rows, concept, survey.first_words) for concept in concepts]
     return weat_found(found, **options), found
 
@@ -28,13 +28,12 @@ def weat_of_file(
 def fit_on_file(
     path: str, concepts: Sequence[Concept], method: str, file_options: dict[str, Any], **options: Any
 ) -> tuple[Transform, list[Found], Source, Survey]:
-    proxies = default_proxies(method)
-    words = [word for concept in (*concepts, proxies) if concept for word in concept.words]
+    words = words_to_fit(concepts, method)
     ranked = method_named(method).whole_vocabulary or options.get("train_on") == "vocabulary"
     source = open_source(path, words, **file_options)
     survey = source.survey(words, head=VOCABULARY if ranked else 0)
     found = [find(survey.rows, concept, survey.first_words) for concept in concepts]
-    return fit_found(survey.rows, found, method, proxies=proxies, **options), found, source, survey
+    return fit_found(survey.rows, found, method, **options), found, source, survey
 
 
 def rewrite(

@@ -1,4 +1,4 @@
-"""The fitted map."""
+"""The fitted transform."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ DotProducts = tuple[float | None, ...]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Transform:
-    """A fitted debiasing map. Get one from `fit` or `load_transform`.
+    """What a debiasing method has fitted. Get one from `fit` or `load_transform`.
 
     It holds a few thin steps, never the embedding, and applies to words it has not seen.
 

@@ -7,14 +7,14 @@ from isrlib.experiments import digits
 from isrlib.experiments.common import Settings
 from isrlib.experiments.seat import AMOUNTS, TESTS, Study
 from isrlib.report.paper import published
-from isrlib.runner.chapter import Embedding
+from isrlib.runner.embedding import Embedding
 from tests.helpers import or_skip
 
 
 def test_25_scores_of_table_3_to_four_decimals():
     with or_skip():
         vectors, _ = digits.papers_vectors(download=False)
-    matches = digits.matching(digits.scores(vectors), published("table-03")).unstack()
+    matches = digits.matching(digits.scores(vectors), published(3)).unstack()
     assert matches[["original", "lp", "oscar", "sr", "ioscar", "isr"]].to_numpy().sum() == 24
     assert matches.loc["names + career-family", "hd"]
 
@@ -47,4 +47,4 @@ def test_unmodified_bert_gives_the_papers_seat_row():
     with or_skip():
         study = Study("google-bert/bert-base-uncased", None, AMOUNTS["test"], Settings())
     ours = [study.score(test, None, with_p=False)["effect_size"] for test in TESTS]
-    assert ours == pytest.approx(published("table-06").loc["BERT | original", list(TESTS)].tolist(), abs=5.1e-4)
+    assert ours == pytest.approx(published(6).loc["BERT | original", list(TESTS)].tolist(), abs=5.1e-4)

@@ -34,7 +34,7 @@ def load_embedding(
         allow_pickle: read gensim's own files, which can run any code. Only for files you trust.
     """
     if limit is not None:
-        whole_number("limit", limit, 0 if str(source).startswith("hf:") or source == "auto" else 1)
+        whole_number("limit", limit, 0 if str(source).startswith("hf:") else 1)
     if isinstance(words, str):
         raise IsrError(f"words is {words!r}. Give a list of words.")
     wanted = None if words is None else list(words)
@@ -70,7 +70,7 @@ def resolve(source: PathLike) -> str:
     if source != "auto":
         return source
     try:
-        named.glove()
+        named.fetch_glove()
     except UnavailableError:
         warn(f"The paper's GloVe could not be downloaded, so auto stands for {named.MINILM}.")
         return named.MINILM
@@ -90,10 +90,10 @@ def named_rows(name: str, limit: int | None = None, words: Iterable[str] = ()) -
 
 
 def open_source(
-    source: PathLike, words: Iterable[str] = (), *, listed_only: bool = False, **file_options: Any
+    source: PathLike, words: Iterable[str] = (), *, encode: int | None = None, **file_options: Any
 ) -> Source:
-    """A source that holds `words`, if it can. With `listed_only`, an encoder encodes no others."""
+    """A source that holds `words`, if it can. An `hf:` model also gets its first `encode` whole words."""
     name = resolve(source)
     if is_named(name):
-        return MemorySource(named_rows(name, 0 if listed_only else None, words))
+        return MemorySource(named_rows(name, encode if name.startswith("hf:") else None, words))
     return FileSource(name, **file_options)

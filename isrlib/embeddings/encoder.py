@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 
 from isrlib.errors import IsrError, UnavailableError, one_of, require, warn
-from isrlib.files import cache_dir, fingerprint, progress, remember
+from isrlib.files import cache_dir, fingerprint, progress
 from isrlib.rows import Floats
 
 BATCH_TOKENS = 1024
+SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # wherever a model must be quick to fetch and run
 
 
 class Encoder:
@@ -79,9 +80,6 @@ class Encoder:
                 yield batch, pooled.float().cpu().numpy()
                 bar.update(len(batch))
 
-    def _whole_words(self) -> list[str]:
-        return remember(("words", self.name, self.revision), lambda: list(whole_words(self._tokenizer)))
-
     @cached_property
     def _tokenizer(self) -> Any:
         return pretrained("AutoTokenizer", self)
@@ -97,7 +95,7 @@ def device() -> str:
     return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def pretrained(kind: str, encoder: Encoder, **config: Any) -> Any:
+def pretrained(kind: str, encoder: Encoder) -> Any:
     """A fresh `AutoModel` or `AutoTokenizer`, at the encoder's revision."""
     torch, transformers = require("torch", "models"), require("transformers", "models")
     transformers.logging.set_verbosity_error()
@@ -106,7 +104,7 @@ def pretrained(kind: str, encoder: Encoder, **config: Any) -> Any:
     revision = None if os.path.isdir(encoder.name) else encoder.revision
     try:
         loaded = getattr(transformers, kind).from_pretrained(
-            encoder.name, revision=revision, trust_remote_code=False, **settings, **config
+            encoder.name, revision=revision, trust_remote_code=False, **settings
         )
     except (OSError, ValueError) as error:
         raise _unavailable(encoder.name, error) from error

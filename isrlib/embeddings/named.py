@@ -8,20 +8,26 @@ import numpy as np
 
 from isrlib.concepts import bundled_index, load_concept
 from isrlib.datasets.fetch import download
-from isrlib.embeddings.encoder import Encoder
+from isrlib.embeddings.encoder import SMALL_MODEL, Encoder, pretrained, whole_words
 from isrlib.embeddings.source import FileSource
 from isrlib.errors import IsrError, UnavailableError, require
-from isrlib.files import atomic, cache_dir, fingerprint, write_text
+from isrlib.files import atomic, cache_dir, fingerprint, remember, write_text
 from isrlib.rows import Rows
 
 GLOVE = "glove-6b-300d"
 GLOVE_URL = "https://github.com/RaRe-Technologies/gensim-data/releases/download/glove-wiki-gigaword-300/glove-wiki-gigaword-300.gz"
 GLOVE_CHECKSUM = "md5:29e9329ac2241937d55b852e8284e89b"
-MINILM = "hf:sentence-transformers/all-MiniLM-L6-v2"
+MINILM = f"hf:{SMALL_MODEL}"
 ENCODED_WORDS = 20_000
 
 
 def glove() -> Rows:
+    return _mapped(*fetch_glove())
+
+
+def fetch_glove() -> tuple[Path, Path]:
+    """See that GloVe is in the cache, without loading it."""
+
     def build() -> Rows:
         try:
             packed = download(GLOVE_URL, GLOVE_CHECKSUM, cache_dir("downloads") / f"{GLOVE}.gz")
@@ -69,20 +75,25 @@ def spacy_model(name: str) -> Rows:
         version = metadata.version(name)
     except (metadata.PackageNotFoundError, ValueError):
         return build()
-    return _cached(f"spacy-{fingerprint(name, version)}", build)
+    return _mapped(*_cached(f"spacy-{fingerprint(name, version)}", build))
 
 
 def encoded(model: str, limit: int | None, words: Sequence[str]) -> Rows:
     """The tokenizer's first whole words, the bundled lists and `words`, each encoded on its own."""
     encoder = Encoder(model)
-    ranked = encoder._whole_words()[: ENCODED_WORDS if limit is None else limit] if limit != 0 else []
+    ranked = _ranked_words(encoder)[: ENCODED_WORDS if limit is None else limit] if limit != 0 else []
     listed = [word for name in bundled_index() for word in load_concept(name).words]
     vocabulary = list(dict.fromkeys([*ranked, *listed, *words]))
     return Rows(vocabulary, encoder.encode(vocabulary))
 
 
-def _cached(name: str, build: Callable[[], Rows]) -> Rows:
-    """Build once, then map from disk. The words are written last, so they mark a whole entry."""
+def _ranked_words(encoder: Encoder) -> list[str]:
+    key = ("words", encoder.name, encoder.revision)
+    return remember(key, lambda: list(whole_words(pretrained("AutoTokenizer", encoder))))
+
+
+def _cached(name: str, build: Callable[[], Rows]) -> tuple[Path, Path]:
+    """The files of a matrix and its words, built once. The words are written last, so they mark a whole entry."""
     matrix, index = (Path(cache_dir("embeddings"), name + suffix) for suffix in (".npy", ".json"))
     if not (matrix.exists() and index.exists()):
         rows = build()
@@ -90,6 +101,10 @@ def _cached(name: str, build: Callable[[], Rows]) -> Rows:
             np.save(stream, rows.vectors)
         aliases = {word: row for word, row in rows.key_to_index.items() if rows.index_to_key[row] != word}
         write_text(index, json.dumps([rows.index_to_key, aliases]))
+    return matrix, index
+
+
+def _mapped(matrix: Path, index: Path) -> Rows:
     words, aliases = json.loads(index.read_bytes())
     rows = Rows(words, np.asarray(np.load(matrix, mmap_mode="c")))
     rows.key_to_index |= aliases

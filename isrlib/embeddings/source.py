@@ -59,8 +59,8 @@ class Source(ABC):
     def surveyed(self) -> None:  # noqa: B027 (a hook that most sources do not need)
         """Warn of whatever was odd."""
 
-    def load(self, limit: int | None = None) -> Rows:
-        return self.survey(head=None, limit=limit).rows
+    def load(self) -> Rows:
+        return self.survey(head=None).rows
 
     def batches(self) -> Iterator[tuple[list[str], Floats]]:
         """Every word and row. The next block is parsed while the caller works on this one."""

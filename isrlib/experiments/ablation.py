@@ -28,8 +28,12 @@ ORDERS: dict[str, dict[str, Any]] = {"as given": {}, "swapped": {"swap": True}}
 DIRECTIONS = {kind: {"direction": kind} for kind in ("means", "pca", "classifier")}
 
 
-def lengthened(vectors: Vectors, concept: Lists, size: int = SIZES[-1]) -> Lists:
-    """Each list, followed by the lower-case words nearest its mean that neither list holds."""
+def lengthened(vectors: Vectors, group: Group) -> Group:
+    """Each list, followed by the lower-case words nearest its mean that neither of its concept's lists holds."""
+    return [_lengthened(vectors, concept, SIZES[-1]) for concept in group]
+
+
+def _lengthened(vectors: Vectors, concept: Lists, size: int) -> Lists:
     lexicon = [word for word in vectors.index_to_key if word.isalpha() and word.islower()]
     sides: list[list[str]] = []
     for words in concept.words:

@@ -24,8 +24,8 @@ def scores(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
 
 
 def own_measure(frame: pd.DataFrame) -> pd.DataFrame:
-    """The rows in which each reading is scored by its own measure."""
-    return frame[frame["measure"] == frame["reading"].map(MEASURE)]
+    """Absolute WEAT, from the rows in which each reading is scored by its own measure."""
+    return frame.assign(weat=frame["weat"].abs())[frame["measure"] == frame["reading"].map(MEASURE)]
 
 
 def significance(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:

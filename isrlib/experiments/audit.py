@@ -13,7 +13,7 @@ from isrlib.geometry import unit
 from isrlib.methods import METHODS, applied
 from isrlib.methods.problem import dot_products
 from isrlib.metrics import weat
-from isrlib.rows import Vectors
+from isrlib.rows import Vectors, take
 from isrlib.transform import Transform
 
 
@@ -69,22 +69,23 @@ def information(group: Group, transform: Transform, seed: int) -> pd.DataFrame:
 
 
 def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> pd.DataFrame:
-    """The words whose direction turned furthest, with their nearest neighbours before and after."""
-    words, before, after = vectors.index_to_key, unit(vectors.vectors), unit(transform.apply(vectors).vectors)
+    """The words whose direction turned furthest, with their nearest neighbours before and after.
+
+    A word with several spellings stands once, under the first.
+    """
+    first: dict[str, str] = {}
+    for word in vectors.index_to_key:
+        first.setdefault(loose(word), word)
+    words = list(first.values())
+    kept = take(vectors, words)
+    before, after = unit(kept.vectors), unit(transform.apply(kept).vectors)
     angles = np.degrees(np.arccos(np.clip(np.sum(before * after, axis=1), -1, 1))) * before.any(axis=1)
 
-    def best(scores: np.ndarray, how_many: int) -> list[int]:
-        """The highest rows, with one spelling of each word."""
-        first: dict[str, int] = {}
-        for at in np.argsort(-scores)[: 10 * how_many]:
-            first.setdefault(loose(words[at]), at)
-        return list(first.values())[:how_many]
-
     def neighbours(rows: np.ndarray, at: int) -> str:
-        others = [words[other] for other in best(rows @ rows[at], 5) if loose(words[other]) != loose(words[at])]
-        return ", ".join(others[:4])
+        return ", ".join([words[other] for other in np.argsort(-(rows @ rows[at]))[:5] if other != at][:4])
 
-    rows = [(words[at], angles[at], neighbours(before, at), neighbours(after, at)) for at in best(angles, count)]
-    return pd.DataFrame(rows, columns=["word", "degrees turned", "neighbours before", "neighbours after"]).set_index(
-        "word"
-    )
+    rows = [
+        (words[at], angles[at], neighbours(before, at), neighbours(after, at)) for at in np.argsort(-angles)[:count]
+    ]
+    columns = ["word", "degrees turned", "neighbours before", "neighbours after"]
+    return pd.DataFrame(rows, columns=columns).set_index("word")

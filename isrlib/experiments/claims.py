@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from isrlib.experiments import ablation, association, groups, held_out, information
-from isrlib.experiments.common import ORIGINAL, RUN, WRITTEN, Group, Settings
+from isrlib.experiments.common import BASELINES, ORIGINAL, RUN, WRITTEN, Group, Settings
+from isrlib.methods import METHODS
 
-BASELINES = ["lp", "hd", "inlp", "oscar"]
 Verdict = tuple[bool, str]
 
 
@@ -21,7 +21,7 @@ class Claim:
 
 
 def _mean_weat(frame: pd.DataFrame) -> pd.Series:
-    return association.own_measure(frame).assign(size=lambda rows: rows["weat"].abs()).groupby("method")["size"].mean()
+    return association.own_measure(frame).groupby("method")["weat"].mean()
 
 
 def _removed(frame: pd.DataFrame) -> Verdict:
@@ -32,9 +32,8 @@ def _removed(frame: pd.DataFrame) -> Verdict:
 
 def _lowest(means: pd.Series) -> Verdict:
     rival = str(means[BASELINES].idxmin())
-    return means["isr"] < means[
-        rival
-    ], f"ISR {means['isr']:.3f}, {rival.upper().replace('OSCAR', 'OSCaR')} {means[rival]:.3f}"
+    ours, theirs = means["isr"], means[rival]
+    return ours < theirs, f"ISR {ours:.3f}, {METHODS[rival].label} {theirs:.3f}"
 
 
 def _final_dots(frame: pd.DataFrame, method: str) -> float:

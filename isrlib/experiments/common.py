@@ -14,6 +14,7 @@ from isrlib.transform import Transform
 ORIGINAL = "original"  # stands for no debiasing wherever a method's name is expected
 RUN, WRITTEN = "as run", "as written"
 MEASURE = {RUN: "authors", WRITTEN: "cosine"}
+BASELINES = ["lp", "hd", "inlp", "oscar"]  # the earlier methods that the paper compares with
 Group = Sequence[Lists]
 
 

@@ -27,11 +27,13 @@ class Training:
 class Classifier(torch.nn.Module):
     """A linear layer on the first token. `debias` acts on the word embeddings in every pass."""
 
-    def __init__(self, encoder: Encoder, seed: int, layers: int | None = None) -> None:
+    def __init__(self, encoder: Encoder, seed: int, layers: Sequence[int] | None = None) -> None:
         super().__init__()
         torch.manual_seed(seed)
         self.tokenizer = pretrained("AutoTokenizer", encoder)
-        self.body = pretrained("AutoModel", encoder, **({"num_hidden_layers": layers} if layers else {}))
+        self.body = pretrained("AutoModel", encoder)
+        if layers:
+            self.body.encoder.layer = torch.nn.ModuleList(self.body.encoder.layer[number - 1] for number in layers)
         if self.body.config.model_type in ("bert", "roberta"):
             # Only the first token is read, so after its attention the last layer can skip the others.
             last = self.body.encoder.layer[-1].attention.output

@@ -12,15 +12,14 @@ import torch
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import find
 from isrlib.datasets import nli
-from isrlib.embeddings.encoder import Encoder, whole_words
+from isrlib.embeddings.encoder import SMALL_MODEL, Encoder, whole_words
 from isrlib.experiments.common import ORIGINAL, Settings
 from isrlib.experiments.finetune import Classifier, Training, train
+from isrlib.experiments.words import at_old_lengths
 from isrlib.files import cache_dir, fingerprint, progress, remember
-from isrlib.geometry import unit
 from isrlib.rows import Rows
 from isrlib.torch import TransformModule
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 FRAMES_PER_SAVE = 50
 
 
@@ -29,7 +28,7 @@ class Plan:
     model: str
     training: Training
     # Each limit below is None for "all".
-    layers: int | None = None  # the model's lowest layers
+    layers: tuple[int, ...] | None = None  # counting from 1
     pairs: int | None = None  # of each part of SNLI
     dev_pairs: int | None = None
     bias_frames: int | None = None
@@ -39,8 +38,10 @@ class Plan:
 
 
 PLANS = {
-    "test": Plan(MINILM, Training(1, 2e-4, 8), 1, 24, 24, 2, 2, 4, "lists"),
-    "small": Plan(MINILM, Training(1, 3e-4), layers=3, dev_pairs=2000, bias_frames=12, sirt_frames=60),
+    "test": Plan(SMALL_MODEL, Training(1, 2e-4, 8), (1,), 24, 24, 2, 2, 4, "lists"),
+    # With the last layer, the first token reads the sentence from the start. With layers 1 to 3 the loss stays
+    # at chance for a third of the epoch or more, and accuracy depends on when it leaves.
+    "small": Plan(SMALL_MODEL, Training(1, 3e-4), layers=(1, 2, 6), dev_pairs=2000, bias_frames=12, sirt_frames=60),
     "paper": Plan("FacebookAI/roberta-base", Training(5, 3e-5)),
 }
 
@@ -140,6 +141,4 @@ def debias_inputs(model: Classifier, group: Sequence[Concept], settings: Setting
         model.debias = TransformModule(transform)
         return
     changed = transform.apply(Rows([], table, ids)).vectors
-    if transform.rule and transform.rule.unit_length:  # the layers above expect the lengths they were trained on
-        changed = unit(changed) * np.linalg.norm(table, axis=1, keepdims=True)
-    weight.data.copy_(torch.from_numpy(changed))
+    weight.data.copy_(torch.from_numpy(at_old_lengths(transform, table, changed)))

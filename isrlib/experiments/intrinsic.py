@@ -1,47 +1,22 @@
 """WEAT*, bias by projection, SemBias and word similarity (Tables 14 to 16)."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from isrlib.concepts.lookup import spellings
 from isrlib.datasets import words as data
-from isrlib.errors import IsrError
 from isrlib.experiments.common import MEASURE
+from isrlib.experiments.words import Load, Words
 from isrlib.geometry import unit
 from isrlib.metrics.weat import effect_size
 from isrlib.rows import Floats, Vectors
 from isrlib.transform import Transform
 
 Transforms = Mapping[tuple[str, str], Transform]  # by reading and method
-Load = Callable[..., Vectors]  # (words, ranked=0): an embedding with those words and so many first rows
 _TARGETS = ("male man boy brother him his son", "female woman girl sister her hers daughter")
-
-
-class Words:
-    """Some words' rows, to be looked at through one transform after another."""
-
-    def __init__(self, vectors: Vectors, words: Iterable[str]) -> None:
-        keys = spellings(vectors, dict.fromkeys(words))
-        self._keys = list(dict.fromkeys(keys.values()))
-        place = {key: at for at, key in enumerate(self._keys)}
-        self.place = {word: place[key] for word, key in keys.items()}
-        self.rows = vectors.vectors[[vectors.key_to_index[key] for key in self._keys]]
-
-    def at(self, words: Iterable[str]) -> list[int]:
-        """The rows of those words that the embedding has."""
-        return [self.place[word] for word in words if word in self.place]
-
-    def need(self, words: Sequence[str]) -> list[int]:
-        if not self.at(words):
-            raise IsrError(f"This test needs English words such as {words[0]}, which the embedding lacks.")
-        return self.at(words)
-
-    def through(self, transform: Transform) -> Floats:
-        return transform.apply(self.rows, words=self._keys)
 
 
 def _frame(rows: list[tuple[str, str, str, float, int]]) -> pd.DataFrame:
@@ -96,8 +71,8 @@ def projection_and_sembias(load: Load, transforms: Transforms, count: int) -> pd
 class Similarity:
     """Word-similarity sets, cut to the pairs that an embedding has."""
 
-    def __init__(self, load: Load, names: Sequence[str] = tuple(data.SIMILARITY_SETS)) -> None:
-        sets = {name: data.similarity_set(name) for name in names}
+    def __init__(self, load: Load, names: Sequence[str] | None = None) -> None:
+        sets = {name: data.similarity_set(name) for name in names or data.SIMILARITY_SETS}
         wanted = [word for pairs in sets.values() for a, b, _ in pairs for word in (a, b)]
         self.words, self.sets = Words(load(wanted), wanted), {}
         for name, pairs in sets.items():

@@ -53,7 +53,7 @@ def outcome(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def loop_placement(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
-    """The largest dot product left, with one loop round all rotations and with a loop for each in turn."""
+    """The largest dot product left, with one loop over all rotations and with a loop for each in turn."""
     options, rows = Options(iterations=settings.iterations), {}
     for group in groups:
         current = ordered(group)
@@ -62,7 +62,7 @@ def loop_placement(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
             steps = [step for steps in iterate(current, options, only=moving).rounds for step in steps]
             current = [concept.moved(steps) for concept in current]
         rows[group_key(group)] = [max(abs(dot or 0) for dot in dots) for dots in (together, dot_products(current))]
-    return pd.DataFrame.from_dict(rows, orient="index", columns=["one loop round all", "a loop for each"])
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["one loop over all", "a loop for each"])
 
 
 def on_axes(group: Group, settings: Settings) -> tuple[pd.DataFrame, float]:

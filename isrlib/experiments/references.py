@@ -7,7 +7,7 @@ from isrlib.concepts.lookup import find, spellings
 from isrlib.datasets import words as data
 from isrlib.errors import IsrWarning
 from isrlib.experiments.common import WRITTEN, Settings
-from isrlib.experiments.intrinsic import Load
+from isrlib.experiments.words import Load
 from isrlib.methods import assemble
 from isrlib.methods.projections import hard_debias, pair_direction
 from isrlib.transform import Transform

@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from isrlib.errors import IsrError
 from isrlib.experiments.common import WRITTEN, Group, Settings, words_of
 from isrlib.experiments.held_out import splits
-from isrlib.experiments.intrinsic import Words
+from isrlib.experiments.words import Words
 from isrlib.geometry import unit
 from isrlib.methods import applied
 from isrlib.metrics.weat import effect_size

@@ -1,12 +1,12 @@
 """Every method on one footing: the same splits, and five scores of each fit."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from isrlib.experiments.common import ORIGINAL, Group, Settings, group_key
+from isrlib.experiments.common import BASELINES, ORIGINAL, Group, Settings, group_key
 from isrlib.experiments.held_out import splits
 from isrlib.experiments.intrinsic import Similarity
 from isrlib.files import progress
@@ -55,3 +55,20 @@ def summary(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
         others = [name for name in ("SWEAT", "similarity", "moved") if name in part]
         rows[method] = row | part[others].mean().to_dict() | {"fit (ms)": part["fit (ms)"].median()}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+
+
+def against_goals(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """ISR-calibrated beside what it was built to reach, from each run's `summary`."""
+    rows = {}
+    for name, table in results.items():
+        own = table.loc["isr-calibrated"]
+        baselines = table.loc[table.index.intersection(BASELINES)]
+        rows[name] = {
+            "absolute mean \xf7 ISR's (goal: at most 0.5)": own["absolute mean"] / table["absolute mean"]["isr"],
+            "\xf7 best baseline's (under 1)": own["absolute mean"] / baselines["absolute mean"].min(),
+            "mean absolute \xf7 LP's (under 1)": own["mean absolute"] / table["mean absolute"]["lp"],
+            "SWEAT \xf7 original (over 0.95)": own["SWEAT"] / table["SWEAT"][ORIGINAL],
+        }
+        if "similarity" in table:
+            rows[name]["change in similarity (within 0.01)"] = own["similarity"] - table["similarity"][ORIGINAL]
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("run")

@@ -1,7 +1,6 @@
 """SEAT (Tables 6 and 10): WEAT on a language model's sentence vectors, before and after debiasing."""
 
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
@@ -12,11 +11,12 @@ import pandas as pd
 
 from isrlib.concepts import Concept, edited, load_concept
 from isrlib.concepts.lookup import find
-from isrlib.datasets.sentences import gender_pairs, seat_test, wikipedia
-from isrlib.embeddings.encoder import Encoder
+from isrlib.datasets.sentences import seat_test, wikipedia
+from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
 from isrlib.embeddings.sentences import Corpus, averaged, fill, tokens
 from isrlib.errors import IsrError, IsrWarning
 from isrlib.experiments.common import ORIGINAL, RUN, WRITTEN, Settings
+from isrlib.experiments.seat_baselines import counterfactuals, gendered_classes
 from isrlib.files import fingerprint, read_lines, remember
 from isrlib.methods.inlp import nullspace
 from isrlib.methods.problem import Lists
@@ -38,6 +38,7 @@ TESTS = {
     "8": ("gender", "science-art"),
     "8b": ("names", "science-art"),
 }
+CONCEPTS = list(dict.fromkeys(name for names in TESTS.values() for name in names))
 HEADLINE_WORDS = 50
 
 
@@ -64,11 +65,7 @@ def amounts_for(size: str, per_word: int = 0, swapped_pairs: int = 0, per_class:
 
 
 def default_models(size: str) -> list[str]:
-    return (
-        ["sentence-transformers/all-MiniLM-L6-v2"]
-        if size == "test"
-        else list(PAPER_MODELS)[: 1 if size == "quick" else None]
-    )
+    return {"test": [SMALL_MODEL], "quick": list(PAPER_MODELS)[:1], "paper": list(PAPER_MODELS)}[size]
 
 
 def load_corpus(path: str, amounts: Amounts, seed: int) -> Corpus:
@@ -77,9 +74,9 @@ def load_corpus(path: str, amounts: Amounts, seed: int) -> Corpus:
     return Corpus([text for text in sentences if not amounts.longest or len(text.split()) <= amounts.longest], seed)
 
 
-def averaged_tables(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Each table of effect sizes with the paper's last column: the mean of their absolute values."""
-    return {reading: table.assign(average=table.abs().mean(axis=1)) for reading, table in tables.items()}
+def with_average(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of effect sizes with the paper's last column: the mean of their absolute values."""
+    return table.assign(average=table.abs().mean(axis=1))
 
 
 def model_label(name: str) -> str:
@@ -90,7 +87,7 @@ def model_label(name: str) -> str:
 
 
 def fitting_concept(name: str, words: int | None = HEADLINE_WORDS) -> Concept:
-    """The first `words` of the large lists where the paper has them; else the short lists."""
+    """The first `words` of the long lists where the paper has them; else the short lists."""
     if words is None or name in ("math-art", "science-art"):
         return load_concept(name)
     return edited(load_concept(f"{name}-large"), lambda side: side[:words])
@@ -126,7 +123,7 @@ class Study:
 
     def table(self) -> pd.DataFrame:
         """Each method's effect size and p-value on each test."""
-        concepts = {name: self.lists(fitting_concept(name)) for name in dict.fromkeys(sum(TESTS.values(), ()))}
+        concepts = {name: self.lists(fitting_concept(name)) for name in CONCEPTS}
         rows = []
         for method in (ORIGINAL, *self.settings.methods):
             for reading in (WRITTEN,) if method in (ORIGINAL, "inlp", "sentence-debias") else (WRITTEN, RUN):
@@ -173,38 +170,10 @@ class Study:
         )
 
 
-def counterfactuals(corpus: Corpus) -> Iterator[tuple[str, str]]:
-    """Lower-cased sentences, each with a copy in which one gendered word is swapped; male first."""
-    pairs = gender_pairs()
-    for sentence in corpus.sentences:
-        words = sentence.lower().split(" ")
-        for pair in pairs:
-            for word in (word for word in pair if word in words):
-                male, female = (" ".join(new if old == word else old for old in words) for new in pair)
-                yield male, female
-
-
-def gendered_classes(corpus: Corpus, size: int, seed: int) -> list[list[str]]:
-    """Male, female and neutral sentences, each cut at a random point that keeps its gendered word."""
-    male, female = map(set, zip(*gender_pairs(), strict=True))
-    rng = np.random.default_rng(seed)
-    classes: list[list[str]] = [[], [], []]
-    for sentence in corpus.sentences:
-        words = sentence.lower().split(" ")
-        found = [[at for at, word in enumerate(words) if word in side] for side in (male, female)]
-        kind = 0 if found[0] else 1 if found[1] else 2
-        if len(words) >= 5 and not all(found) and len(classes[kind]) < size:
-            shortest = found[kind][0] + 1 if kind < 2 else 4
-            classes[kind].append(" ".join(words[: rng.integers(shortest, len(words) + 1)]))
-    if not all(classes):
-        raise IsrError("INLP needs male, female and neutral sentences, and the corpus lacks a kind. Use a larger one.")
-    return classes
-
-
 def coverage(corpus: Corpus, per_word: int) -> pd.DataFrame:
     """For each fitting concept: its sentences, its words that have none, and its words that the tests use."""
     rows = []
-    for name in dict.fromkeys(sum(TESTS.values(), ())):
+    for name in CONCEPTS:
         concept = fitting_concept(name)
         samples = corpus.samples([concept], per_word)
         words = list(dict.fromkeys(concept.words))

@@ -16,7 +16,7 @@ from isrlib.datasets.conll import Sentence, read_conll
 from isrlib.datasets.fetch import data_file
 from isrlib.errors import IsrError, require
 from isrlib.experiments.common import ORIGINAL, WRITTEN
-from isrlib.experiments.intrinsic import Load, Words
+from isrlib.experiments.words import Load, Words, at_old_lengths
 from isrlib.files import fingerprint, progress, remember
 from isrlib.metrics.spans import span_scores, token_scores
 from isrlib.transform import Transform
@@ -80,10 +80,8 @@ def scores(
     unknown = np.random.default_rng(seed).random((len(tokens), words.rows.shape[1]), np.float32)
     tables = {}
     for method, transform in transforms.items():
-        table, moved = unknown.copy(), words.through(transform)
-        if transform.rule and transform.rule.unit_length:  # else a tagger would meet vectors of a new scale
-            moved *= np.linalg.norm(words.rows, axis=1, keepdims=True)
-        table[known] = moved[words.at(tokens)]
+        table = unknown.copy()
+        table[known] = at_old_lengths(transform, words.rows, words.through(transform))[words.at(tokens)]
         tables[method] = torch.from_numpy(table)
     digests = {method: hashlib.sha256(table.numpy().round(3).tobytes()).hexdigest() for method, table in tables.items()}
     width, shared, rows = len(parts[0][0][0]), ("tagging", fingerprint(parts), astuple(plan), digests), []

@@ -111,7 +111,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Solution:
-    """The steps of each iteration. Methods that do not iterate give one round."""
+    """The steps of each iteration. Methods that do not iterate give a single list."""
 
     rounds: Sequence[Sequence[Step]]
     rule: WordRule | None = None

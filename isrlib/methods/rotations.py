@@ -1,4 +1,4 @@
-"""ISR and its relatives: rounds of graded rotations that make concepts orthogonal."""
+"""ISR and its relatives: graded rotations that make concepts orthogonal."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,12 +21,12 @@ def isr(problem: Problem) -> Solution:
 
 
 def sr(problem: Problem) -> Solution:
-    """One round of ISR."""
+    """One iteration of ISR."""
     return iterate(problem.concepts, replace(problem.options, iterations=1))
 
 
 def oscar(problem: Problem) -> Solution:
-    """One round about the origin (Dev et al. 2021)."""
+    """One iteration about the origin (Dev et al. 2021)."""
     return iterate(problem.concepts, replace(problem.options, iterations=1, center="origin"))
 
 
@@ -41,7 +41,7 @@ def isr_cosine(problem: Problem) -> Solution:
 
 
 def iterate(concepts: Sequence[Lists], options: Options, *, cosine: bool = False, only: int | None = None) -> Solution:
-    """Rounds that rotate each later concept, or `only` one, against the span of the earlier ones."""
+    """In each iteration, rotate each later concept, or `only` one, against the span of the earlier ones."""
 
     def seen(current: Sequence[Lists]) -> list[Lists]:
         return [concept.map(unit) if cosine else concept for concept in current]
@@ -50,7 +50,7 @@ def iterate(concepts: Sequence[Lists], options: Options, *, cosine: bool = False
     for _ in range(options.iterations):
         steps = []
         for moving in [only] if only else range(1, len(concepts)):
-            # Algorithm 1 finds the directions and the centre once a round; its authors' code
+            # Algorithm 1 finds the directions and the centre once an iteration; its authors' code
             # finds them again before each rotation.
             if moving == (only or 1) or options.center == "authors":
                 directions = np.array([c.direction(options.direction) for c in seen(concepts)])

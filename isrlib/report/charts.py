@@ -1,6 +1,5 @@
 """Figures of scores."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -43,20 +42,6 @@ def curves(
     for axis in axes[::columns]:
         axis.set_ylabel(y_label)
     return legend(figure, 2 if line != "method" else len(lines))
-
-
-def with_paper(frame: pd.DataFrame, printed: Sequence[pd.DataFrame], keys: list[str]) -> pd.DataFrame:
-    """Add published tables of iterations, whose columns are `keys` joined by " | ", where we have the same."""
-    have = set(frame[keys].astype(str).agg(" | ".join, axis=1))
-    rows = [
-        {"reading": PAPER, "iteration": int(iteration), "value": value}
-        | dict(zip(keys, column.split(" | "), strict=True))
-        for table in printed
-        for column in table.columns
-        for iteration, value in table[column].dropna().items()
-        if column in have
-    ]
-    return pd.concat([frame, pd.DataFrame(rows)], ignore_index=True) if rows else frame
 
 
 def _method_rows(frame: pd.DataFrame, panel: str, x_label: str, columns: int, share: bool) -> tuple[Figure, list[Any]]:

@@ -1,13 +1,12 @@
 """Sentences about results. Each takes its numbers and its verdict from the run."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from isrlib.experiments.common import ORIGINAL, RUN, WRITTEN
 from isrlib.report.names import pretty
-from isrlib.report.paper import PAPER, published
+from isrlib.report.paper import published
 
 
 def _ranking(scores: pd.Series, decimals: int = 3) -> str:
@@ -15,16 +14,6 @@ def _ranking(scores: pd.Series, decimals: int = 3) -> str:
     order = scores.drop(ORIGINAL).sort_values()
     text = " and ".join(f"{order[method]:.{decimals}f} for {pretty(method)}" for method in order.index[:2])
     return text + (f", while ISR has {order['isr']:.{decimals}f}" if "isr" in order.index[2:] else "")
-
-
-def headline(own: pd.DataFrame) -> pd.DataFrame:
-    """Mean absolute WEAT of each method, under the paper's if it has all the same pairs."""
-    ours = own.pivot_table("weat", "reading", "method", sort=False)
-    printed = pd.concat([published("table-01"), published("table-03")])
-    if own["group"].isin(printed.index).all():
-        means = printed.loc[own["group"].unique()].mean().reindex(ours.columns).to_frame(PAPER).T
-        ours = pd.concat([means, ours])
-    return ours.rename_axis("source")
 
 
 def bias_removed(own: pd.DataFrame) -> str:
@@ -93,7 +82,7 @@ def knot_or_centre(dots: pd.Series) -> str:
 def against_original(frame: pd.DataFrame, score: str) -> str:
     values = frame[frame["reading"] == WRITTEN].pivot_table("value", "method", "score")
     change = (values - values.loc[ORIGINAL]).drop(ORIGINAL).mean(axis=1)
-    isr = f"ISR changes {score} by {change['isr']:+.3f} on average. " if "isr" in change else ""
+    isr = f"ISR changes {score} by {round(change['isr'], 3) + 0.0:+.3f} on average. " if "isr" in change else ""
     return (
         f"{isr}Over all methods as written, the mean change runs from {change.min():+.3f} "
         f"({pretty(change.idxmin())}) to {change.max():+.3f} ({pretty(change.idxmax())})."
@@ -125,14 +114,16 @@ def seat(ours: pd.DataFrame, printed: pd.DataFrame) -> str:
     shared = [row for row in ours.index.intersection(printed.index) if row.endswith(ORIGINAL)]
     if shared:
         gap = (ours.loc[shared].round(3) - printed.loc[shared]).abs().to_numpy().max()
-        sentences.append(f"The unmodified rows differ from the paper's by at most {gap:.3f}.")
+        match = "equal the paper's to three decimals" if gap < 5e-4 else f"differ from the paper's by at most {gap:.3f}"
+        sentences.append(f"The unmodified rows {match}.")
     return " ".join(sentences)
 
 
 def seat_gap(averages: pd.Series) -> str:
     base, others = averages["headline"].iloc[0], averages.drop(["headline", "floor"], level=0)
     moves = [
-        f"the {choice} by {(part - base).min():+.3f}" + f" to {(part - base).max():+.3f}" * (len(part) > 1)
+        f"the {choice} by {(part - base).min():+.3f}"
+        + f" to {(part - base).max():+.3f}" * (part.round(3).nunique() > 1)
         for choice, part in others.groupby(level=0, sort=False)
     ]
     return (
@@ -145,12 +136,21 @@ def inference(scores: pd.DataFrame) -> str:
     values = scores[scores["seed"] == scores["seed"].iloc[0]].pivot_table("value", "method", "score")
     accuracy, neutral = values["test accuracy"], values["net neutral"]
     others = neutral.drop(ORIGINAL)
-    absent = " and ".join(pretty(method) for method in published("table-11").index if method not in values.index)
+    absent = " and ".join(pretty(method) for method in published(11).index if method not in values.index)
     weak = ", ".join(map(pretty, accuracy.index[accuracy < accuracy[ORIGINAL] - 5]))
     caveats = f" This run leaves out {absent}." * bool(absent)
-    caveats += f" With {weak} the model learnt the task much less well, so its other scores are not comparable." * bool(
-        weak
-    )
+    if weak:
+        caveats += f" With {weak} the model learnt the task much less well, so its other scores are not comparable."
+    if (found := values["fraction contradiction"][ORIGINAL]) < 50:
+        caveats += (
+            f" Even with no debiasing the model finds only {found:.1f}% of SIRT's contradictions, so that test "
+            "cannot show what a method keeps."
+        )
+    seeds = scores[(scores["method"] == ORIGINAL) & (scores["score"] == "net neutral")]["value"]
+    if len(seeds) > 1:
+        caveats += (
+            f" Over {len(seeds)} seeds with no debiasing, net neutral runs from {seeds.min():.1f} to {seeds.max():.1f}."
+        )
     return (
         f"The models get {accuracy.min():.1f}% to {accuracy.max():.1f}% of SNLI's test pairs right, where guessing "
         "gets a third. "
@@ -176,11 +176,6 @@ def tagging(main: pd.DataFrame) -> str:
     )
 
 
-def pairs_first(runs: pd.Series) -> pd.Series:
-    """A sorting key that keeps runs on the same pairs together."""
-    return pd.Series(pd.factorize(runs.str.rpartition(" | ")[2])[0], runs.index)
-
-
 def lowest(scores: pd.Series) -> str:
     """Which methods are lowest, given scores by run and method."""
     wins = scores.unstack().drop(columns=ORIGINAL).idxmin(axis=1).value_counts()
@@ -189,68 +184,3 @@ def lowest(scores: pd.Series) -> str:
         + ", ".join(f"{pretty(method)} in {count}" for method, count in wins.items())
         + "."
     )
-
-
-def calibrated(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    rows = {}
-    for name, table in results.items():
-        own = table.loc["isr-calibrated"]
-        baselines = table.loc[table.index.intersection(["lp", "hd", "inlp", "oscar"])]
-        rows[name] = {
-            "absolute mean \xf7 ISR's (goal: at most 0.5)": own["absolute mean"] / table["absolute mean"]["isr"],
-            "\xf7 best baseline's (under 1)": own["absolute mean"] / baselines["absolute mean"].min(),
-            "mean absolute \xf7 LP's (under 1)": own["mean absolute"] / table["mean absolute"]["lp"],
-            "SWEAT \xf7 original (over 0.95)": own["SWEAT"] / table["SWEAT"][ORIGINAL],
-        }
-        if "similarity" in table:
-            rows[name]["change in similarity (within 0.01)"] = own["similarity"] - table["similarity"][ORIGINAL]
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("run")
-
-
-def plain_reading(bias: pd.DataFrame, kept: pd.DataFrame, method: str) -> list[str]:
-    """A paragraph for each pair of concepts, and one on what is kept."""
-    paragraphs = []
-    for pair, rows in bias.groupby(level=0, sort=False):
-        before, after = rows.iloc[0], rows.iloc[1]
-        if pd.isna(before.get("WEAT")):
-            dot = (
-                "undefined, as a direction is gone" if pd.isna(after["dot product"]) else f"{after['dot product']:.3f}"
-            )
-            paragraphs.append(
-                f"{pretty(pair)}: the dot product goes from {before['dot product']:.3f} to {dot}. WEAT needs two "
-                "lists for each concept."
-            )
-            continue
-        clear = "more than chance would explain" if before["p two-sided"] < 0.05 else "which chance alone could give"
-        text = (
-            f"{pretty(pair)}: WEAT is {before['WEAT']:.2f}, {clear} (p = {before['p two-sided']:.2g}). After "
-            f"{pretty(method)} it is {round(after['WEAT'], 2) + 0.0:.2f} on the same words. "
-        )
-        if pd.isna(before.get("held-out WEAT")):
-            text += (
-                "There is no held-out test: it needs four words in every list, and a method that fits on the "
-                "lists alone."
-            )
-        else:
-            left = "no more than chance" if after["held-out WEAT"] <= after["chance"] else "still above chance"
-            text += (
-                f"On words that the fit did not see, its size goes from {before['held-out WEAT']:.2f} to "
-                f"{after['held-out WEAT']:.2f}, which is {left} ({after['chance']:.2f})."
-            )
-            text += " With lists this short, that test is very noisy." * bool(after["chance"] > 0.4)
-        paragraphs.append(text)
-    for name, (before_sweat, after_sweat) in zip(kept.index, kept.to_numpy(), strict=True):
-        share = after_sweat / before_sweat if before_sweat > 0.5 else None
-        state = (
-            "were hard to tell apart to begin with"
-            if share is None
-            else "stay as distinct as before"
-            if share > 0.9
-            else "are less distinct than before"
-            if share > 0.3
-            else "can no longer be told apart"
-        )
-        paragraphs.append(
-            f"The two lists of {pretty(name)} {state} (SWEAT {before_sweat:.2f}, then {after_sweat:.2f})."
-        )
-    return paragraphs

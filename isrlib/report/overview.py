@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from isrlib.experiments.claims import CLAIMS
-from isrlib.report.paper import distance
+from isrlib.report.paper import distance, name_of
 from isrlib.report.results import read_result
 
 TABLES = {
@@ -38,7 +38,7 @@ LINKS = {chapter: f"{chapter}.html" for chapter in ("ablation", *(chapter for ch
 
 def tables(folder: Path) -> pd.DataFrame:
     """For each of the paper's tables and its figure: where ours is, on what, and how far from the paper's."""
-    items = {f"table-{number:02}": (f"Table {number}", *entry) for number, entry in TABLES.items()}
+    items = {name_of(number): (f"Table {number}", *entry) for number, entry in TABLES.items()}
     items["figure-01"] = ("Figure 1", "ablation", "List size")
     rows = {}
     for name, (title, chapter, subject) in items.items():
@@ -48,7 +48,7 @@ def tables(folder: Path) -> pd.DataFrame:
             continue
         about = ", ".join(
             filter(
-                None, (result.record["embedding"], result.record["parameters"]["size"] + " size", result.record["note"])
+                None, (result.record["embedding"], "size " + result.record["parameters"]["size"], result.record["note"])
             )
         )
         gaps = distance(result.table) if result.table.index.nlevels == 2 else {}

@@ -52,9 +52,8 @@ class Page:
         self, number: int, ours: Mapping[str, pd.DataFrame], caption: str, quoted: tuple[str, ...] = (), **style: Any
     ) -> None:
         """Our version of one of the paper's tables, row by row under the paper's."""
-        name = f"table-{number:02}"
         if any(not table.empty for table in ours.values()):
-            self.table(name, paper.beside(name, ours, quoted), f"Table {number}. {caption}", **style)
+            self.table(paper.name_of(number), paper.beside(number, ours, quoted), f"Table {number}. {caption}", **style)
 
     def figure(self, figure: Figure, caption: str, alt: str, *, name: str | None = None) -> None:
         image = html.png(figure)

@@ -5,7 +5,7 @@ columns. A blank is a cell that our copy of the paper has lost. Figure 1 holds t
 approximate values that its description gives.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -13,23 +13,31 @@ import pandas as pd
 PAPER = "paper"
 
 
-def published(name: str) -> pd.DataFrame:
-    """A table such as `table-03`, with text for its row and column names."""
-    frame = pd.read_csv(Path(__file__).with_name("published") / f"{name}.csv", index_col=0, converters={0: str})
+def name_of(item: int | str) -> str:
+    """A table goes by its number, and a figure by a name such as `figure-01`."""
+    return f"table-{item:02}" if isinstance(item, int) else item
+
+
+def published(item: int | str) -> pd.DataFrame:
+    """A table as printed, with text for its row and column names."""
+    file = Path(__file__).with_name("published") / f"{name_of(item)}.csv"
+    frame = pd.read_csv(file, index_col=0, converters={0: str})
     return frame.set_axis(frame.index.map(str))
+
+
+def _joined(frame: pd.DataFrame, keys: str | list[str]) -> pd.Series:
+    return frame[[keys] if isinstance(keys, str) else keys].astype(str).agg(" | ".join, axis=1)
 
 
 def by_reading(
     frame: pd.DataFrame, value: str, rows: str | list[str], columns: str | list[str]
 ) -> dict[str, pd.DataFrame]:
     """A tidy frame as one wide table for each reading. Several keys are joined with " | "."""
-
-    def key(names: str | list[str]) -> pd.Series:
-        return frame[[names] if isinstance(names, str) else names].astype(str).agg(" | ".join, axis=1)
-
     if frame.empty:
         return {}
-    keyed = pd.DataFrame({"row": key(rows), "column": key(columns), "value": frame[value].astype(float)})
+    keyed = pd.DataFrame(
+        {"row": _joined(frame, rows), "column": _joined(frame, columns), "value": frame[value].astype(float)}
+    )
     name = rows if isinstance(rows, str) else " | ".join(rows)
     return {
         str(reading): part.pivot_table("value", "row", "column", sort=False).rename_axis(index=name, columns=None)
@@ -37,9 +45,9 @@ def by_reading(
     }
 
 
-def beside(name: str, ours: Mapping[str, pd.DataFrame], quoted: tuple[str, ...] = ()) -> pd.DataFrame:
+def beside(item: int | str, ours: Mapping[str, pd.DataFrame], quoted: tuple[str, ...] = ()) -> pd.DataFrame:
     """Our rows and columns, each row under the paper's where it has one. `quoted` adds rows of the paper's."""
-    printed = published(name)
+    printed = published(item)
     columns = list(dict.fromkeys(column for table in ours.values() for column in table.columns))
     keys = list(dict.fromkeys(row for table in ours.values() for row in table.index))
     if quoted or set(keys) >= set(printed.index) and not printed.index[0].isdigit():
@@ -54,6 +62,37 @@ def beside(name: str, ours: Mapping[str, pd.DataFrame], quoted: tuple[str, ...] 
         .reindex(columns=columns)
         .rename_axis([printed.index.name, "source"])
     )
+
+
+def iterations_in(number: int, frame: pd.DataFrame, keys: list[str]) -> dict[str, pd.DataFrame]:
+    """Our values for the cells of a published table of iterations, whose columns are `keys`, joined."""
+    printed = published(number)
+    same = _joined(frame, keys).isin(printed.columns) & frame["iteration"].astype(str).isin(printed.index)
+    return by_reading(frame[same], "value", "iteration", keys)
+
+
+def with_iterations(frame: pd.DataFrame, numbers: Iterable[int], keys: list[str]) -> pd.DataFrame:
+    """Add such tables to a tidy frame as one more reading, where it has the same columns."""
+    have = set(_joined(frame, keys))
+    rows = [
+        {"reading": PAPER, "iteration": int(iteration), "value": value}
+        | dict(zip(keys, column.split(" | "), strict=True))
+        for table in map(published, numbers)
+        for column in table.columns
+        for iteration, value in table[column].dropna().items()
+        if column in have
+    ]
+    return pd.concat([frame, pd.DataFrame(rows)], ignore_index=True) if rows else frame
+
+
+def headline(own: pd.DataFrame) -> pd.DataFrame:
+    """Mean absolute WEAT of each method, under the paper's if it has all the same pairs."""
+    ours = own.pivot_table("weat", "reading", "method", sort=False)
+    printed = pd.concat([published(1), published(3)])
+    if own["group"].isin(printed.index).all():
+        means = printed.loc[own["group"].unique()].mean().reindex(ours.columns).to_frame(PAPER).T
+        ours = pd.concat([means, ours])
+    return ours.rename_axis("source")
 
 
 def distance(table: pd.DataFrame) -> dict[str, tuple[float, int]]:

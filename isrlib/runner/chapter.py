@@ -4,23 +4,20 @@ import json
 import platform
 import shlex
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from isrlib import __version__
-from isrlib.concepts import Concept, bundled_index, load_concept
-from isrlib.concepts.lookup import find
-from isrlib.embeddings import named, open_source, resolve
-from isrlib.embeddings.source import MemorySource, Source
+from isrlib.embeddings import named, resolve
 from isrlib.errors import IsrError, IsrWarning, listing
 from isrlib.experiments.common import Group, Settings
 from isrlib.methods import METHODS, method_named
 from isrlib.report import html
 from isrlib.report.page import Page
-from isrlib.rows import Rows, Vectors
+from isrlib.runner.embedding import Embedding
 from isrlib.runner.execute import defaults_of
 from isrlib.runner.parameters import checked, declared_in
 
@@ -28,49 +25,8 @@ OTHER_EMBEDDINGS = (named.MINILM, "hf:sentence-transformers/all-mpnet-base-v2")
 _SIZES = {
     "test": "test: a trial of the code, too small to mean anything",
     "quick": "quick: reduced where a caption says so",
-    "paper": "paper",
+    "paper": "paper: the full protocol, unless a note below says otherwise",
 }
-
-
-class Embedding:
-    """An embedding of which a chapter takes only the rows it needs."""
-
-    def __init__(self, name: str, **file_options: Any) -> None:
-        self.name, self._file_options = name, file_options
-        self.folded: dict[str, str] = {}
-
-    @property
-    def label(self) -> str:
-        """Its name without folders, which belong to one machine."""
-        return self.name if self.name.startswith("spacy:") else Path(self.name.removeprefix("hf:")).name
-
-    @cached_property
-    def _source(self) -> Source:
-        return open_source(self.name, **self._file_options)
-
-    def load(self, words: Iterable[str] = (), ranked: int = 0) -> Rows:
-        """The first `ranked` rows, and every spelling of `words`."""
-        words = list(words)
-        source = (
-            MemorySource(named.encoded(self.name[3:], ranked, words)) if self.name.startswith("hf:") else self._source
-        )
-        return source.survey(words, ranked).rows
-
-    def groups(self, specs: Sequence[Sequence[str | Concept]], vectors: Vectors | None = None) -> list[Group]:
-        """The groups' rows. Bundled lists go to lower case, as the paper's embedding is."""
-        concepts = {spec: _concept(spec) for group in specs for spec in group}
-        vectors = vectors or self.load(word for concept in concepts.values() for word in concept.words)
-        found = {spec: find(vectors, concept) for spec, concept in concepts.items()}
-        self.folded |= {word: key for each in found.values() for word, key in each.folded.items()}
-        return [[found[spec].lists for spec in group] for group in specs]
-
-
-def _concept(spec: str | Concept) -> Concept:
-    concept = load_concept(spec)
-    if spec not in bundled_index() or all(word.islower() for word in concept.words):
-        return concept
-    pairs = [(a.lower(), b.lower()) for a, b in concept.pairs]
-    return Concept(concept.name, *(map(str.lower, side) for side in concept.sides), pairs=pairs)
 
 
 class Run(Page):
@@ -121,7 +77,7 @@ class Run(Page):
         text = f"Size {_SIZES[self.size]}. Seed {self.settings.seed}."
         if "embedding" in self.values:
             self.record["embedding"] = self.embedding.label
-            text = f"{self.embedding.label}: {_about(self.embedding.name)} {text}"
+            text = f"{self.embedding.label}: {self.embedding.about} {text}"
         self.show(html.box("This run:", text, "isr-run"))
 
     def rerun(self) -> None:
@@ -155,19 +111,6 @@ def start(chapter: str, namespace: dict[str, Any]) -> Run:
     if "iterations" in values or "embedding" in values:
         run.describe()
     return run
-
-
-def _about(name: str) -> str:
-    if name == named.GLOVE:
-        return "the paper's own embedding."
-    if name == "spacy:en_core_web_lg":
-        return "vectors from GloVe 840B. This is not the paper's GloVe (6B), so expect like patterns and other digits."
-    if name.startswith("hf:"):
-        return (
-            "a language model that encodes each word on its own. This is not the paper's GloVe, so the digits "
-            "will differ."
-        )
-    return "your own embedding, not the paper's GloVe."
 
 
 def _methods(names: Sequence[str]) -> list[str]:

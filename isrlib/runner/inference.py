@@ -5,7 +5,7 @@ from pathlib import Path
 
 from isrlib.concepts import load_concept
 from isrlib.datasets import nli
-from isrlib.errors import UnavailableError, one_of, require
+from isrlib.errors import UnavailableError, listing, one_of, require
 from isrlib.files import bundled
 from isrlib.report.results import Result, read_result
 from isrlib.runner.chapter import Run
@@ -23,7 +23,7 @@ def inference_result(run: Run, concepts: Sequence[str]) -> Result:
     data = nli.snli_official(folder) if folder or name == "paper" else nli.snli_sample()
     scores = inference(plan, data, list(map(load_concept, concepts)), run.settings, run.values["repeats"])
     counts = scores.groupby("score")["pairs"].first()
-    model = Path(plan.model).name + (f", lowest {plan.layers} of its layers" if plan.layers else "")
+    model = Path(plan.model).name + (f" cut to layers {listing(plan.layers)}" if plan.layers else "")
     run.note(
         "What was used:" if name == "paper" else "A reduced run:",
         f"{model}; {len(data['train'][: plan.pairs]):,} training pairs; epochs: {plan.training.epochs}. Tested on "

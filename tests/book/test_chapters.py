@@ -7,10 +7,11 @@ import sys
 import pandas as pd
 import pytest
 
-from isrlib import IsrError
+from isrlib import Concept, IsrError, IsrWarning
 from isrlib.files import bundled
 from isrlib.report import overview
 from isrlib.runner import site
+from isrlib.runner.embedding import Embedding
 from isrlib.runner.execute import chapters, notebook_of
 from isrlib.runner.parameters import checked
 from isrlib.runner.stored import code_digest
@@ -81,6 +82,12 @@ def test_a_parameter_changes_the_result_and_the_same_one_repeats_it(files):
     plain, same, other = (pd.read_csv(folder / name / "sweat-scores.csv") for name in ("plain", "1", "2"))
     assert set(plain["method"]) == {"original", "lp", "isr"}
     assert plain.equals(same) and not plain["sweat"].equals(other["sweat"])
+
+
+def test_a_chapter_suggests_near_matches_from_rows_that_it_did_not_keep(tmp_path):
+    (tmp_path / "vectors.txt").write_text("he 1 0\nhim 2 1\nshe 0 1\nengineer 1 1\n")
+    with pytest.warns(IsrWarning, match="enginer is missing; did you mean engineer"):
+        Embedding(str(tmp_path / "vectors.txt")).groups([[Concept("c", ["he", "him", "enginer"], ["she"])]])
 
 
 def test_plain_papermill_refuses_a_misspelt_parameter(files):

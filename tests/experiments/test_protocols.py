@@ -4,10 +4,11 @@ import pytest
 
 from isrlib import Transform
 from isrlib.embeddings.sentences import Corpus
-from isrlib.experiments import claims, intrinsic, many_concepts, residue, seat
+from isrlib.experiments import audit, claims, intrinsic, many_concepts, residue, seat_baselines
 from isrlib.experiments.common import WRITTEN, Settings
 from isrlib.methods.problem import Lists
 from isrlib.rows import Rows
+from isrlib.steps import projection
 from tests.helpers import biased, lists_of
 
 UNCHANGED = {(WRITTEN, "original"): Transform("original", 2, ())}
@@ -55,13 +56,21 @@ def test_gonen_and_goldberg_find_a_planted_bias_until_it_is_projected_out():
     assert table.loc["lp"].tolist() == pytest.approx([0.5, 0, 0.5], abs=0.2)
 
 
+def test_the_words_that_moved_most_stand_once_under_their_first_spelling():
+    rows = {"nurse": [1, 1, 0], "NURSE": [2, 1, 0], "cup": [0, 0, 1], "lid": [0.1, 1, 1]}
+    vectors = Rows(list(rows), np.array(list(rows.values()), float))
+    table = audit.moved_most(vectors, Transform("lp", 3, (projection(np.eye(3)[0]),)))
+    assert table.index.tolist() == ["nurse", "lid", "cup"]
+    assert table.loc["nurse"].tolist() == [pytest.approx(45), "lid, cup", "lid, cup"]
+
+
 def test_sentences_for_the_baselines(monkeypatch):
-    monkeypatch.setattr(seat, "gender_pairs", lambda: [["he", "she"], ["man", "woman"]])
-    assert set(seat.counterfactuals(Corpus(["She met the man", "No one"]))) == {
+    monkeypatch.setattr(seat_baselines, "gender_pairs", lambda: [["he", "she"], ["man", "woman"]])
+    assert set(seat_baselines.counterfactuals(Corpus(["She met the man", "No one"]))) == {
         ("he met the man", "she met the man"),
         ("she met the man", "she met the woman"),
     }
-    male, female, neutral = seat.gendered_classes(
+    male, female, neutral = seat_baselines.gendered_classes(
         Corpus(["a b c d he", "a b c d she", "he and she and others", "a b c d e", "he ran"]), 5, 0
     )
     assert (male, female) == (["a b c d he"], ["a b c d she"]) and neutral[0].startswith("a b c d")

@@ -7,7 +7,7 @@ from isrlib.experiments import groups, rivals
 from isrlib.experiments.common import Settings
 from isrlib.methods import applied, calibrated, fit_lists
 from isrlib.methods.problem import Lists
-from isrlib.runner.chapter import Embedding
+from isrlib.runner.embedding import Embedding
 from tests.helpers import biased, lists_of
 
 

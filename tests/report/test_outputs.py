@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from isrlib.errors import UnavailableError
-from isrlib.report import charts, html, overview, paper
+from isrlib.report import charts, findings, html, overview, paper
 from isrlib.report.page import Page
 from isrlib.report.results import read_result, write_result
 
@@ -38,8 +38,27 @@ def test_the_gap_to_the_paper_by_hand(tmp_path):
     record = {"embedding": "mine", "parameters": {"size": "quick"}, "note": ""}
     write_result(tmp_path, "weat-table-01", paper.beside("table-01", {"as run": ours}), record)
     rows = overview.tables(tmp_path)
-    assert rows.loc["Table 1"].tolist()[2:] == ["mine, quick size", "0.200 as run (2 cells)"]
+    assert rows.loc["Table 1"].tolist()[2:] == ["mine, size quick", "0.200 as run (2 cells)"]
     assert (len(rows), (rows["run on"] == "not run").sum()) == (28, 27)
+
+
+def test_a_table_of_iterations_keeps_the_cells_that_the_paper_has():
+    ours = pd.DataFrame({"iteration": [0, 5, 0], "score": "WEAT", "method": ["isr", "isr", "lp"], "value": [1, 2, 3]})
+    ours["reading"] = "as run"
+    assert paper.iterations_in(2, ours, ["score", "method"])["as run"].to_dict() == {"WEAT | isr": {"0": 1.0}}
+    added = paper.with_iterations(ours, [2], ["score", "method"]).iloc[3:]
+    assert added[["reading", "iteration", "method", "value"]].to_numpy().tolist() == [["paper", 10, "isr", 0.026]]
+
+
+@pytest.mark.parametrize("weak", [False, True])
+def test_the_inference_chapter_says_when_a_model_is_too_weak_to_compare(weak):
+    runs = {("original", 0): (73, 44, 2 if weak else 90), ("lp", 0): (60 if weak else 72, 37, 90)}
+    runs["original", 1] = (70, 30, 90)
+    names = ("test accuracy", "net neutral", "fraction contradiction")
+    rows = [(*run, *score) for run, values in runs.items() for score in zip(names, values, strict=True)]
+    text = findings.inference(pd.DataFrame(rows, columns=["method", "seed", "score", "value"]))
+    assert "net neutral runs from 30.0 to 44.0" in text
+    assert ("With LP the model learnt the task much less well" in text) == ("only 2.0% of SIRT's" in text) == weak
 
 
 def test_missing_data_gives_a_box_unless_strict(tmp_path, monkeypatch):
