@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -42,13 +42,10 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 Row = tuple[str, str, str, str, str, str]
 
 
-def fastest(work: Callable[[], object], repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def fastest(*works: Callable[[], object], repeats: int = 5) -> list[float]:
+    """Each work's best time. They take turns, so that a slow spell of the machine falls on all of them."""
+    times = [[timeit.timeit(work, number=1) for work in works] for _ in range(repeats)]
+    return np.min(times, axis=0).tolist()
 
 
 def python(script: str, *arguments: object) -> list[float]:
@@ -71,8 +68,7 @@ def sample(rows: int) -> np.ndarray:
 def in_memory(rows: int) -> Iterator[Row]:
     matrix = np.resize(sample(rows), (rows, DIM))
     vectors = Rows(LISTED, matrix)
-    copy = fastest(matrix.copy)
-    ours = fastest(lambda: isrlib.fit(vectors, CONCEPTS).apply(matrix))
+    copy, ours = fastest(matrix.copy, lambda: isrlib.fit(vectors, CONCEPTS).apply(matrix))
     yield (
         "ISR, fit and apply",
         f"{rows:,}",
@@ -113,8 +109,7 @@ def permutation_test() -> Iterator[Row]:
         observed = scores[:100].mean() - scores[100:].mean()
         return sum(each[:100].mean() - each[100:].mean() >= observed for each in shuffles) / PERMUTATIONS
 
-    loop = fastest(plain_loop)
-    ours = fastest(lambda: weat.p_values(*weat.associations((x, y), (a, b)), PERMUTATIONS, 0))
+    loop, ours = fastest(plain_loop, lambda: weat.p_values(*weat.associations((x, y), (a, b)), PERMUTATIONS, 0))
     yield (
         "WEAT, 10,000 permutations",
         "400",
