@@ -6,7 +6,6 @@ import pandas as pd
 
 from isrlib.experiments.common import ORIGINAL, RUN, WRITTEN
 from isrlib.report.names import pretty
-from isrlib.report.paper import published
 
 
 def _ranking(scores: pd.Series, decimals: int = 3) -> str:
@@ -133,30 +132,27 @@ def seat_gap(averages: pd.Series) -> str:
 
 
 def inference(scores: pd.DataFrame) -> str:
-    values = scores[scores["seed"] == scores["seed"].iloc[0]].pivot_table("value", "method", "score")
-    accuracy, neutral = values["test accuracy"], values["net neutral"]
-    others = neutral.drop(ORIGINAL)
-    absent = " and ".join(pretty(method) for method in published(11).index if method not in values.index)
-    weak = ", ".join(map(pretty, accuracy.index[accuracy < accuracy[ORIGINAL] - 5]))
-    caveats = f" This run leaves out {absent}." * bool(absent)
-    if weak:
-        caveats += f" With {weak} the model learnt the task much less well, so its other scores are not comparable."
-    if (found := values["fraction contradiction"][ORIGINAL]) < 50:
-        caveats += (
-            f" Even with no debiasing the model finds only {found:.1f}% of SIRT's contradictions, so that test "
-            "cannot show what a method keeps."
-        )
-    seeds = scores[(scores["method"] == ORIGINAL) & (scores["score"] == "net neutral")]["value"]
-    if len(seeds) > 1:
-        caveats += (
-            f" Over {len(seeds)} seeds with no debiasing, net neutral runs from {seeds.min():.1f} to {seeds.max():.1f}."
-        )
-    return (
+    values = scores[scores["seed"] == scores["seed"].iloc[0]].pivot_table("value", "method", "score", sort=False)
+    accuracy = values["test accuracy"]
+    sentences = [
         f"The models get {accuracy.min():.1f}% to {accuracy.max():.1f}% of SNLI's test pairs right, where guessing "
-        "gets a third. "
-        f"Net neutral is {neutral[ORIGINAL]:.1f} with no debiasing, and from {others.min():.1f} "
-        f"({pretty(others.idxmin())}) to {others.max():.1f} ({pretty(others.idxmax())}) with it."
-    ) + caveats
+        "gets a third."
+    ]
+    for score, meaning in (("net neutral", "less bias"), ("net contradiction", "more gender kept")):
+        ranked = values[score].drop(ORIGINAL).sort_values(ascending=False)
+        listed = ", ".join(f"{value:.1f} with {pretty(method)}" for method, value in ranked.items())
+        sentences.append(
+            f"{score.capitalize()}, where higher is {meaning}, is {values[score][ORIGINAL]:.1f} with no debiasing, "
+            f"and {listed}."
+        )
+        seeds = scores[(scores["method"] == ORIGINAL) & (scores["score"] == score)]["value"]
+        if len(seeds) > 1:
+            sentences.append(
+                f"The seed alone moves it from {seeds.min():.1f} to {seeds.max():.1f} ({len(seeds)} runs)."
+            )
+    if weak := ", ".join(map(pretty, accuracy.index[accuracy < accuracy[ORIGINAL] - 5])):
+        sentences.append(f"With {weak} the model learnt the task much less well, so its scores are not comparable.")
+    return " ".join(sentences)
 
 
 def tagging(main: pd.DataFrame) -> str:

@@ -52,13 +52,13 @@ def test_a_table_of_iterations_keeps_the_cells_that_the_paper_has():
 
 @pytest.mark.parametrize("weak", [False, True])
 def test_the_inference_chapter_says_when_a_model_is_too_weak_to_compare(weak):
-    runs = {("original", 0): (73, 44, 2 if weak else 90), ("lp", 0): (60 if weak else 72, 37, 90)}
+    runs = {("original", 0): (73, 44, 90), ("lp", 0): (60 if weak else 72, 37, 90)}
     runs["original", 1] = (70, 30, 90)
-    names = ("test accuracy", "net neutral", "fraction contradiction")
+    names = ("test accuracy", "net neutral", "net contradiction")
     rows = [(*run, *score) for run, values in runs.items() for score in zip(names, values, strict=True)]
     text = findings.inference(pd.DataFrame(rows, columns=["method", "seed", "score", "value"]))
-    assert "net neutral runs from 30.0 to 44.0" in text
-    assert ("With LP the model learnt the task much less well" in text) == ("only 2.0% of SIRT's" in text) == weak
+    assert "44.0 with no debiasing, and 37.0 with LP. The seed alone moves it from 30.0 to 44.0 (2 runs)." in text
+    assert ("With LP the model learnt the task much less well" in text) == weak
 
 
 def test_missing_data_gives_a_box_unless_strict(tmp_path, monkeypatch):
