@@ -28,7 +28,7 @@ def test_25_scores_of_table_3_to_four_decimals():
     ],
 )
 def test_reference_values_on_spacy(spacy_vectors, pair, expected):
-    concepts = [isrlib.Concept(c.name, *c.words) for c in Embedding("").groups([pair], spacy_vectors)[0]]
+    concepts = [isrlib.Concept(c.name, *c.words) for c in Embedding("spacy:en_core_web_lg").groups([pair])[0]]
     vectors = spacy_vectors.vectors_for_all([word for concept in concepts for word in concept.words])
     found = [isrlib.weat(vectors, *concepts).dot_product]
     for measure, center in (("cosine", "means"), ("authors", "authors")):
