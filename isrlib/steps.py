@@ -87,18 +87,38 @@ def move(steps: Sequence[Step], rows: Floats) -> Floats:
     return rows
 
 
+def merged(steps: Sequence[Step], eps: float) -> list[Step]:
+    """Join each rotation to the one before it, where that changes the result by no more than rounding does.
+
+    As the iterations converge they make tiny turns, about nearly the same centre and axes, and such turns add up.
+    The error is of the order of the later turn times the drift between the two.
+    """
+    kept: list[Step] = []
+    for step in steps:
+        if kept and isinstance(last := kept[-1], Rotation) and isinstance(step, Rotation):
+            turn, norm = step.end - step.start, np.linalg.norm
+            angles = np.array([last.start, last.end, step.start, step.end])
+            drift = np.abs(angles - pi / 2).sum() + norm(step.axes - last.axes)
+            if abs(turn) * drift <= eps and abs(turn) * norm(step.center - last.center) <= eps * norm(last.center):
+                kept[-1] = Rotation(last.center, last.axes, last.start, last.end + turn)
+                continue
+        kept.append(step)
+    return kept
+
+
 def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
     """Apply all steps in one pass: project a block on their span, move it there, add the change."""
     dtype = np.dtype(np.float64 if matrix.dtype.itemsize > 4 else np.float32)
     exact_basis = basis_of(steps, matrix.shape[1])
-    small_steps = [step.within(exact_basis, dtype) for step in steps]
+    small_steps = [step.within(exact_basis, dtype) for step in merged(steps, float(np.finfo(dtype).eps))]
     basis = exact_basis.astype(dtype)
     result = np.empty(matrix.shape, matrix.dtype)
+    cached_rows = 1 + _CACHED_VALUES // matrix.shape[1]
 
     def work(first: int) -> None:
         block = np.asarray(matrix[first : first + block_size], dtype)
         with np.errstate(invalid="ignore", over="ignore"):
-            before = np.ascontiguousarray((block @ basis.T).T)
+            before = _coordinates(block, basis, cached_rows)
         # A NaN or infinity anywhere in a row reaches its coordinates, so checking those is enough.
         if not np.isfinite(before).all():
             row = first + int(np.isfinite(before).all(axis=0).argmin())
@@ -108,7 +128,7 @@ def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
             after += step.shift(after)
         change = np.ascontiguousarray((after - before).T)
         out = result[first : first + block_size]
-        scratch = np.empty((min(len(block), 1 + _CACHED_VALUES // matrix.shape[1]), matrix.shape[1]), dtype)
+        scratch = np.empty((min(len(block), cached_rows), matrix.shape[1]), dtype)
         for at in range(0, len(block), len(scratch)):
             rows = slice(at, at + len(scratch))
             np.add(block[rows], np.matmul(change[rows], basis, out=scratch[: len(block) - at]), out=out[rows])
@@ -122,7 +142,15 @@ def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
     return result
 
 
-_CACHED_VALUES = 2**17  # few enough that their change is still in the processor's cache when it is added
+def _coordinates(block: Floats, basis: Floats, cached_rows: int) -> Floats:
+    """`basis @ block.T`. For a few directions, a product with each is quicker, as BLAS then copies nothing."""
+    if len(basis) > 3:
+        return np.ascontiguousarray((block @ basis.T).T)
+    parts = [block[at : at + cached_rows] @ basis[:, :, None] for at in range(0, len(block), cached_rows)]
+    return np.hstack(parts)[..., 0]
+
+
+_CACHED_VALUES = 2**16  # few enough to stay in the processor's cache from one operation to the next
 _blas_lock = threading.Lock()  # the BLAS limit is global, so two passes must not interleave
 _blas = cache(ThreadpoolController)
 

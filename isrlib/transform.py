@@ -60,7 +60,7 @@ class Transform:
         """Whether every dot product that is defined ended below 0.01."""
         return all(abs(dot) < CONVERGED for row in self.history[-1:] for dot in row if dot is not None)
 
-    def apply(self, vectors: Any, *, words: Sequence[str] | None = None, block_size: int = 8192) -> Any:
+    def apply(self, vectors: Any, *, words: Sequence[str] | None = None, block_size: int = 16_384) -> Any:
         """Return transformed vectors: KeyedVectors or an array in, the same kind and dtype out.
 
         The input is never changed. An array may have any shape that ends in `dim`; integers

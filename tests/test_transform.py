@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import isrlib
 from isrlib import IsrError
+from isrlib.steps import merged, move
 from tests.helpers import biased, direction, literal_isr
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -22,6 +23,16 @@ def test_the_fast_pass_agrees_with_the_literal_algorithm(count):
     assert np.abs(expected - vectors.vectors).max() > 0.1
     np.testing.assert_allclose(transform.apply(vectors.vectors.astype(float)), expected, atol=1e-8)
     np.testing.assert_allclose(transform.apply(vectors.vectors, block_size=50), expected, atol=2e-5)
+
+
+@given(seeds, st.sampled_from(["means", "authors", "origin"]), st.booleans())
+def test_merging_the_last_small_turns_changes_no_more_than_rounding(seed, center, inverse):
+    vectors, concepts = biased(seed)
+    transform, rows = isrlib.fit(vectors, concepts, center=center, iterations=40), vectors.vectors.astype(float)
+    steps = (transform.inverse() if inverse else transform).steps
+    fewer = merged(steps, 1e-7)
+    assert len(fewer) < len(steps)
+    np.testing.assert_allclose(move(fewer, rows), move(steps, rows), atol=1e-5, rtol=0)
 
 
 @given(seeds, counts)
