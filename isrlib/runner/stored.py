@@ -13,7 +13,7 @@ SHARED = {"embedding": "spacy:en_core_web_lg", "size": "paper"}
 # What two processor cores can do of the two chapters that would otherwise need a GPU.
 REDUCED: dict[str, dict[str, Any]] = {
     "seat": {"sentences_per_word": 5, "swapped_pairs": 150, "sentences_per_class": 300},
-    "inference": {"size": "quick", "plan": "small"},
+    "inference": {"size": "quick", "plan": "small", "repeats": 2},
 }
 
 
