@@ -108,7 +108,7 @@ def merged(steps: Sequence[Step], eps: float) -> list[Step]:
 
 def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
     """Apply all steps in one pass: project a block on their span, move it there, add the change."""
-    dtype = np.dtype(np.float64 if matrix.dtype.itemsize > 4 else np.float32)
+    dtype: np.dtype = np.dtype(np.float64 if matrix.dtype.itemsize > 4 else np.float32)
     exact_basis = basis_of(steps, matrix.shape[1])
     small_steps = [step.within(exact_basis, dtype) for step in merged(steps, float(np.finfo(dtype).eps))]
     basis = exact_basis.astype(dtype)
