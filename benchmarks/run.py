@@ -122,7 +122,7 @@ def permutation_test() -> Iterator[Row]:
 
 def measure(rows: int, *, gensim_on_both: bool) -> Iterator[Row]:
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    yield "isr --help", "", f"{python(MEASURED, sys.executable, '-m', 'isrlib', '--help')[0]:.2f} s", "", "", ""
+    yield "Showing the help", "", f"{python(MEASURED, sys.executable, '-m', 'isrlib', '--help')[0]:.2f} s", "", "", ""
     yield from permutation_test()
     fitting = [count for count in (rows, 10 * rows) if memory > 3 * 4 * DIM * count]
     for count in fitting:
