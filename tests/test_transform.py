@@ -1,6 +1,5 @@
 import json
 from dataclasses import FrozenInstanceError
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ from isrlib import IsrError
 from isrlib.steps import merged, move
 from tests.helpers import biased, direction, literal_isr
 
-SAMPLES = Path(__file__).parent / "samples"
 seeds, counts = st.integers(0, 10_000), st.integers(2, 4)
 
 
@@ -115,14 +113,6 @@ def test_bad_input_is_named(toy):
         transform.apply(np.ones((2, 3)))
     with pytest.raises(IsrError, match="no inverse"):
         isrlib.fit(*toy, "lp").inverse()
-
-
-@pytest.mark.parametrize("name", ["isr", "hd"])
-def test_version_1_files_still_open(name):
-    expected = json.loads((SAMPLES / "transform-v1.json").read_text())
-    transform = isrlib.load_transform(SAMPLES / f"transform-v1-{name}.npz")
-    assert (transform.method, transform.concepts) == (name, ("concept0", "concept1"))
-    np.testing.assert_allclose(transform.apply(expected["rows"], words=expected["words"]), expected[name], atol=1e-10)
 
 
 def test_a_damaged_or_newer_file_is_refused(toy, tmp_path):

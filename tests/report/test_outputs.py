@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
@@ -20,12 +18,6 @@ def test_odd_words_stay_text_in_pages_plots_and_csv(tmp_path):
     lines = (tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines[1].startswith("<b>,-1.5,") and lines[3].startswith("'=1+1,") and lines[4].endswith(",'-ing")
     pd.testing.assert_frame_equal(read_result(tmp_path, "t").table, TABLE, check_dtype=False)
-
-
-def test_version_1_results_still_open():
-    result = read_result(Path(__file__).parents[1] / "samples", "result-v1")
-    assert result.table.loc[("=a + b", "as run"), "isr"] == 0.25
-    assert result.record["parameters"] == {"seed": 0, "size": "paper"}
 
 
 def test_the_best_method_is_marked_and_the_original_never_is():

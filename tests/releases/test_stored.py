@@ -1,0 +1,65 @@
+"""What users stored with an earlier release opens whole, and its documented programs give the same numbers."""
+
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from sklearn.base import clone
+
+import isrlib
+from isrlib.embeddings.encoder import SMALL_MODEL
+from isrlib.report.results import read_result
+from tests.helpers import or_skip
+
+FIRST = Path(__file__).with_name("0.1.0")
+STORED = FIRST / "stored"
+
+
+@pytest.mark.parametrize("name", ["isr", "hd"])
+def test_version_1_transforms_still_open(name):
+    expected = json.loads((STORED / "transform-v1.json").read_text())
+    transform = isrlib.load_transform(STORED / f"transform-v1-{name}.npz")
+    assert (transform.method, transform.concepts) == (name, ("concept0", "concept1"))
+    np.testing.assert_allclose(transform.apply(expected["rows"], words=expected["words"]), expected[name], atol=1e-10)
+
+
+def test_version_1_results_still_open():
+    result = read_result(STORED, "result-v1")
+    assert result.table.loc[("=a + b", "as run"), "isr"] == 0.25
+    assert result.record["parameters"] == {"seed": 0, "size": "paper"}
+    assert read_result(STORED, "seat-table-06").table.loc[("BERT | isr", "paper"), "average"] == 0.19
+    assert read_result(STORED, "weat-table-02").table.loc[("10", "paper"), "WEAT | isr"] == 0.026
+    assert len(read_result(STORED, "inference-scores").table) == 64
+
+
+def test_pickled_objects_still_work(tmp_path):
+    objects = pickle.loads((STORED / "objects.pickle").read_bytes())
+    expected = json.loads((STORED / "objects.json").read_text())
+    rows, debiaser = np.array(expected["rows"]), objects["debiaser"]
+    objects["hd"].save(tmp_path / "hd.npz")
+    found = {
+        "debiaser": pickle.loads(pickle.dumps(debiaser)).transform(rows),
+        "isr": objects["isr"].apply(rows),
+        "hd": isrlib.load_transform(tmp_path / "hd.npz").apply(rows, words=expected["words"]),
+        "module": objects["module"](torch.tensor(rows)),
+    }
+    for name, moved in found.items():
+        np.testing.assert_allclose(moved, expected[name], atol=1e-10)
+    np.testing.assert_allclose(debiaser.inverse_transform(found["debiaser"]), rows, atol=1e-8)
+    assert clone(debiaser).get_params()["options"] == {"center": "origin"}
+    assert isinstance(objects["isr"], isrlib.Transform) and objects["isr"].axes == ("career-family",)
+    assert objects["concept"] == isrlib.load_concept("gender") and objects["weat"].exact
+
+
+def test_the_documented_examples_give_the_same_numbers(tmp_path):
+    with or_skip():
+        isrlib.Encoder(SMALL_MODEL)
+    found = json.loads(subprocess.check_output([sys.executable, FIRST / "programs.py"], cwd=tmp_path))
+    for name, parts in json.loads((FIRST / "programs.json").read_text()).items():
+        for ours, theirs in zip(found[name], parts, strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=2e-4, err_msg=name)
