@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: book site test stored bench
+.PHONY: book site lab test test-release stored bench
 
 book: $(READY)  ## rerun every chapter and build the site from the results
 	$(BIN)/isr book -o _build/book
@@ -17,8 +17,11 @@ test: $(READY)
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 --dist loadfile
 
+test-release: $(READY)  ## run the first release's notebooks on today's library
+	$(BIN)/pytest -n 2 tests/releases/notebooks.py
+
 stored: $(READY)  ## refresh the committed notebooks and book/results
-	$(BIN)/python -m isrlib.runner.stored $(CHAPTERS)
+	$(BIN)/python -m isrlib.book.runner.stored $(CHAPTERS)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.run

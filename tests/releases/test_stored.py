@@ -12,8 +12,8 @@ import torch
 from sklearn.base import clone
 
 import isrlib
+from isrlib.book.report.results import read_result
 from isrlib.embeddings.encoder import SMALL_MODEL
-from isrlib.report.results import read_result
 from tests.helpers import or_skip
 
 FIRST = Path(__file__).with_name("0.1.0")
