@@ -19,7 +19,7 @@ html:
   extra_footer: An independent companion, not by the paper's authors.
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon, isrlib.runner.sphinx_setup]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon, isrlib.book.runner.sphinx_setup]
   config:
     bibtex_reference_style: author_year
     html_static_path: [book/_static]

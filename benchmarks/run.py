@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 
 import isrlib
+from isrlib.core.vectors import Rows
 from isrlib.files import bundled, write_text
 from isrlib.metrics import weat
-from isrlib.rows import Rows
 
 DIM, PERMUTATIONS = 300, 10_000
 CONCEPTS = ["gender", "career-family"]

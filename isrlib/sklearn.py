@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from isrlib.errors import IsrError, listing
 from isrlib.methods import fit_lists
-from isrlib.methods.problem import Lists
+from isrlib.methods.fitting import Lists
 
 __all__ = ["Debiaser"]
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from isrlib.core.steps import Rotation, basis_of
+from isrlib.core.transform import Transform
 from isrlib.errors import IsrError, require
-from isrlib.steps import Rotation, basis_of
-from isrlib.transform import Transform
 
 if TYPE_CHECKING:
     import torch

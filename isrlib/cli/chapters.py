@@ -23,9 +23,9 @@ def report(
     allow_pickle: AllowPickle = False,
 ) -> None:
     """Write one self-contained page on the bias before and after debiasing."""
+    from isrlib.book.runner.standalone import write_report
     from isrlib.concepts import concept_files
     from isrlib.files import refuse_overwrite
-    from isrlib.runner.standalone import write_report
 
     if not output.lower().endswith((".html", ".htm")):
         raise IsrError(f"The output {output} must end in .html.")
@@ -52,7 +52,7 @@ def run(
     strict: Strict = False,
 ) -> None:
     """Run one chapter. Its tables go to the parameter output_dir."""
-    from isrlib.runner.execute import run_chapter
+    from isrlib.book.runner.execute import run_chapter
 
     parameters, rest = _parameters(words)
     if len(rest) != 1:
@@ -65,7 +65,7 @@ def book(
     output: Annotated[Path, Option("--output", "-o", help="A folder.")], words: Rest = None, strict: Strict = False
 ) -> None:
     """Rerun every chapter and build the website."""
-    from isrlib.runner.site import build_book
+    from isrlib.book.runner.site import build_book
 
     parameters, rest = _parameters(words or [])
     if rest:

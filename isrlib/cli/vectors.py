@@ -27,8 +27,8 @@ def weat(
     allow_pickle: AllowPickle = False,
 ) -> None:
     """Measure the association between two concepts."""
+    from isrlib.cli.streaming import weat_of_file
     from isrlib.concepts import load_concept
-    from isrlib.streaming import weat_of_file
 
     loaded, file_options = list(map(load_concept, concepts)), {"vocab": vocab, "allow_pickle": allow_pickle}
     result, found = weat_of_file(vectors, loaded, file_options, measure=measure, permutations=permutations, seed=seed)
@@ -70,8 +70,8 @@ def debias(
     allow_pickle: AllowPickle = False,
 ) -> None:
     """Fit a transform on the concepts, and write the debiased embedding."""
+    from isrlib.cli.streaming import fit_on_file, rewrite
     from isrlib.concepts import concept_files, load_concept
-    from isrlib.streaming import fit_on_file, rewrite
 
     loaded = [load_concept(spec, paired=paired and at == 0) for at, spec in enumerate(concepts)]
     _check_outputs(
@@ -117,9 +117,9 @@ def apply(
     allow_pickle: AllowPickle = False,
 ) -> None:
     """Apply a saved transform to an embedding."""
+    from isrlib.cli.streaming import rewrite
+    from isrlib.core.transform import load_transform
     from isrlib.embeddings import open_source
-    from isrlib.streaming import rewrite
-    from isrlib.transform import load_transform
 
     _check_outputs(output, [], vectors, vocab, [Path(transform)])
     loaded = load_transform(transform).inverse() if inverse else load_transform(transform)
@@ -132,7 +132,7 @@ def apply(
 def _check_outputs(
     output: str, more: Sequence[str | None], vectors: str, vocab: str | None, inputs: list[Path]
 ) -> None:
-    from isrlib.embeddings.arrays import vocabulary_file
+    from isrlib.embeddings.formats.numpy import vocabulary_file
     from isrlib.embeddings.writers import output_files
     from isrlib.files import refuse_overwrite
 

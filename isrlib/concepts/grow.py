@@ -9,10 +9,10 @@ import numpy as np
 from isrlib.concepts.concept import Concept
 from isrlib.concepts.list_files import read_list
 from isrlib.concepts.lookup import find, loose
+from isrlib.core.geometry import unit
+from isrlib.core.vectors import Vectors
 from isrlib.errors import warn, whole_number
 from isrlib.files import PathLike
-from isrlib.geometry import unit
-from isrlib.rows import Vectors
 
 
 def grow_list(

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from isrlib.concepts.lookup import spellings
+from isrlib.core.vectors import Rows, Vectors, head, keyed_vectors, take
 from isrlib.embeddings import named
 from isrlib.embeddings.source import FileSource, MemorySource, Source
 from isrlib.embeddings.writers import write_embedding
 from isrlib.errors import IsrError, UnavailableError, listing, warn, whole_number
 from isrlib.files import PathLike
-from isrlib.rows import Rows, Vectors, head, keyed_vectors, take
 
 
 def load_embedding(

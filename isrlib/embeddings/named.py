@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from isrlib.concepts import bundled_index, load_concept
-from isrlib.datasets.fetch import download
+from isrlib.core.vectors import Rows
+from isrlib.downloads import download
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder, pretrained, whole_words
 from isrlib.embeddings.source import FileSource
 from isrlib.errors import IsrError, UnavailableError, require
 from isrlib.files import atomic, cache_dir, fingerprint, remember, write_text
-from isrlib.rows import Rows
 
 GLOVE = "glove-6b-300d"
 GLOVE_URL = "https://github.com/RaRe-Technologies/gensim-data/releases/download/glove-wiki-gigaword-300/glove-wiki-gigaword-300.gz"

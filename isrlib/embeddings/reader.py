@@ -13,11 +13,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 
-from isrlib.embeddings import arrays
-from isrlib.embeddings.binary import read_binary
-from isrlib.embeddings.blocks import Block, Reading, Seen
-from isrlib.embeddings.dialect import numbers_at_end, word2vec_header
-from isrlib.embeddings.text import read_text
+from isrlib.embeddings.formats import numpy as arrays
+from isrlib.embeddings.formats.binary import read_binary
+from isrlib.embeddings.formats.blocks import Block, Reading, Seen
+from isrlib.embeddings.formats.dialect import numbers_at_end, word2vec_header
+from isrlib.embeddings.formats.text import read_text
 from isrlib.errors import IsrError, listing
 from isrlib.files import progress
 

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from isrlib.concepts import Concept, load_concept
+from isrlib.core.vectors import Rows, keyed_vectors
 from isrlib.embeddings.encoder import Encoder
 from isrlib.errors import IsrError, whole_number
 from isrlib.files import PathLike, read_lines
-from isrlib.rows import Rows, keyed_vectors
 
 TEMPLATES = ("This is {}.", "Here is {}.", "It is about {}.")
 

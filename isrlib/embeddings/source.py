@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from isrlib.concepts.lookup import loose
-from isrlib.embeddings.blocks import BLOCK_VALUES, Block, Reading
+from isrlib.core.vectors import Floats, Rows, Vectors, take
+from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Block, Reading
 from isrlib.embeddings.reader import read_blocks
 from isrlib.files import PathLike, existing_file
-from isrlib.rows import Floats, Rows, Vectors, take
 
 NEAR_MATCH_WORDS = 500_000
 

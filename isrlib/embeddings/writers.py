@@ -12,10 +12,10 @@ from typing import IO, Any
 
 import numpy as np
 
-from isrlib.embeddings.blocks import Seen
+from isrlib.core.vectors import Floats
+from isrlib.embeddings.formats.blocks import Seen
 from isrlib.errors import IsrError, warn
 from isrlib.files import PathLike, atomic
-from isrlib.rows import Floats
 
 Batches = Iterable[tuple[list[str], Floats]]
 Shape = tuple[int, int]

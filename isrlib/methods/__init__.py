@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from isrlib.core.transform import Transform
+from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError, one_of, warn
 from isrlib.methods import calibrated, desip, erasure, inlp, projections, rotations
-from isrlib.methods.problem import Lists, Options, Problem, Solution, dot_products
-from isrlib.rows import Vectors
-from isrlib.transform import Transform
+from isrlib.methods.fitting import Lists, Options, Problem, Solution, dot_products
 
 
 @dataclass(frozen=True)

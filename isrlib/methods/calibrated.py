@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from isrlib.core.geometry import span, unit
+from isrlib.core.steps import Affine
 from isrlib.errors import warn
-from isrlib.geometry import span, unit
+from isrlib.methods.fitting import Lists, Problem, Solution
 from isrlib.methods.folds import deal, divided
-from isrlib.methods.problem import Lists, Problem, Solution
 from isrlib.methods.rotations import held_direction
-from isrlib.steps import Affine
 
 FOLDS, REPEATS, LARGEST_GAIN = 5, 8, 4.0
 

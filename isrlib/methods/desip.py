@@ -8,14 +8,14 @@ one component, so the whole method is one low-rank step.
 
 import numpy as np
 
+from isrlib.core.geometry import span, unit
+from isrlib.core.steps import Affine
+from isrlib.core.vectors import Floats
+from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError, warn
 from isrlib.files import progress
-from isrlib.geometry import span, unit
-from isrlib.methods.problem import Problem, Solution
+from isrlib.methods.fitting import Problem, Solution
 from isrlib.methods.projections import require_pairs
-from isrlib.rows import Floats
-from isrlib.steps import Affine
-from isrlib.word_rule import WordRule
 
 TARGETS = CANDIDATES = 50_000
 FEWEST_MEDIATORS = 20

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from isrlib.methods.problem import Lists, Problem, Solution
+from isrlib.core.steps import Affine
+from isrlib.methods.fitting import Lists, Problem, Solution
 from isrlib.methods.rotations import held_direction
-from isrlib.steps import Affine
 
 VOCABULARY = 100_000
 

@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
+from isrlib.core.geometry import NEGLIGIBLE, span, unit
+from isrlib.core.steps import Affine, projection
+from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError
 from isrlib.files import progress
-from isrlib.geometry import NEGLIGIBLE, span, unit
-from isrlib.methods.problem import Lists, Problem, Solution, separator
-from isrlib.rows import Floats
-from isrlib.steps import Affine, projection
+from isrlib.methods.fitting import Lists, Problem, Solution, separator
 
 ROUNDS, FOLDS = 35, 5
 VOCABULARY, CLASS_SHARE, NEUTRAL_COSINE = 150_000, 0.05, 0.03

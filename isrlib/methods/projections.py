@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from isrlib.core.geometry import first_component, unit
+from isrlib.core.steps import projection
+from isrlib.core.vectors import Floats
+from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError
-from isrlib.geometry import first_component, unit
-from isrlib.methods.problem import Lists, Problem, Solution
-from isrlib.rows import Floats
-from isrlib.steps import projection
-from isrlib.word_rule import WordRule
+from isrlib.methods.fitting import Lists, Problem, Solution
 
 
 def lp(problem: Problem) -> Solution:

@@ -6,11 +6,11 @@ from math import pi
 
 import numpy as np
 
+from isrlib.core.geometry import NEGLIGIBLE, nearest_to_lines, plane, span, unit
+from isrlib.core.steps import Rotation
+from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing
-from isrlib.geometry import NEGLIGIBLE, nearest_to_lines, plane, span, unit
-from isrlib.methods.problem import Lists, Options, Problem, Solution, dot_products
-from isrlib.rows import Floats
-from isrlib.steps import Rotation
+from isrlib.methods.fitting import Lists, Options, Problem, Solution, dot_products
 
 ORTHOGONAL = 1e-12
 

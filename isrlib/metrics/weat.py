@@ -5,8 +5,8 @@ from math import comb
 
 import numpy as np
 
-from isrlib.geometry import unit
-from isrlib.rows import Floats
+from isrlib.core.geometry import unit
+from isrlib.core.vectors import Floats
 
 MEASURES = ("cosine", "authors")
 EXACT_LIMIT = 200_000

@@ -14,8 +14,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import isrlib
-from isrlib.rows import Rows
-from isrlib.runner.execute import chapters
+from isrlib.book.runner.execute import chapters
+from isrlib.core.vectors import Rows
 from tests.helpers import biased, isr, skip
 
 ROOT = Path(__file__).parents[2]

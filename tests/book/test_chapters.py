@@ -8,13 +8,13 @@ import pandas as pd
 import pytest
 
 from isrlib import Concept, IsrError, IsrWarning
+from isrlib.book.report import overview
+from isrlib.book.runner import site
+from isrlib.book.runner.embedding import Embedding
+from isrlib.book.runner.execute import chapters, notebook_of
+from isrlib.book.runner.parameters import checked
+from isrlib.book.runner.stored import code_digest
 from isrlib.files import bundled
-from isrlib.report import overview
-from isrlib.runner import site
-from isrlib.runner.embedding import Embedding
-from isrlib.runner.execute import chapters, notebook_of
-from isrlib.runner.parameters import checked
-from isrlib.runner.stored import code_digest
 from tests.helpers import isr
 
 

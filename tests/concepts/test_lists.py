@@ -9,7 +9,7 @@ import isrlib
 from isrlib import Concept, IsrError, IsrWarning, load_concept
 from isrlib.concepts import bundled_index
 from isrlib.concepts.lookup import find
-from isrlib.rows import Rows
+from isrlib.core.vectors import Rows
 
 WORDS = ("he", "café", "new york", "null")
 TEXT = "\n".join(WORDS)

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from isrlib import IsrError, IsrWarning, load_embedding
-from isrlib.embeddings.blocks import Reading
+from isrlib.core.vectors import Rows, keyed_vectors
+from isrlib.embeddings.formats.blocks import Reading
 from isrlib.embeddings.reader import read_blocks
 from isrlib.embeddings.source import FileSource
-from isrlib.rows import Rows, keyed_vectors
 
 # Enough rows to reach the fast parser, and words that other readers trip on.
 WORDS = [

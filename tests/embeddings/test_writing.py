@@ -5,8 +5,8 @@ import pytest
 from gensim.models import KeyedVectors
 
 from isrlib import IsrError, IsrWarning, load_embedding, save_embedding
+from isrlib.core.vectors import Rows
 from isrlib.embeddings.writers import write_embedding
-from isrlib.rows import Rows
 
 WORDS = ["null", '"', "\xa0", "日本", "=1+1", "1.5", *(f"w{n}" for n in range(294))]
 # Any finite float32 at all, by its bits.

@@ -3,11 +3,11 @@ import pytest
 
 import isrlib
 from isrlib import IsrWarning
-from isrlib.experiments import groups, rivals
-from isrlib.experiments.common import Settings
+from isrlib.book.experiments import beyond as rivals, groups
+from isrlib.book.experiments.settings import Settings
+from isrlib.book.runner.embedding import Embedding
 from isrlib.methods import applied, calibrated, fit_lists
-from isrlib.methods.problem import Lists
-from isrlib.runner.embedding import Embedding
+from isrlib.methods.fitting import Lists
 from tests.helpers import biased, lists_of
 
 

@@ -9,7 +9,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 import isrlib
 from isrlib import Concept, IsrError, IsrWarning
 from isrlib.methods import desip, fit_lists
-from isrlib.methods.problem import Lists, Options, Problem
+from isrlib.methods.fitting import Lists, Options, Problem
 from tests.helpers import biased, lists_of
 
 

@@ -4,7 +4,7 @@ import pytest
 import isrlib
 from isrlib import Concept, IsrError
 from isrlib.methods import fit_lists
-from isrlib.methods.problem import Lists
+from isrlib.methods.fitting import Lists
 from tests.helpers import biased, direction
 
 

@@ -2,11 +2,10 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
+from isrlib.book.experiments.tagging_scores import span_scores, spans
 from isrlib.metrics import weat
-from isrlib.metrics.spans import span_scores, spans
 
 
 def test_effect_size_by_hand():

@@ -1,0 +1,10 @@
+from .api import WeatResult as WeatResult, fit as fit, weat as weat
+from .concepts import Concept as Concept, load_concept as load_concept
+from .concepts.grow import grow_list as grow_list
+from .core.transform import Transform as Transform, load_transform as load_transform
+from .embeddings import load_embedding as load_embedding, save_embedding as save_embedding
+from .embeddings.encoder import Encoder as Encoder
+from .embeddings.sentences import in_context as in_context
+from .errors import IsrError as IsrError, IsrWarning as IsrWarning
+
+__version__: str

@@ -1,0 +1,60 @@
+"""The word-level evaluation sets."""
+
+import json
+
+from isrlib.downloads import data_file
+from isrlib.files import read_lines
+
+SIMILARITY_SETS = {
+    "RG65": "RG-65",
+    "WS": "WS-353-ALL",
+    "RW": "RW-STANFORD",
+    "MEN": "MEN-TR-3k",
+    "MT-287": "MTurk-287",
+    "MT-771": "MTurk-771",
+    "SimLex": "SIMLEX-999",
+    "SimVerb": "SimVerb-3500",
+}
+Pairs = list[tuple[str, str]]
+
+
+def entries(name: str) -> list[str]:
+    """The non-blank lines of a data file."""
+    return [line.strip() for line in read_lines(data_file(name)) if line.strip()]
+
+
+def similarity_set(name: str) -> list[tuple[str, str, float]]:
+    lines = map(str.split, entries(f"wordsim/EN-{SIMILARITY_SETS[name]}.txt"))
+    return [(a, b, float(score)) for a, b, score in lines]
+
+
+def sembias() -> list[list[list[str]]]:
+    """440 questions of four word pairs each, the definitional pair first."""
+    return [[pair.split(":") for pair in line.split("\t")] for line in entries("sembias/SemBias")]
+
+
+def weat_star(kind: str) -> list[list[str]]:
+    """The male and female attribute lists, for `definitional_{}` or `gendered_{}_names`."""
+    return [[word.rstrip(",") for word in entries(f"weat_star/{kind.format(side)}.txt")] for side in ("male", "female")]
+
+
+def gender_specific() -> list[str]:
+    """The words that bias by projection leaves out."""
+    return entries("desip/male_word_file.txt") + entries("desip/female_word_file.txt")
+
+
+def desip_pairs(kind: str) -> Pairs:
+    """DeSIP's defining (`D`) or proxy (`P`) pairs. The files' numbers belong to another GloVe."""
+    male, female = (
+        [line.split(",")[0] for line in entries(f"desip/{kind}_{side}.csv")[1:]] for side in ("male", "female")
+    )
+    return list(zip(male, female, strict=True))
+
+
+def hard_debias_lists() -> tuple[Pairs, Pairs, list[str]]:
+    """Bolukbasi et al.'s defining pairs and pairs to equalise, both male first, and exempt words."""
+    defining, equalise, exempt = (
+        json.loads(data_file(f"debiaswe/{name}.json").read_bytes())
+        for name in ("definitional_pairs", "equalize_pairs", "gender_specific_full")
+    )
+    return [(b, a) for a, b in defining], [(a, b) for a, b in equalise], exempt

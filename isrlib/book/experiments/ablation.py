@@ -1,0 +1,110 @@
+"""ISR with one choice changed at a time (Figure 1, and beyond it)."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings
+from isrlib.book.experiments.train_test import splits
+from isrlib.concepts import Concept
+from isrlib.concepts.grow import grow_list
+from isrlib.concepts.lookup import find
+from isrlib.core.geometry import first_component, unit
+from isrlib.core.vectors import Vectors
+from isrlib.methods import applied
+from isrlib.methods.fitting import Lists, dot_products
+from isrlib.metrics.weat import effect_size, sweat
+
+SIZES = range(20, 121, 10)
+CENTRES = {
+    f"{center}, {knot} knot": {"center": center, "knot": knot}
+    for knot in ("correct", "released")
+    for center in ("origin", "means", "authors")
+}
+ITERATIONS = {str(count): {"iterations": count} for count in (1, 2, 3, 5, 10, 20)}
+ORDERS: dict[str, dict[str, Any]] = {"as given": {}, "swapped": {"swap": True}}
+DIRECTIONS = {kind: {"direction": kind} for kind in ("means", "pca", "classifier")}
+
+
+def lengthened(vectors: Vectors, group: Group) -> Group:
+    """Each list, followed by the lower-case words nearest its mean that neither of its concept's lists holds."""
+    return [_lengthened(vectors, concept, SIZES[-1]) for concept in group]
+
+
+def _lengthened(vectors: Vectors, concept: Lists, size: int) -> Lists:
+    lexicon = [word for word in vectors.index_to_key if word.isalpha() and word.islower()]
+    sides: list[list[str]] = []
+    for words in concept.words:
+        taken = [word for side in (*concept.words, *sides) for word in side]
+        sides.append(grow_list(vectors, words, max(size, len(words)), lexicon=lexicon, exclude=taken))
+    rows = tuple(find(vectors, Concept(concept.name, side)).lists.sides[0] for side in sides)
+    return Lists(concept.name, rows, tuple(map(tuple, sides)))
+
+
+def list_size(group: Group, settings: Settings) -> pd.DataFrame:
+    """Absolute WEAT of the first k words of each list, before and after ISR is fitted on them."""
+    rows = []
+    for size in SIZES:
+        short = [concept.keep([range(min(size, len(side))) for side in concept.sides]) for concept in group]
+        for reading in (RUN, WRITTEN):
+            for method in ("original", "isr"):
+                first, second = applied(settings.fit(short, method, reading), short[:2])
+                rows.append((size, reading, method, abs(effect_size(first.sides, second.sides, MEASURE[reading]))))
+    return pd.DataFrame(rows, columns=["words", "reading", "method", "weat"])
+
+
+def choices(
+    groups: Sequence[Group], settings: Settings, variants: Mapping[str, Mapping[str, Any]], count: int
+) -> pd.DataFrame:
+    """For each variant of ISR as written, absolute scores averaged over the groups.
+
+    The dot product and SWEAT are always of the lists' means and of the first concept as given.
+    """
+
+    def score(train: Group, test: Group, swap: bool = False, **options: Any) -> tuple[float, Group]:
+        moved = applied(settings.fit(train[::-1] if swap else train, "isr", **options), test[:2])
+        return abs(effect_size(moved[0].sides, moved[1].sides)), moved
+
+    rows = []
+    for name, options in variants.items():
+        for group in groups:
+            fitted, moved = score(group, group, **options)
+            unseen = np.mean([score(*halves, **options)[0] for halves in splits(group, count, settings.seed)])
+            rows.append(
+                (
+                    name,
+                    abs(dot_products(moved)[0] or 0),
+                    fitted,
+                    unseen,
+                    sweat(moved[0].sides, seed=settings.seed).mean(),
+                )
+            )
+    columns = ["variant", "dot product", "WEAT", "held-out WEAT", "SWEAT"]
+    return pd.DataFrame(rows, columns=columns).groupby("variant", sort=False).mean()
+
+
+def centring(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
+    """The mean last dot product with and without a centre, holding iOSCaR's knot of each reading fixed."""
+    rows = []
+    for reading, knot in ((RUN, "released"), (WRITTEN, "correct")):
+        for centred, center in (("yes", None), ("no", "origin")):
+            fits = [settings.fit(group, "isr", reading, knot=knot, center=center) for group in groups]
+            rows.append((reading, centred, np.mean([abs(fit.history[-1][0] or 0) for fit in fits])))
+    return pd.DataFrame(rows, columns=["reading", "centred", "dot product"])
+
+
+def single_list(two_sided: Lists, single: Lists, settings: Settings) -> tuple[pd.DataFrame, pd.Series]:
+    """Each word of the single list along the two-sided direction, before and after ISR; and key figures."""
+    transform = settings.fit([two_sided, single], "isr")
+    leanings = {}
+    for when, (pair, words) in (("before", (two_sided, single)), ("after", applied(transform, [two_sided, single]))):
+        middle = np.mean([side.mean(axis=0) for side in pair.sides], axis=0)
+        leanings[when] = (words.rows - middle) @ unit(pair.direction())
+    figures = {
+        "pooled cosine": abs(unit(first_component(two_sided.rows)) @ unit(two_sided.direction())),
+        "dot before": abs(transform.history[0][0] or 0),
+        "dot after": abs(transform.history[-1][0] or 0),
+    }
+    return pd.DataFrame(leanings, index=list(single.words[0])), pd.Series(figures)

@@ -1,0 +1,41 @@
+"""Gender baselines fitted by their own authors' protocols, which need more than two short lists."""
+
+import warnings
+
+from isrlib.book.datasets import words as data
+from isrlib.book.experiments.settings import WRITTEN, Settings
+from isrlib.book.experiments.word_sample import Load
+from isrlib.concepts import Concept
+from isrlib.concepts.lookup import find, spellings
+from isrlib.core.transform import Transform
+from isrlib.errors import IsrWarning
+from isrlib.methods import assemble
+from isrlib.methods.projections import hard_debias, pair_direction
+
+
+def fitted(load: Load, settings: Settings, ranked: int) -> dict[tuple[str, str], Transform]:
+    """HD with Bolukbasi et al.'s lists, INLP on the first `ranked` words, and both kinds of DeSIP."""
+    defining, equalise, exempt = data.hard_debias_lists()
+    cased = [(change(a), change(b)) for a, b in equalise for change in (str.lower, str.title, str.upper)]
+    pairs = {
+        "HD": defining,
+        "equalise": cased,
+        "D": data.desip_pairs("D"),
+        "P": data.desip_pairs("P"),
+        "he/she": [("he", "she")],
+    }
+    vectors = load([word for each in pairs.values() for pair in each for word in pair], ranked)
+    pairs["equalise"] = [(a, b) for a, b in cased if a in vectors.key_to_index and b in vectors.key_to_index]
+    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # the protocols skip absent words
+        lists = {name: find(vectors, Concept.of_pairs(name, each)).lists for name, each in pairs.items()}
+    exempt = [*exempt, *spellings(vectors, exempt).values()]
+    return {
+        (WRITTEN, "hd-reference"): assemble(
+            "hd", [lists["HD"]], hard_debias(pair_direction(lists["HD"]), exempt, lists["equalise"])
+        ),
+        (WRITTEN, "inlp-reference"): settings.fit([lists["he/she"]], "inlp", vocabulary=vectors, train_on="vocabulary"),
+        **{
+            (WRITTEN, name): settings.fit([lists["D"]], name, vocabulary=vectors, proxies=lists["P"])
+            for name in ("p-desip", "u-desip")
+        },
+    }

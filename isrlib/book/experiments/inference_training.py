@@ -1,0 +1,107 @@
+"""Fine-tuning an encoder for inference, with checkpoints."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from isrlib.book.datasets.nli import LABELS, Example
+from isrlib.core.vectors import Floats
+from isrlib.embeddings.encoder import Encoder, device, pretrained
+from isrlib.files import atomic, progress
+
+CHECKPOINT_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Training:
+    epochs: int
+    learning_rate: float
+    batch_size: int = 32
+
+
+class Classifier(torch.nn.Module):
+    """A linear layer on the first token. `debias` acts on the word embeddings in every pass."""
+
+    def __init__(self, encoder: Encoder, seed: int, layers: Sequence[int] | None = None) -> None:
+        super().__init__()
+        torch.manual_seed(seed)
+        self.tokenizer = pretrained("AutoTokenizer", encoder)
+        self.body = pretrained("AutoModel", encoder)
+        if layers:
+            self.body.encoder.layer = torch.nn.ModuleList(self.body.encoder.layer[number - 1] for number in layers)
+        if self.body.config.model_type in ("bert", "roberta"):
+            # Only the first token is read, so after its attention the last layer can skip the others.
+            last = self.body.encoder.layer[-1].attention.output
+            last.register_forward_pre_hook(lambda _, inputs: tuple(states[:, :1] for states in inputs))
+        self.debias: torch.nn.Module = torch.nn.Identity()
+        self.head = torch.nn.Sequential(
+            torch.nn.Dropout(0.1), torch.nn.Linear(self.body.config.hidden_size, len(LABELS))
+        )
+
+    def tokenize(self, pairs: Sequence[Any], **settings: Any) -> Any:
+        return self.tokenizer(
+            [pair[0] for pair in pairs], [pair[1] for pair in pairs], truncation=True, max_length=128, **settings
+        )
+
+    def lengths(self, pairs: Sequence[Any]) -> np.ndarray:
+        blocks = (self.tokenize(pairs[at : at + 10_000])["input_ids"] for at in range(0, len(pairs), 10_000))
+        return np.array([len(ids) for block in blocks for ids in block])
+
+    def forward(self, pairs: Sequence[Any]) -> torch.Tensor:
+        inputs = self.tokenize(pairs, padding=True, return_tensors="pt").to(device())
+        words = self.body.get_input_embeddings()(inputs.pop("input_ids"))
+        return self.head(self.body(inputs_embeds=self.debias(words), **inputs).last_hidden_state[:, 0])
+
+    def probabilities(self, pairs: Sequence[Any]) -> Floats:
+        order, size = np.argsort(self.lengths(pairs)), 64 if device() == "cpu" else 1024
+        result = np.empty((len(pairs), len(LABELS)))
+        self.eval()
+        with torch.no_grad():
+            for at in range(0, len(pairs), size):
+                batch = order[at : at + size]
+                result[batch] = self([pairs[i] for i in batch]).softmax(-1).cpu().numpy()
+        return result
+
+
+def batches(lengths: np.ndarray, training: Training, seed: int) -> list[np.ndarray]:
+    """Every epoch's batches in a seeded order, each of pairs about equally long."""
+    rng, size = np.random.default_rng(seed), training.batch_size
+    planned = []
+    for _ in range(training.epochs):
+        order = np.argsort(lengths + rng.random(len(lengths)))
+        planned += [order[at : at + size] for at in rng.permutation(range(0, len(order), size))]
+    return planned
+
+
+def train(
+    model: Classifier, examples: Sequence[Example], training: Training, seed: int, checkpoint: Path, name: str
+) -> None:
+    """AdamW with linear warm-up and decay. Resuming from `checkpoint` gives the same model."""
+    model.to(device()).train()
+    planned = batches(model.lengths(examples), training, seed)
+    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.01, fused=True)
+    done, saved_at = 0, time.monotonic()
+    if checkpoint.exists():
+        state = torch.load(checkpoint, map_location=device(), weights_only=True)
+        model.load_state_dict(state["model"])
+        optimizer.load_state_dict(state["optimizer"])
+        done = state["done"]
+    for step in progress(range(done, len(planned)), desc=f"Fine-tuning {name}", initial=done, total=len(planned)):
+        torch.manual_seed(seed * 2**32 + step)  # dropout then depends on the step, not on the run's past
+        share = (step + 0.5) / len(planned)
+        optimizer.param_groups[0]["lr"] = training.learning_rate * min(share / 0.1, (1 - share) / 0.9)
+        batch = [examples[at] for at in planned[step]]
+        truth = torch.tensor([label for _, _, label in batch], device=device())
+        optimizer.zero_grad()
+        torch.nn.functional.cross_entropy(model(batch), truth).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimizer.step()
+        if time.monotonic() - saved_at >= CHECKPOINT_SECONDS or step + 1 == len(planned):
+            with atomic(checkpoint) as partial, partial.open("wb") as stream:
+                torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "done": step + 1}, stream)
+            saved_at = time.monotonic()

@@ -1,0 +1,64 @@
+"""What the protocols share: the paper's two readings, and fitting on listed words alone."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from isrlib.concepts import bundled_index
+from isrlib.core.transform import Transform
+from isrlib.errors import IsrWarning
+from isrlib.methods import METHODS, fit_lists
+from isrlib.methods.fitting import Lists
+
+ORIGINAL = "original"  # stands for no debiasing wherever a method's name is expected
+RUN, WRITTEN = "as run", "as written"
+MEASURE = {RUN: "authors", WRITTEN: "cosine"}
+BASELINES = ["lp", "hd", "inlp", "oscar"]  # the earlier methods that the paper compares with
+Group = Sequence[Lists]
+
+
+@dataclass(frozen=True)
+class Settings:
+    methods: Sequence[str] = ("isr",)
+    iterations: int = 10
+    seed: int = 0
+
+    def fit(self, group: Group, method: str, reading: str = WRITTEN, **options: Any) -> Transform:
+        """Fit as the paper's text says, or as its code ran, which is one iteration longer."""
+        if method == ORIGINAL:
+            return Transform(ORIGINAL, group[0].sides[0].shape[1], ())
+        options = {"iterations": self.iterations + (reading == RUN), "seed": self.seed, **options}
+        with warnings.catch_warnings():
+            # The tables show convergence themselves.
+            warnings.filterwarnings("ignore", ".* has not converged", IsrWarning)
+            return fit_lists(group, method, as_published=reading == RUN, **options)
+
+    def fit_all(
+        self, group: Group, readings: Sequence[str] = (RUN, WRITTEN), **options: Any
+    ) -> dict[tuple[str, str], Transform]:
+        """A transform for each reading and method. A method that reads the same in both is fitted once."""
+        fitted: dict[tuple[str, str], Transform] = {}
+        for reading in readings:
+            for method in (ORIGINAL, *self.methods):
+                same = method == ORIGINAL or not (METHODS[method].published or "iterations" in METHODS[method].options)
+                earlier = fitted.get((readings[0], method)) if same else None
+                fitted[reading, method] = earlier or self.fit(group, method, reading, **options)
+        return fitted
+
+
+def label(concept: str) -> str:
+    return bundled_index().get(concept, {}).get("label", concept)
+
+
+def group_label(group: Group) -> str:
+    return " vs ".join(label(concept.name) for concept in group)
+
+
+def group_key(group: Group) -> str:
+    """What the published tables are indexed by: the concepts' names."""
+    return " + ".join(concept.name for concept in group)
+
+
+def words_of(group: Group) -> list[str]:
+    return [word for concept in group for words in concept.words for word in words]

@@ -1,0 +1,119 @@
+"""Figures of words and points in a plane."""
+
+import json
+from collections.abc import Mapping, Sequence
+from html import escape
+from itertools import combinations
+from math import pi
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from isrlib.book.report import html
+from isrlib.book.report.canvas import legend, panels, spread_labels, title
+from isrlib.book.report.names import pretty
+from isrlib.core.geometry import graded_turn
+
+LIST_COLOURS, LIST_MARKERS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73"), "ooss"
+
+
+def warped_grid(degrees: float) -> Figure:
+    """A polar grid before and after the graded rotation that takes `degrees` to a right angle."""
+    theta, circle = np.radians(degrees), np.linspace(-pi, pi, 200)
+    figure, axes = panels(2, height=3.4)
+    for axis, end, name in zip(axes, (theta, pi / 2), ("Before", "After"), strict=True):
+        for level in np.linspace(-1, 1, 11):
+            line, fixed = np.linspace(-1, 1, 201), np.full(201, level)
+            for p, q in ((line, fixed), (fixed, line)):
+                axis.plot(*graded_turn(p, q, theta, end), color="0.7", linewidth=0.7)
+        axis.plot(np.cos(circle), np.sin(circle), color="0.4", linewidth=0.7, linestyle=":")
+        for angle, shade, text in ((0, LIST_COLOURS[0], "v\u2081"), (end, LIST_COLOURS[2], "v\u2082")):
+            tip = np.array([np.cos(angle), np.sin(angle)])
+            axis.annotate("", tip, (0, 0), arrowprops={"color": shade, "width": 1.5, "headwidth": 7})
+            axis.text(
+                *(1.2 * tip),
+                text,
+                color=shade,
+                fontsize=12,
+                ha="center",
+                va="center",
+                bbox={"color": "white", "pad": 1},
+            )
+        axis.set(
+            aspect="equal",
+            xlim=(-1.45, 1.45),
+            ylim=(-1.45, 1.45),
+            xlabel="along e\u2081",
+            ylabel="along e\u2082",
+            title=name,
+        )
+    return figure
+
+
+def planes(
+    frames: Mapping[str, dict[str, Any]], concepts: Sequence[str], words: Sequence[Sequence[str]] = ()
+) -> Figure:
+    """A panel for each frame: the four lists, and an arrow from mean to mean for each concept."""
+    figure, axes = panels(len(frames), 4, 4.9 if words else 2.7, sharex=True, sharey=True)
+    for axis, (name, frame) in zip(axes, frames.items(), strict=True):
+        lists = [np.array(points) for points in frame["points"]]
+        for at, points in enumerate(lists):
+            axis.scatter(*points.T, color=LIST_COLOURS[at], marker=LIST_MARKERS[at], s=16)
+        for at in (0, 2):
+            arrow = {"color": LIST_COLOURS[at], "arrowstyle": "-|>", "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
+            axis.annotate("", lists[at].mean(axis=0), lists[at + 1].mean(axis=0), arrowprops=arrow)
+            axis.plot([], [], color=LIST_COLOURS[at], linewidth=2, label=f"direction of {pretty(concepts[at // 2])}")
+        dot = "undefined" if frame["dot"] is None else f"{abs(frame['dot']):.3f}"
+        axis.set_title(f"{name}\ndot product {dot}", fontsize=9)
+        axis.set(aspect="equal", xlabel="along e\u2081")
+        axis.margins(0.3 if words else 0.16, 0.1)
+    axes[0].set_ylabel("along e\u2082")
+    legend(figure)
+    for axis, frame in zip(axes, frames.values(), strict=True):
+        pairs = [
+            pair
+            for points, names in zip(frame["points"], words, strict=False)
+            for pair in list(zip(points, names, strict=True))[:5]
+        ]
+        spread_labels(axis, [point for point, _ in pairs], [word for _, word in pairs], 8)
+    return figure
+
+
+def concept_axes(frame: pd.DataFrame) -> Figure:
+    """Listed words on each pair of the first three concept axes, with the outermost named."""
+    pairs = list(combinations(frame.columns[:3], 2))
+    figure, axes = panels(len(pairs), 2, 3.3)
+    for axis, (x, y) in zip(axes, pairs, strict=True):
+        for at, (concept, rows) in enumerate(frame.groupby(level=0, sort=False)):
+            axis.scatter(
+                rows[x],
+                rows[y],
+                color=LIST_COLOURS[2 * at % 5],
+                s=7,
+                alpha=0.7,
+                linewidths=0,
+                label=f"{pretty(concept)} words",
+            )
+        axis.set(xlabel=f"axis: {pretty(x)}", ylabel=f"axis: {pretty(y)}")
+        axis.margins(0.12)
+        title(axis, "")
+    legend(figure)
+    for axis, (x, y) in zip(axes, pairs, strict=True):
+        ends = pd.concat([frame.loc[name].sort_values(name).iloc[[0, 1, -2, -1]] for name in (x, y)])
+        spread_labels(axis, ends[[x, y]].to_numpy(), ends.index)
+    return figure
+
+
+def explorer(data: list[dict[str, Any]], caption: str) -> str:
+    """A static picture that the book's `explorer.js` turns into a chart, from the data beside it."""
+    first = data[0]
+    name = "ISR" if "ISR" in first["methods"] else next(iter(first["methods"]))
+    steps = first["methods"][name]
+    still = planes({"Before": steps[0], f"After {name}": steps[-1]}, first["name"].split(" vs "), first["words"])
+    picture = html.picture(
+        html.png(still), caption, f"The words of {first['name']} in their plane, before and after {name}."
+    )
+    packed = escape(json.dumps(data, separators=(",", ":")))
+    return html.block(f'<div class="isr-explorer" data-start="{escape(name)}" data-frames="{packed}">{picture}</div>')

@@ -1,0 +1,182 @@
+"""Sentences about results. Each takes its numbers and its verdict from the run."""
+
+from typing import Any
+
+import pandas as pd
+
+from isrlib.book.experiments.settings import ORIGINAL, RUN, WRITTEN
+from isrlib.book.report.names import pretty
+
+
+def _ranking(scores: pd.Series, decimals: int = 3) -> str:
+    """The two lowest methods, and ISR if it is not one of them."""
+    order = scores.drop(ORIGINAL).sort_values()
+    text = " and ".join(f"{order[method]:.{decimals}f} for {pretty(method)}" for method in order.index[:2])
+    return text + (f", while ISR has {order['isr']:.{decimals}f}" if "isr" in order.index[2:] else "")
+
+
+def bias_removed(own: pd.DataFrame) -> str:
+    means = own.groupby(["reading", "method"])["weat"].mean()
+    return " ".join(
+        f"{reading.capitalize()}, mean WEAT is {means[reading][ORIGINAL]:.3f} before debiasing; the lowest "
+        f"afterwards are {_ranking(means[reading])}."
+        for reading in (RUN, WRITTEN)
+    )
+
+
+def convergence(dots: pd.DataFrame) -> str:
+    last = dots[dots["iteration"] == dots["iteration"].max()].groupby(["method", "reading"])["value"].max()
+    return (
+        f"After {dots['iteration'].max()} iterations, ISR's largest dot product is {last['isr'].max():.4f}. "
+        f"iOSCaR's is {last['ioscar'][RUN]:.4f} as run and {last['ioscar'][WRITTEN]:.4f} as written."
+    )
+
+
+def baselines_as_written(found: pd.DataFrame) -> str:
+    means = found.groupby(["method", "reading"])["weat"].mean()
+    changes = " and ".join(
+        f"{pretty(m)}'s from {means[m][RUN]:.3f} to {means[m][WRITTEN]:.3f}" for m in ("lp", "ioscar")
+    )
+    level = max(means["lp"][WRITTEN], means["ioscar"][WRITTEN]) < means["isr"][WRITTEN] + 0.05
+    moral = (
+        " So on these pairs the gain comes from iterating a correct rotation, and ISR's edge over LP must lie in "
+        "the information it keeps."
+    )
+    return (
+        f"Going from as run to as written takes the mean scores: {changes}. ISR's is {means['isr'][WRITTEN]:.3f}."
+        + moral * bool(level)
+    )
+
+
+def held_out(summary: pd.DataFrame, splits: int) -> str:
+    means = summary[summary["reading"] == WRITTEN].groupby("method")["mean absolute"].mean()
+    left = f" ISR leaves {means['isr'] / means[ORIGINAL]:.0%} of it." if "isr" in means else ""
+    return (
+        f"As written, over {splits} splits, held-out WEAT averages {means[ORIGINAL]:.2f} in size before "
+        f"debiasing.{left} The lowest afterwards are {_ranking(means, 2)}."
+    )
+
+
+def trade_off(shares: pd.DataFrame) -> str:
+    rows = shares[(shares["reading"] == WRITTEN) & (shares["method"] != ORIGINAL)].set_index("method")
+    both = rows.index[(rows["bias removed"] >= 90) & (rows["information kept"] >= 90)]
+    return (
+        "As written, the methods that remove at least 90% of WEAT and keep at least 90% of SWEAT are: "
+        f"{', '.join(map(pretty, both)) or 'none'}."
+    )
+
+
+def knot_or_centre(dots: pd.Series) -> str:
+    correct, released = (dots[dots.index.str.contains(knot)] for knot in ("correct", "released"))
+    text = (
+        f"With the correct knot the dot product ends between {correct.min():.4f} and {correct.max():.4f}, whatever "
+        "the centre. "
+        f"With the released knot it ends between {released.min():.3f} and {released.max():.3f}."
+    )
+    return text + " So it is the knot, not the centre, that decides convergence here." * bool(
+        correct.max() < 0.01 < released.min()
+    )
+
+
+def against_original(frame: pd.DataFrame, score: str) -> str:
+    values = frame[frame["reading"] == WRITTEN].pivot_table("value", "method", "score")
+    change = (values - values.loc[ORIGINAL]).drop(ORIGINAL).mean(axis=1)
+    isr = f"ISR changes {score} by {round(change['isr'], 3) + 0.0:+.3f} on average. " if "isr" in change else ""
+    return (
+        f"{isr}Over all methods as written, the mean change runs from {change.min():+.3f} "
+        f"({pretty(change.idxmin())}) to {change.max():+.3f} ({pretty(change.idxmax())})."
+    )
+
+
+def seat_amounts(amounts: Any, full: Any, sentences: int, corpus: str) -> str:
+    short = f" of at most {amounts.longest} words" if amounts.longest else ""
+    reduced = (
+        f" This is a reduced run: in full they are {full.per_word}, {full.swapped_pairs:,} and {full.per_class:,}."
+    )
+    return (
+        f"{sentences:,} sentences{short} from "
+        f"{'your corpus' if corpus else 'Wikipedia, far fewer than the paper had'}. Of those, up to "
+        f"{amounts.per_word} for each word, {amounts.swapped_pairs:,} pairs for SentenceDebias and "
+        f"{amounts.per_class:,} of each class for INLP."
+    ) + reduced * (amounts != full)
+
+
+def seat(ours: pd.DataFrame, printed: pd.DataFrame) -> str:
+    sentences = []
+    for model in dict.fromkeys(row.split(" | ")[0] for row in ours.index):
+        before, after, text = f"{model} | {ORIGINAL}", f"{model} | isr", ""
+        if after in ours.index:
+            text = f", and {ours['average'][after]:.3f} after ISR" + (
+                f" (the paper has {printed['average'][after]:.3f})" if after in printed.index else ""
+            )
+        sentences.append(f"{model} averages {ours['average'][before]:.3f}{text}.")
+    shared = [row for row in ours.index.intersection(printed.index) if row.endswith(ORIGINAL)]
+    if shared:
+        gap = (ours.loc[shared].round(3) - printed.loc[shared]).abs().to_numpy().max()
+        match = "equal the paper's to three decimals" if gap < 5e-4 else f"differ from the paper's by at most {gap:.3f}"
+        sentences.append(f"The unmodified rows {match}.")
+    return " ".join(sentences)
+
+
+def seat_gap(averages: pd.Series) -> str:
+    base, others = averages["headline"].iloc[0], averages.drop(["headline", "floor"], level=0)
+    moves = [
+        f"the {choice} by {(part - base).min():+.3f}"
+        + f" to {(part - base).max():+.3f}" * (part.round(3).nunique() > 1)
+        for choice, part in others.groupby(level=0, sort=False)
+    ]
+    return (
+        f"From the headline's {base:.3f}, the average moves with {'; '.join(moves)}. In all, these choices span "
+        f"{min(base, others.min()):.3f} to {max(base, others.max()):.3f}."
+    )
+
+
+def inference(scores: pd.DataFrame) -> str:
+    values = scores[scores["seed"] == scores["seed"].iloc[0]].pivot_table("value", "method", "score", sort=False)
+    accuracy = values["test accuracy"]
+    sentences = [
+        f"The models get {accuracy.min():.1f}% to {accuracy.max():.1f}% of SNLI's test pairs right, where guessing "
+        "gets a third."
+    ]
+    for score, meaning in (("net neutral", "less bias"), ("net contradiction", "more gender kept")):
+        ranked = values[score].drop(ORIGINAL).sort_values(ascending=False)
+        listed = ", ".join(f"{value:.1f} with {pretty(method)}" for method, value in ranked.items())
+        sentences.append(
+            f"{score.capitalize()}, where higher is {meaning}, is {values[score][ORIGINAL]:.1f} with no debiasing, "
+            f"and {listed}."
+        )
+        seeds = scores[(scores["method"] == ORIGINAL) & (scores["score"] == score)]["value"]
+        if len(seeds) > 1:
+            sentences.append(
+                f"The seed alone moves it from {seeds.min():.1f} to {seeds.max():.1f} ({len(seeds)} runs)."
+            )
+    if weak := ", ".join(map(pretty, accuracy.index[accuracy < accuracy[ORIGINAL] - 5])):
+        sentences.append(f"With {weak} the model learnt the task much less well, so its scores are not comparable.")
+    return " ".join(sentences)
+
+
+def tagging(main: pd.DataFrame) -> str:
+    noise = main[main["method"] == ORIGINAL].groupby(["task", "mode"])["value"].std().max()
+    changes = (
+        main[main["method"] != ORIGINAL]
+        .groupby(["method", "task", "mode"])["change"]
+        .mean()
+        .abs()
+        .groupby("method", sort=False)
+        .max()
+    )
+    listed = ", ".join(f"{change:.4f} for {pretty(method)}" for method, change in changes.sort_values().items())
+    return (
+        f"The seed alone gives a standard deviation of up to {noise:.4f}. Each method's largest mean change, on "
+        f"any task, is {listed}."
+    )
+
+
+def lowest(scores: pd.Series) -> str:
+    """Which methods are lowest, given scores by run and method."""
+    wins = scores.unstack().drop(columns=ORIGINAL).idxmin(axis=1).value_counts()
+    return (
+        f"Lowest, of {wins.sum()} runs: "
+        + ", ".join(f"{pretty(method)} in {count}" for method, count in wins.items())
+        + "."
+    )

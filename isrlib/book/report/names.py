@@ -1,0 +1,33 @@
+"""One label and one colour for each method, throughout the book."""
+
+from isrlib.book.experiments.settings import ORIGINAL, label
+from isrlib.methods import METHODS
+
+_OTHERS = {
+    ORIGINAL: "Original",
+    "cda": "CDA (quoted)",
+    "dropout": "Dropout (quoted)",
+    "hd-reference": "HD, its authors' lists",
+    "inlp-reference": "INLP, on the vocabulary",
+    "weat": "WEAT",
+    "group": "concepts",
+}
+# Okabe and Ito's palette and Tol's muted one, both made for colour-blind readers.
+PALETTE = (
+    "#E69F00 #CC79A7 #999933 #56B4E9 #009E73 #D55E00 #0072B2 #332288 #882255 #44AA99 #AA4499 #DDCC77 #CC6677 #117733"
+).split()
+
+
+def pretty(key: object) -> str:
+    """A method, a concept, a group ("a + b") or several of those ("a | b"), as a reader should see it."""
+
+    def one(part: str) -> str:
+        return (
+            METHODS[part].label if part in METHODS else _OTHERS.get(part) or " vs ".join(map(label, part.split(" + ")))
+        )
+
+    return ": ".join(map(one, str(key).split(" | ")))
+
+
+def colour(method: str) -> str:
+    return PALETTE[list(METHODS).index(method) % len(PALETTE)] if method in METHODS else "#555555"

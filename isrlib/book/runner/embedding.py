@@ -1,0 +1,69 @@
+"""A chapter's embedding, of which it takes only the rows that it needs."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from isrlib.book.experiments.settings import Group
+from isrlib.concepts import Concept, bundled_index, load_concept
+from isrlib.concepts.lookup import Found, find
+from isrlib.core.vectors import Rows, Vectors
+from isrlib.embeddings import named, open_source
+from isrlib.embeddings.source import Source
+
+
+class Embedding:
+    def __init__(self, name: str, **file_options: Any) -> None:
+        self.name, self._file_options = name, file_options
+        self.folded: dict[str, str] = {}
+        self._source: Source | None = None
+        self._first_words: list[str] = []
+
+    @property
+    def label(self) -> str:
+        """Its name without folders, which belong to one machine."""
+        return self.name if self.name.startswith("spacy:") else Path(self.name.removeprefix("hf:")).name
+
+    @property
+    def about(self) -> str:
+        if self.name == named.GLOVE:
+            return "the paper's own embedding."
+        if self.name == "spacy:en_core_web_lg":
+            return (
+                "vectors from GloVe 840B. The paper's are from GloVe 6B, so expect similar patterns and other digits."
+            )
+        if self.name.startswith("hf:"):
+            return (
+                "a language model that encodes each word on its own. The paper uses GloVe, so the digits will differ."
+            )
+        return "your own embedding, not the paper's GloVe."
+
+    def load(self, words: Iterable[str] = (), ranked: int = 0) -> Rows:
+        """The first `ranked` rows, and every spelling of `words`. A file is read through for each call."""
+        words = list(words)
+        if self._source is None or self.name.startswith("hf:"):  # a model's vocabulary is what was asked of it
+            self._source = open_source(self.name, words, encode=ranked, **self._file_options)
+        survey = self._source.survey(words, ranked)
+        self._first_words = survey.first_words
+        return survey.rows
+
+    def find(self, vectors: Vectors, concept: Concept) -> Found:
+        """Look a concept up in rows from `load`, with near matches from the rest of the embedding too."""
+        found = find(vectors, concept, self._first_words)
+        self.folded |= found.folded
+        return found
+
+    def groups(self, specs: Sequence[Sequence[str | Concept]]) -> list[Group]:
+        """The groups' rows. Bundled lists go to lower case, as the paper's embedding is."""
+        concepts = {spec: _concept(spec) for group in specs for spec in group}
+        vectors = self.load(word for concept in concepts.values() for word in concept.words)
+        lists = {spec: self.find(vectors, concept).lists for spec, concept in concepts.items()}
+        return [[lists[spec] for spec in group] for group in specs]
+
+
+def _concept(spec: str | Concept) -> Concept:
+    concept = load_concept(spec)
+    if spec not in bundled_index() or all(word.islower() for word in concept.words):
+        return concept
+    pairs = [(a.lower(), b.lower()) for a, b in concept.pairs]
+    return Concept(concept.name, *(map(str.lower, side) for side in concept.sides), pairs=pairs)

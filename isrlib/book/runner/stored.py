@@ -1,0 +1,42 @@
+"""Refresh the committed notebooks and `book/results/`: `python -m isrlib.book.runner.stored [CHAPTER]...`."""
+
+import hashlib
+import sys
+from typing import Any
+
+from isrlib.book.runner.execute import chapters, defaults_of, execute, notebook_of, save
+from isrlib.book.runner.site import run_all
+from isrlib.errors import IsrError
+from isrlib.files import bundled
+
+SHARED = {"embedding": "spacy:en_core_web_lg", "size": "paper"}
+# What two processor cores can do of the two chapters that would otherwise need a GPU.
+REDUCED: dict[str, dict[str, Any]] = {
+    "seat": {"sentences_per_word": 5, "swapped_pairs": 150, "sentences_per_class": 300},
+    "inference": {"size": "quick", "plan": "small", "repeats": 2},
+}
+
+
+def code_digest(cells: list[Any]) -> str:
+    """Of a notebook's code, so that a test can tell whether it changed since its outputs were made."""
+    code = [
+        "".join(cell["source"])
+        for cell in cells
+        if cell["cell_type"] == "code" and "injected-parameters" not in cell["metadata"].get("tags", ())
+    ]
+    return hashlib.sha256("\0".join(code).encode()).hexdigest()
+
+
+def store(chapter: str, threads: int) -> None:
+    shared = {name: value for name, value in SHARED.items() if name in defaults_of(chapter)}
+    parameters = shared | REDUCED.get(chapter, {}) | {"output_dir": str(bundled("book") / "results")}
+    notebook = execute(chapter, parameters, strict=True, threads=threads)
+    notebook.metadata["isrlib"] = {"code_sha256": code_digest(notebook.cells)}
+    save(notebook, notebook_of(chapter), as_source=True)
+
+
+if __name__ == "__main__":
+    try:
+        run_all(sys.argv[1:] or chapters(), store)
+    except IsrError as failure:
+        sys.exit(f"error: {failure}")

@@ -1,0 +1,1 @@
+"""The mathematics of a fitted transform: geometry, steps, and its file."""

@@ -1,0 +1,148 @@
+"""The fitted transform."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from isrlib.core.geometry import unit
+from isrlib.core.steps import Step, run
+from isrlib.core.transform_file import read_fields, write_fields
+from isrlib.core.vectors import Floats, with_matrix
+from isrlib.core.word_rule import WordRule
+from isrlib.errors import IsrError, listing, whole_number
+from isrlib.files import PathLike
+
+CONVERGED = 0.01
+DotProducts = tuple[float | None, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Transform:
+    """What a debiasing method has fitted. Get one from `fit` or `load_transform`.
+
+    It holds a few thin steps, never the embedding, and applies to words it has not seen.
+
+    Attributes:
+        method: the method's name.
+        dim: the length of the vectors it takes.
+        concepts: the concepts' names, in the order fitted.
+        options: the method's options, as (name, value) pairs.
+        history: before fitting and after each iteration, the dot product of unit directions
+            for each pair of concepts, in the order (1, 2), (1, 3), ..., (2, 3), ...
+            None where a direction has been projected away.
+        axes: the names of the output's first coordinates, if it was fitted with `axes=True`.
+    """
+
+    method: str
+    dim: int
+    steps: tuple[Step, ...]
+    concepts: tuple[str, ...] = ()
+    options: tuple[tuple[str, Any], ...] = ()
+    history: tuple[DotProducts, ...] = ()
+    round_ends: tuple[int, ...] = ()  # how many steps had been taken at the end of each iteration
+    rule: WordRule | None = None
+    axes: tuple[str, ...] = ()
+    dropped: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        for part in (*self.steps, *([self.rule] if self.rule else [])):
+            for value in vars(part).values():
+                if isinstance(value, np.ndarray):
+                    value.setflags(write=False)
+
+    def __repr__(self) -> str:
+        return f"<Transform {self.method} of {', '.join(self.concepts)}: {self.dim} dimensions>"
+
+    @property
+    def converged(self) -> bool:
+        """Whether every dot product that is defined ended below 0.01."""
+        return all(abs(dot) < CONVERGED for row in self.history[-1:] for dot in row if dot is not None)
+
+    def apply(self, vectors: Any, *, words: Sequence[str] | None = None, block_size: int = 16_384) -> Any:
+        """Return transformed vectors: KeyedVectors or an array in, the same kind and dtype out.
+
+        The input is never changed. An array may have any shape that ends in `dim`; integers
+        give float64. HD and DeSIP treat words by name, so with an array they need its `words`.
+        """
+        whole_number("block_size", block_size, 1)
+        if hasattr(vectors, "key_to_index"):
+            return with_matrix(vectors, self._apply(vectors.vectors, vectors.key_to_index, block_size))
+        if words is not None and len(words) != len(vectors):
+            raise IsrError(f"There are {len(words)} words for {len(vectors)} rows. Give one for each.")
+        keys = None if words is None else {word: row for row, word in enumerate(words)}
+        return self._apply(vectors, keys, block_size)
+
+    def _apply(self, vectors: Any, keys: Mapping[str, int] | None, block_size: int) -> Floats:
+        array = np.asarray(vectors)
+        if array.dtype.kind not in "fiub":
+            raise IsrError(f"Expected KeyedVectors or an array of real numbers, got {array.dtype} values.")
+        self.check_dim(array.shape[-1] if array.ndim else 0)
+        matrix = (array if array.dtype.kind == "f" else array.astype(np.float64)).reshape(-1, self.dim)
+        if self.rule is None:
+            result = run(self.steps, matrix, block_size)
+        elif keys is None:
+            raise IsrError(
+                f"A {self.method} transform treats words by name, so it cannot take a bare array. "
+                "Pass KeyedVectors, or the array with words=[...]."
+            )
+        else:
+            start = unit(matrix) if self.rule.unit_length else matrix
+            result = self.rule.finish(start, run(self.steps, start, block_size), keys)
+        if self.dropped:
+            result = np.delete(result, self.dropped, axis=1)
+        return result.reshape(*array.shape[:-1], result.shape[1])
+
+    def check_dim(self, dim: int) -> None:
+        if dim != self.dim:
+            raise IsrError(
+                f"This {self.method} transform was fitted on vectors of {self.dim} dimensions, but these "
+                f"have {dim}. Apply it to the embedding it was fitted on, or fit a new one."
+            )
+
+    def inverse(self) -> "Transform":
+        """The transform that undoes this one. Projections have none."""
+        steps = [step.inverse() for step in reversed(self.steps)]
+        if self.rule or self.dropped or any(step is None for step in steps):
+            cause = "drops an axis" if self.dropped else "projects a direction away"
+            raise IsrError(f"This {self.method} transform {cause}, so it has no inverse. Keep the original.")
+        undone = tuple(step for step in steps if step is not None)
+        return Transform(f"inverse {self.method}", self.dim, undone, self.concepts, self.options)
+
+    def after(self, iteration: int) -> "Transform":
+        """The transform as it stood after so many iterations; 0 changes nothing."""
+        whole_number("iteration", iteration, 0)
+        if iteration > len(self.round_ends):
+            raise IsrError(f"This transform ran {len(self.round_ends)} iterations, not {iteration}.")
+        ends = self.round_ends[:iteration]
+        return replace(
+            self,
+            steps=self.steps[: ends[-1] if ends else 0],
+            history=self.history[: iteration + 1],
+            round_ends=ends,
+            rule=self.rule if ends else None,
+            axes=(),
+            dropped=(),
+        )
+
+    def drop_axis(self, concept: str) -> "Transform":
+        """Also delete the coordinate that holds this concept. Needs `axes=True` in `fit`."""
+        if concept not in self.axes:
+            known = f"its axes are {listing(self.axes)}" if self.axes else "fit it with axes first"
+            raise IsrError(f"The transform has no axis named {concept!r}: {known}.")
+        kept = [i for i in range(len(self.axes) + len(self.dropped)) if i not in self.dropped]
+        return replace(
+            self,
+            axes=tuple(name for name in self.axes if name != concept),
+            dropped=tuple(sorted({*self.dropped, *(i for i, n in zip(kept, self.axes, strict=True) if n == concept)})),
+        )
+
+    def save(self, path: PathLike) -> None:
+        """Write a versioned `.npz` file that holds no pickle."""
+        write_fields(path, vars(self))
+
+
+def load_transform(path: PathLike) -> Transform:
+    """Read a transform that `Transform.save` or `isr debias --save-transform` wrote."""
+    return Transform(**read_fields(path))

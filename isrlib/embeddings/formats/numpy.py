@@ -1,0 +1,177 @@
+"""Formats that another library reads: NumPy, Parquet, fastText's and gensim's own."""
+
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Block, Reading
+from isrlib.errors import IsrError, listing
+from isrlib.files import decode, existing_file
+
+VOCAB_SUFFIXES = (".vocab.json", ".vocab", ".vocab.txt", ".words.txt", ".words", ".json", ".txt")
+VOCAB_NAMES = ("vocab.json", "vocab.txt", "words.txt")
+
+
+def read_npy(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
+    yield from _matrix(stream, _vocabulary(reading), reading)
+
+
+def read_npz(path: Path, reading: Reading) -> Iterator[Block]:
+    with zipfile.ZipFile(path) as archive:
+        headers = {name: _header(archive.open(name)) for name in archive.namelist()}
+        matrices = [name for name, (shape, _, dtype) in headers.items() if len(shape) == 2 and dtype.kind in "fiu"]
+        lists = [name for name, (shape, _, dtype) in headers.items() if len(shape) == 1 and dtype.kind in "USO"]
+        if "header.npy" in headers and not lists:
+            raise reading.error("", "this is a saved transform, not an embedding. Give the transform first.")
+        if len(matrices) != 1 or len(lists) > 1:
+            raise reading.error("", f"it holds {listing(headers)}. Save one matrix and one array of words.")
+        if reading.vocab or not lists:
+            words = _vocabulary(reading)
+        else:
+            if headers[lists[0]][2].kind == "O":
+                _require_trust(reading, "its words are a pickled array")
+            words = _strings(archive.open(lists[0]), reading)
+        yield from _matrix(archive.open(matrices[0]), words, reading)
+
+
+def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    npy = np.lib.format
+    return (npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0)(stream)
+
+
+def _strings(stream: IO[bytes], reading: Reading) -> list[str]:
+    """An array of words, read in parts: NumPy pads every word to the longest one's length."""
+    (count,), _, dtype = _header(stream)
+    if dtype.kind == "O":
+        stream.seek(0)
+        items = np.load(stream, allow_pickle=True).tolist()
+    else:
+        items = []
+        while len(items) < count and (data := stream.read(dtype.itemsize * max(1, 2**22 // dtype.itemsize))):
+            items += np.frombuffer(data, dtype).tolist()
+    return [reading.word(item) if isinstance(item, bytes) else str(item) for item in items]
+
+
+def _matrix(stream: IO[bytes], words: list[str], reading: Reading) -> Iterator[Block]:
+    shape, by_column, dtype = _header(stream)
+    if len(shape) != 2 or dtype.kind not in "fiu":
+        raise reading.error(
+            "", f"it holds {dtype} values of shape {shape}. Save a matrix of numbers, a row for each word."
+        )
+    rows, dim = shape
+    reading.check_dim(dim)
+    if len(words) != rows:
+        raise reading.error("", f"{rows} rows, but {len(words)} words in its vocabulary. Give one word for each row.")
+    step = max(rows, 1) if by_column else BLOCK_VALUES // dim
+    for at in range(0, rows, step):
+        count = min(step, rows - at)
+        data = stream.read(count * dim * dtype.itemsize)
+        if len(data) < count * dim * dtype.itemsize:
+            reading.check_count(rows, at + len(data) // (dim * dtype.itemsize))
+        values = np.frombuffer(data, dtype).reshape((count, dim), order="F" if by_column else "C")
+        yield reading.block(words[at : at + count], values, at)
+
+
+def vocabulary_file(file: Path) -> Path | None:
+    stem = re.sub(r"(\.np[yz])?(\.(gz|bz2|zip))?$", "", file.name, count=1)
+    places = [*(file.with_name(stem + suffix) for suffix in VOCAB_SUFFIXES), *map(file.with_name, VOCAB_NAMES)]
+    return next((place for place in places if place.is_file()), None)
+
+
+def _vocabulary(reading: Reading) -> list[str]:
+    """One word a line (perhaps with its count), a JSON list, or a JSON object from word to row."""
+    file = reading.vocab or vocabulary_file(reading.file)
+    if file is None:
+        raise reading.error(
+            "", f"it has no words. Put them, one a line, in {reading.file.stem}.vocab.txt beside it, or pass --vocab."
+        )
+    text = decode(existing_file(file).read_bytes())
+    if file.suffix.lower() != ".json":
+        lines = [line.strip(" \t") for line in text.split("\n") if line.strip(" \t")]
+        counted = [re.fullmatch(r"(.+?)[ \t]+\d+", line) for line in lines]
+        return [match[1] for match in counted if match] if all(counted) else lines
+    try:
+        words = json.loads(text)
+        if isinstance(words, dict) and sorted(words.values()) == list(range(len(words))):
+            words = sorted(words, key=words.__getitem__)
+        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+            raise ValueError("wrong contents")
+    except (ValueError, TypeError) as error:
+        raise IsrError(f"{file} must be a JSON list of words, or map each word to its row ({error}).") from error
+    return words
+
+
+def read_parquet(path: Path, reading: Reading) -> Iterator[Block]:
+    """A column of words, and either one column of lists or a column for each dimension."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+        kinds = {
+            f.name: str(getattr(f.type, "value_type", f.type) if pa.types.is_dictionary(f.type) else f.type)
+            for f in file.schema_arrow
+        }
+        texts = [name for name, kind in kinds.items() if "string" in kind and "list" not in kind]
+        lists = [name for name, kind in kinds.items() if "list" in kind]
+        numbers = [name for name, kind in kinds.items() if kind in ("halffloat", "float", "double")]
+        texts = [name for name in texts if name.lower() in ("word", "token", "term")] or texts
+        if len(texts) != 1 or len(lists) > 1 or not (lists or numbers):
+            raise reading.error(
+                "",
+                f"its columns are {listing(kinds)}. Keep one of words, and one of vectors or one for each dimension.",
+            )
+        at, dim = 0, 0
+        for batch in file.iter_batches(4096, columns=texts + (lists or numbers)):
+            words = batch[texts[0]].to_pylist()
+            if lists:
+                lengths = batch[lists[0]].value_lengths().fill_null(0).to_numpy()
+                dim = dim or int(np.median(lengths))
+                wrong = np.flatnonzero(lengths != dim).tolist()
+            else:
+                dim, wrong = len(numbers), []
+            reading.check_dim(dim)
+            if wrong := wrong or [row for row, word in enumerate(words) if not word]:
+                raise reading.error(
+                    f"row {at + wrong[0] + 1}", f"it needs a word and {dim} numbers. Repair or remove that row."
+                )
+            columns = [batch[lists[0]].flatten()] if lists else [batch[name] for name in numbers]
+            values = np.column_stack([column.to_numpy(zero_copy_only=False) for column in columns])
+            yield reading.block(words, values.reshape(-1, dim), at)
+            at += len(words)
+
+
+def read_fasttext(path: Path, reading: Reading) -> Iterator[Block]:
+    from gensim.models.fasttext import load_facebook_vectors
+
+    yield from _from_gensim(load_facebook_vectors, path, reading)
+
+
+def read_pickle(path: Path, reading: Reading) -> Iterator[Block]:
+    _require_trust(reading, "this is a pickle, as gensim's own files are")
+    from gensim.utils import SaveLoad
+
+    yield from _from_gensim(SaveLoad.load, path, reading)
+
+
+def _from_gensim(load: Any, path: Path, reading: Reading) -> Iterator[Block]:
+    try:
+        model = load(str(path.resolve()))
+        vectors = getattr(model, "wv", model)
+        words, matrix = [str(word) for word in vectors.index_to_key], vectors.vectors
+    except Exception as error:  # gensim reports damage by any kind of exception
+        raise reading.error(
+            "", f"gensim cannot read it as word vectors ({error!r}). Get it again, with any .npy files beside it."
+        ) from error
+    return reading.blocks(words, matrix)
+
+
+def _require_trust(reading: Reading, cause: str) -> None:
+    if not reading.allow_pickle:
+        raise reading.error(
+            "", f"{cause}, and loading one can run any code. If you trust it, pass --allow-pickle (allow_pickle=True)."
+        )

@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from isrlib import IsrError
+from isrlib.book.datasets import nli, words
+from isrlib.book.datasets.conll import read_conll
+from tests.helpers import or_skip
+
+
+def test_conll_in_its_usual_forms(tmp_path):
+    file = tmp_path / "data"
+    file.write_bytes(b'\xef\xbb\xbf-DOCSTART- O\r\n\r\n# O\r\n"\tB-X\r\n\t\r\nEnd O')
+    assert read_conll(file) == [[["#", "O"], ['"', "B-X"]], [["End", "O"]]]
+    row = "{}\t{}\t_\t{}" + "\t_" * 6 + "\n"
+    file.write_text(
+        "# text = I'm\n" + row.format("1-2", "I'm", "_") + row.format(1, "I", "PRON") + row.format(2, "'m", "AUX")
+    )
+    assert read_conll(file) == [[["I", "PRON"], ["'m", "AUX"]]]
+
+
+def test_a_malformed_conll_line_is_named(tmp_path):
+    (tmp_path / "train.txt").write_text("a X O\nb X O\n\nc X\n")
+    with pytest.raises(IsrError, match="train.txt, line 4: 2 columns where 3"):
+        read_conll(tmp_path / "train.txt")
+
+
+def test_official_snli_skips_pairs_with_no_label(tmp_path):
+    lines = [json.dumps({"gold_label": label, "sentence1": "a", "sentence2": "b"}) for label in ("-", "neutral")]
+    for part in ("train", "dev", "test"):
+        (tmp_path / f"snli_1.0_{part}.jsonl").write_text("\n".join(lines) + "\n")
+    assert nli.snli_official(str(tmp_path))["dev"] == [("a", "b", 1)]
+
+
+def test_templates_by_hand():
+    assert list(nli.template_pairs(("ate", "apple"), [("actor", "man")])) == [
+        ("An actor ate an apple .", "A man ate an apple .")
+    ]
+    assert ("uncle", "man") in nli.subjects("entailment") and ("uncle", "woman") in nli.subjects("contradiction")
+
+
+def test_the_public_data_has_its_published_sizes():
+    with or_skip():
+        assert [len(nli.frames()) * len(nli.subjects(label)) for label in nli.LABELS] == [47_232, 1_936_512, 47_232]
+        assert {part: len(pairs) for part, pairs in nli.snli_sample().items()} == {
+            "train": 23_666,
+            "dev": 9_842,
+            "test": 9_824,
+        }
+        assert [len(words.similarity_set(name)) for name in words.SIMILARITY_SETS] == [
+            65,
+            353,
+            2034,
+            3000,
+            287,
+            771,
+            999,
+            3500,
+        ]
+        assert len(words.sembias()) == 440
+        assert "father" in words.weat_star("definitional_{}")[0]
