@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from isrlib.book.datasets.words import desip_pairs
 from isrlib.concepts import Concept, load_concept
 from isrlib.concepts.lookup import Found, find
+from isrlib.concepts.published import desip_pairs
+from isrlib.core.concept_vectors import dot_products
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError, one_of, whole_number
 from isrlib.methods import check_concepts, fit_lists, method_named
 from isrlib.methods.axes import with_axes
-from isrlib.methods.fitting import dot_products
 from isrlib.metrics import weat as metric
 
 

@@ -1,14 +1,16 @@
-"""Pinned downloads. A file whose checksum is wrong is refused, and never kept."""
+"""The cache, and pinned downloads into it. A file whose checksum is wrong is refused, and never kept."""
 
 import hashlib
 import json
 import os
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from isrlib.errors import IsrError, UnavailableError
-from isrlib.files import cache_dir, progress
+from isrlib import __version__
+from isrlib.errors import IsrError, UnavailableError, progress
+from isrlib.files import read_lines, write_text
 
 TIMEOUT = 5  # seconds of silence; short, so that a machine with no network moves on quickly
 _unreachable: set[str] = set()
@@ -59,3 +61,34 @@ def download(url: str, checksum: str, target: Path) -> Path:
             raise UnavailableError(
                 f"The download from {url} was cut short or altered, and was thrown away. Try again."
             ) from error
+
+
+def cache_dir(*parts: str) -> Path:
+    """A folder under `ISRLIB_CACHE`, or under the user's cache folder."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isrlib"
+    folder = Path(os.environ.get("ISRLIB_CACHE") or default).joinpath(*parts)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise IsrError(
+            f"Cannot make the cache folder {folder}: {error.strerror}. Set ISRLIB_CACHE to another."
+        ) from error
+    return folder
+
+
+def fingerprint(*parts: object) -> str:
+    """A short, stable name for a cache entry that depends on `parts` (plain JSON values)."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def remember(key: Iterable[object], compute: Callable[[], Any]) -> Any:
+    """Compute a plain JSON value once, and keep it in the cache under `key` and the version."""
+    file = cache_dir("results") / f"{fingerprint(__version__, *key)}.json"
+    if not file.exists():
+        write_text(file, json.dumps(compute()))
+    return json.loads(file.read_text(encoding="utf-8"))
+
+
+def entries(name: str) -> list[str]:
+    """The non-blank lines of a data file."""
+    return [line.strip() for line in read_lines(data_file(name)) if line.strip()]

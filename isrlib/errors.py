@@ -1,9 +1,11 @@
-"""What the library raises and warns of."""
+"""What the library tells its user: errors, warnings and progress."""
 
 import importlib
+import sys
 import warnings
 from collections.abc import Iterable
 from types import ModuleType
+from typing import Any
 
 
 class IsrError(ValueError):
@@ -54,3 +56,11 @@ def require(module: str, extra: str) -> ModuleType:
         raise UnavailableError(
             f"This needs {module}, which is not installed. Add it with: pip install 'isrlib[{extra}]'"
         ) from error
+
+
+def progress(items: Iterable[Any] | None = None, **settings: Any) -> Any:
+    """A bar on standard error that appears only once the work has taken two seconds."""
+    from tqdm import tqdm
+
+    interval = 0.2 if sys.stderr.isatty() else 10
+    return tqdm(items, file=sys.stderr, delay=2, mininterval=interval, leave=False, **settings)

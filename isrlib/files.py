@@ -1,17 +1,12 @@
-"""Where files live, how they are written, and progress on long work."""
+"""Finding, reading and safely writing files."""
 
 import codecs
-import hashlib
-import json
 import os
-import sys
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from isrlib import __version__
 from isrlib.errors import IsrError
 
 PathLike = str | os.PathLike[str]
@@ -22,24 +17,6 @@ def bundled(folder: str) -> Path:
     package = Path(__file__).resolve().parent
     installed = package / "_bundled"
     return (installed if installed.is_dir() else package.parent) / folder
-
-
-def cache_dir(*parts: str) -> Path:
-    """A folder under `ISRLIB_CACHE`, or under the user's cache folder."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isrlib"
-    folder = Path(os.environ.get("ISRLIB_CACHE") or default).joinpath(*parts)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise IsrError(
-            f"Cannot make the cache folder {folder}: {error.strerror}. Set ISRLIB_CACHE to another."
-        ) from error
-    return folder
-
-
-def fingerprint(*parts: object) -> str:
-    """A short, stable name for a cache entry that depends on `parts` (plain JSON values)."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
 
 
 def existing_file(path: PathLike) -> Path:
@@ -87,22 +64,6 @@ def atomic(path: PathLike) -> Iterator[Path]:
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding=encoding, newline="")
-
-
-def progress(items: Iterable[Any] | None = None, **settings: Any) -> Any:
-    """A bar on standard error that appears only once the work has taken two seconds."""
-    from tqdm import tqdm
-
-    interval = 0.2 if sys.stderr.isatty() else 10
-    return tqdm(items, file=sys.stderr, delay=2, mininterval=interval, leave=False, **settings)
-
-
-def remember(key: Iterable[object], compute: Callable[[], Any]) -> Any:
-    """Compute a plain JSON value once, and keep it in the cache under `key` and the version."""
-    file = cache_dir("results") / f"{fingerprint(__version__, *key)}.json"
-    if not file.exists():
-        write_text(file, json.dumps(compute()))
-    return json.loads(file.read_text(encoding="utf-8"))
 
 
 def decode(data: bytes) -> str:

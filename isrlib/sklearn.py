@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from isrlib.core.concept_vectors import Lists
 from isrlib.errors import IsrError, listing
 from isrlib.methods import fit_lists
-from isrlib.methods.fitting import Lists
 
 __all__ = ["Debiaser"]
 

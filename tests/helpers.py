@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from isrlib import Concept
+from isrlib.core.concept_vectors import Lists
 from isrlib.core.vectors import Rows, keyed_vectors
 from isrlib.errors import UnavailableError
-from isrlib.methods.fitting import Lists
 
 
 def biased(seed=0, concepts=2, size=12, dim=20, others=200, noise=0.4):

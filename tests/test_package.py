@@ -5,33 +5,49 @@ import subprocess
 import sys
 import zipfile
 from email import message_from_bytes
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import isrlib
+from isrlib import moved
 from tests.helpers import or_skip
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    "__main__ cli runner",
-    "report",
-    "experiments",
-    "api streaming sklearn torch",
-    "embeddings concepts datasets",
+    "book",
+    "__main__ cli",
+    "audit",
+    "api sklearn torch",
+    "embeddings",
+    "concepts",
     "methods metrics",
-    "transform transform_file word_rule steps geometry",
-    "rows files errors",
+    "core",
+    "errors files downloads moved",
 ]
 
 
 def test_imports_point_down():
     depth = {name: at for at, layer in enumerate(LAYERS) for name in layer.split()}
     for file in set((ROOT / "isrlib").rglob("*.py")) - {ROOT / "isrlib/__init__.py"}:
-        own = depth[file.relative_to(ROOT / "isrlib").parts[0].removesuffix(".py")]
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        own, tree = file.relative_to(ROOT / "isrlib").parts[0].removesuffix(".py"), ast.parse(file.read_bytes())
+        for node in ast.walk(tree):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("isrlib."):
-                assert depth[node.module.split(".")[1]] >= own, f"{file} imports {node.module}"
+                layer = node.module.split(".")[1]
+                lazily_runs_a_chapter = (own, layer) == ("cli", "book") and node not in tree.body
+                assert depth[layer] >= depth[own] or lazily_runs_a_chapter, f"{file} imports {node.module}"
+                assert (own, layer) != ("concepts", "methods"), file
+
+
+def test_every_old_path_imports_and_the_project_uses_none():
+    for old in moved.table():
+        import_module(f"isrlib.{old}")
+    used = re.compile(rf"isrlib\.({'|'.join(map(re.escape, moved.table()))})\b")
+    for folder in ("isrlib", "tests", "notebooks", "book", "benchmarks"):
+        for file in (ROOT / folder).rglob("*"):
+            if file.suffix in (".py", ".md", ".ipynb") and "releases" not in file.parts:
+                assert not used.search(file.read_text(encoding="utf-8")), file
 
 
 def test_every_public_name_is_in_the_reference():

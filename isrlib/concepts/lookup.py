@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from isrlib.concepts.concept import Concept
+from isrlib.core.concept_vectors import Lists
 from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError, listing, shown, warn
-from isrlib.methods.fitting import Lists
 
 SUGGESTIONS = 20  # missing words for which near matches are sought
 

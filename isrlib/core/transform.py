@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from isrlib.core.apply import run
 from isrlib.core.geometry import unit
-from isrlib.core.steps import Step, run
+from isrlib.core.steps import Step
 from isrlib.core.transform_file import read_fields, write_fields
 from isrlib.core.vectors import Floats, with_matrix
 from isrlib.core.word_rule import WordRule

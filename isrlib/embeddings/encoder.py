@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError, UnavailableError, one_of, require, warn
-from isrlib.files import cache_dir, fingerprint, progress
+from isrlib.downloads import cache_dir, fingerprint
+from isrlib.errors import IsrError, UnavailableError, one_of, progress, require, warn
 
 BATCH_TOKENS = 1024
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # wherever a model must be quick to fetch and run

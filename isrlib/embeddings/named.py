@@ -8,11 +8,11 @@ import numpy as np
 
 from isrlib.concepts import bundled_index, load_concept
 from isrlib.core.vectors import Rows
-from isrlib.downloads import download
+from isrlib.downloads import cache_dir, download, fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder, pretrained, whole_words
 from isrlib.embeddings.source import FileSource
 from isrlib.errors import IsrError, UnavailableError, require
-from isrlib.files import atomic, cache_dir, fingerprint, remember, write_text
+from isrlib.files import atomic, write_text
 
 GLOVE = "glove-6b-300d"
 GLOVE_URL = "https://github.com/RaRe-Technologies/gensim-data/releases/download/glove-wiki-gigaword-300/glove-wiki-gigaword-300.gz"

@@ -13,13 +13,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 
-from isrlib.embeddings.formats import numpy as arrays
 from isrlib.embeddings.formats.binary import read_binary
 from isrlib.embeddings.formats.blocks import Block, Reading, Seen
 from isrlib.embeddings.formats.dialect import numbers_at_end, word2vec_header
+from isrlib.embeddings.formats.gensim import read_fasttext, read_pickle
+from isrlib.embeddings.formats.numpy import read_npy, read_npz
+from isrlib.embeddings.formats.parquet import read_parquet
 from isrlib.embeddings.formats.text import read_text
-from isrlib.errors import IsrError, listing
-from isrlib.files import progress
+from isrlib.errors import IsrError, listing, progress
 
 _IMPOSTORS = {
     rb"version https://git-lfs": "a Git LFS pointer, not the embedding. Fetch the real file with `git lfs pull`",
@@ -29,10 +30,10 @@ _IMPOSTORS = {
     rb"\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!\x1a": "compressed in a way that isrlib does not read. Unpack it first",
 }
 _NEED_A_PATH = {
-    rb"PK\x03\x04": arrays.read_npz,
-    rb"PAR1\x15": arrays.read_parquet,
-    rb"\xba\x16\x4f\x2f": arrays.read_fasttext,
-    rb"\x80[\x02-\x05]": arrays.read_pickle,
+    rb"PK\x03\x04": read_npz,
+    rb"PAR1\x15": read_parquet,
+    rb"\xba\x16\x4f\x2f": read_fasttext,
+    rb"\x80[\x02-\x05]": read_pickle,
 }
 
 
@@ -73,10 +74,10 @@ def _blocks(raw: IO[bytes], reading: Reading, stack: ExitStack) -> Iterator[Bloc
     for mark, read in _NEED_A_PATH.items():
         if re.match(mark, head):
             # gensim unpacks by suffix, and needs the real name to find the arrays saved beside it.
-            in_place = stream is raw or (read is arrays.read_pickle and reading.file.suffix in (".gz", ".bz2"))
+            in_place = stream is raw or (read is read_pickle and reading.file.suffix in (".gz", ".bz2"))
             return read(reading.file if in_place else _spooled(stream, stack), reading)
     if head.startswith(b"\x93NUMPY"):
-        return arrays.read_npy(stream, reading)
+        return read_npy(stream, reading)
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         recoded: Any = codecs.EncodedFile(stream, "utf-8", "utf-16")
         return read_text(recoded, reading)

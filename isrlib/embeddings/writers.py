@@ -4,8 +4,7 @@ import bz2
 import gzip
 import json
 import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -13,12 +12,14 @@ from typing import IO, Any
 import numpy as np
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.blocks import Seen
+from isrlib.embeddings.formats.binary import binary_rows
+from isrlib.embeddings.formats.blocks import Batches, Seen, Shape
+from isrlib.embeddings.formats.numpy import write_npy, write_npz
+from isrlib.embeddings.formats.parquet import write_parquet
+from isrlib.embeddings.formats.text import text_rows
 from isrlib.errors import IsrError, warn
 from isrlib.files import PathLike, atomic
 
-Batches = Iterable[tuple[list[str], Floats]]
-Shape = tuple[int, int]
 _BREAKS_A_ROW = re.compile("[ \t\n\r\x0b\x0c]")
 
 
@@ -49,13 +50,13 @@ def write_embedding(path: PathLike, batches: Batches, shape: Shape, *, replace_s
                 gzip.GzipFile("", "wb", 1, stream) if compression == "gz" else bz2.open(stream, "wb")
             )
         if kind == "npy":
-            partials[1].write_text(json.dumps(_npy(stream, batches, shape)), encoding="ascii")
+            partials[1].write_text(json.dumps(write_npy(stream, batches, shape)), encoding="ascii")
         elif kind == "npz":
-            _npz(stream, batches, shape)
+            write_npz(stream, batches, shape)
         elif kind == "parquet":
-            _parquet(stream, batches, shape)
+            write_parquet(stream, batches, shape)
         else:
-            _word2vec(stream, batches, shape, _binary_rows if kind == "bin" else _text_rows, path)
+            _word2vec(stream, batches, shape, binary_rows if kind == "bin" else text_rows, path)
 
 
 def _checked(batches: Batches, shape: Shape, path: PathLike) -> Batches:
@@ -104,56 +105,3 @@ def _word2vec(
                 part for word, row in zip(words, encode(matrix), strict=True) for part in (word.encode(), row, b"\n")
             )
         )
-
-
-def _text_rows(matrix: Floats) -> Iterator[bytes]:
-    """Each row as " 1.0 2.0". orjson prints the fewest digits that give the same float32, and fast."""
-    import orjson
-
-    for at in range(0, len(matrix), 128):
-        text = np.frombuffer(orjson.dumps(matrix[at : at + 128], option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
-        spaced = text - (text == ord(",")).view(np.uint8) * np.uint8(ord(",") - ord(" "))
-        for row in spaced[:-2].tobytes().split(b"]"):
-            yield b" " + row[2:]
-
-
-def _binary_rows(matrix: Floats) -> Iterator[bytes]:
-    return (b" " + row.tobytes() for row in matrix)
-
-
-def _npy_header(stream: IO[bytes], dtype: str, shape: tuple[int, ...]) -> None:
-    np.lib.format.write_array_header_1_0(stream, {"descr": dtype, "fortran_order": False, "shape": shape})
-
-
-def _npy(stream: IO[bytes], batches: Batches, shape: Shape) -> list[str]:
-    _npy_header(stream, "<f4", shape)
-    every_word = []
-    for words, matrix in batches:
-        stream.write(matrix.tobytes())
-        every_word += words
-    return every_word
-
-
-def _npz(stream: IO[bytes], batches: Batches, shape: Shape) -> None:
-    with zipfile.ZipFile(stream, "w") as archive:
-        with archive.open("vectors.npy", "w", force_zip64=True) as member:
-            words = _npy(member, batches, shape)
-        if lost := [word for word in words if word.endswith("\0")]:
-            raise IsrError(f"NumPy cannot hold the word {lost[0]!r}, which ends in a NUL. Write .parquet.")
-        archive.compression = zipfile.ZIP_DEFLATED
-        dtype = f"<U{max(map(len, ['x', *words]))}"
-        with archive.open("words.npy", "w", force_zip64=True) as member:
-            _npy_header(member, dtype, shape[:1])
-            for at in range(0, len(words), 1024):
-                member.write(np.array(words[at : at + 1024], dtype).tobytes())
-
-
-def _parquet(stream: IO[bytes], batches: Batches, shape: Shape) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    schema = pa.schema({"word": pa.string(), "vector": pa.list_(pa.float32(), shape[1])})
-    with pq.ParquetWriter(stream, schema, use_dictionary=False) as writer:
-        for words, matrix in batches:
-            vectors = pa.FixedSizeListArray.from_arrays(matrix.ravel(), shape[1])
-            writer.write_table(pa.table([pa.array(words, pa.string()), vectors], schema=schema))

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from isrlib.core.concept_vectors import Lists, dot_products
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError, one_of, warn
 from isrlib.methods import calibrated, desip, erasure, inlp, projections, rotations
-from isrlib.methods.fitting import Lists, Options, Problem, Solution, dot_products
+from isrlib.methods.fitting import Options, Problem, Solution
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from isrlib.core.concept_vectors import Lists
 from isrlib.core.geometry import span
 from isrlib.core.steps import Affine
 from isrlib.core.transform import Transform
 from isrlib.errors import IsrError, warn
-from isrlib.methods.fitting import Lists
 
 
 def with_axes(transform: Transform, concepts: Sequence[Lists]) -> Transform:

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from isrlib.core.concept_vectors import Lists
 from isrlib.core.geometry import span, unit
 from isrlib.core.steps import Affine
 from isrlib.errors import warn
-from isrlib.methods.fitting import Lists, Problem, Solution
+from isrlib.methods.fitting import Problem, Solution
 from isrlib.methods.folds import deal, divided
 from isrlib.methods.rotations import held_direction
 

@@ -12,8 +12,7 @@ from isrlib.core.geometry import span, unit
 from isrlib.core.steps import Affine
 from isrlib.core.vectors import Floats
 from isrlib.core.word_rule import WordRule
-from isrlib.errors import IsrError, warn
-from isrlib.files import progress
+from isrlib.errors import IsrError, progress, warn
 from isrlib.methods.fitting import Problem, Solution
 from isrlib.methods.projections import require_pairs
 

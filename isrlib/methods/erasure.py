@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from isrlib.core.concept_vectors import Lists
 from isrlib.core.steps import Affine
-from isrlib.methods.fitting import Lists, Problem, Solution
+from isrlib.methods.fitting import Problem, Solution
 from isrlib.methods.rotations import held_direction
 
 VOCABULARY = 100_000

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from isrlib.methods.fitting import Lists
+from isrlib.core.concept_vectors import Lists
 
 
 def deal(lists: Sequence[Sequence[Hashable]], parts: int, rng: np.random.Generator) -> list[np.ndarray]:

@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
+from isrlib.core.concept_vectors import Lists, separator
 from isrlib.core.geometry import NEGLIGIBLE, span, unit
 from isrlib.core.steps import Affine, projection
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError
-from isrlib.files import progress
-from isrlib.methods.fitting import Lists, Problem, Solution, separator
+from isrlib.errors import IsrError, progress
+from isrlib.methods.fitting import Problem, Solution
 
 ROUNDS, FOLDS = 35, 5
 VOCABULARY, CLASS_SHARE, NEUTRAL_COSINE = 150_000, 0.05, 0.03

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from isrlib.core.concept_vectors import Lists
 from isrlib.core.geometry import first_component, unit
 from isrlib.core.steps import projection
 from isrlib.core.vectors import Floats
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError
-from isrlib.methods.fitting import Lists, Problem, Solution
+from isrlib.methods.fitting import Problem, Solution
 
 
 def lp(problem: Problem) -> Solution:

@@ -6,11 +6,12 @@ from math import pi
 
 import numpy as np
 
+from isrlib.core.concept_vectors import Lists, dot_products
 from isrlib.core.geometry import NEGLIGIBLE, nearest_to_lines, plane, span, unit
 from isrlib.core.steps import Rotation
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing
-from isrlib.methods.fitting import Lists, Options, Problem, Solution, dot_products
+from isrlib.methods.fitting import Options, Problem, Solution
 
 ORTHOGONAL = 1e-12
 

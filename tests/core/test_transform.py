@@ -7,7 +7,8 @@ from hypothesis import given, strategies as st
 
 import isrlib
 from isrlib import IsrError
-from isrlib.core.steps import merged, move
+from isrlib.core.apply import merged
+from isrlib.core.steps import move
 from tests.helpers import biased, direction, literal_isr
 
 seeds, counts = st.integers(0, 10_000), st.integers(2, 4)

@@ -6,8 +6,8 @@ from isrlib import IsrWarning
 from isrlib.book.experiments import beyond as rivals, groups
 from isrlib.book.experiments.settings import Settings
 from isrlib.book.runner.embedding import Embedding
+from isrlib.core.concept_vectors import Lists
 from isrlib.methods import applied, calibrated, fit_lists
-from isrlib.methods.fitting import Lists
 from tests.helpers import biased, lists_of
 
 

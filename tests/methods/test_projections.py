@@ -8,8 +8,9 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 import isrlib
 from isrlib import Concept, IsrError, IsrWarning
+from isrlib.core.concept_vectors import Lists
 from isrlib.methods import desip, fit_lists
-from isrlib.methods.fitting import Lists, Options, Problem
+from isrlib.methods.fitting import Options, Problem
 from tests.helpers import biased, lists_of
 
 

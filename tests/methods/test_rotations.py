@@ -3,8 +3,8 @@ import pytest
 
 import isrlib
 from isrlib import Concept, IsrError
+from isrlib.core.concept_vectors import Lists
 from isrlib.methods import fit_lists
-from isrlib.methods.fitting import Lists
 from tests.helpers import biased, direction
 
 

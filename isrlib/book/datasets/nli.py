@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-from isrlib.book.datasets.words import entries
-from isrlib.downloads import data_file
+from isrlib.downloads import data_file, entries
 from isrlib.errors import IsrError, UnavailableError
 from isrlib.files import read_lines
 

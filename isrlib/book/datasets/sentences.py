@@ -3,8 +3,7 @@
 import json
 import re
 
-from isrlib.book.datasets.words import entries
-from isrlib.downloads import data_file
+from isrlib.downloads import data_file, entries
 
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Jr)\.)(?<!\bMrs\.)(?<=[.!?])\s+(?=[A-Z\"`])")
 

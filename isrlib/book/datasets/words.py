@@ -2,8 +2,7 @@
 
 import json
 
-from isrlib.downloads import data_file
-from isrlib.files import read_lines
+from isrlib.downloads import data_file, entries
 
 SIMILARITY_SETS = {
     "RG65": "RG-65",
@@ -16,11 +15,6 @@ SIMILARITY_SETS = {
     "SimVerb": "SimVerb-3500",
 }
 Pairs = list[tuple[str, str]]
-
-
-def entries(name: str) -> list[str]:
-    """The non-blank lines of a data file."""
-    return [line.strip() for line in read_lines(data_file(name)) if line.strip()]
 
 
 def similarity_set(name: str) -> list[tuple[str, str, float]]:
@@ -41,14 +35,6 @@ def weat_star(kind: str) -> list[list[str]]:
 def gender_specific() -> list[str]:
     """The words that bias by projection leaves out."""
     return entries("desip/male_word_file.txt") + entries("desip/female_word_file.txt")
-
-
-def desip_pairs(kind: str) -> Pairs:
-    """DeSIP's defining (`D`) or proxy (`P`) pairs. The files' numbers belong to another GloVe."""
-    male, female = (
-        [line.split(",")[0] for line in entries(f"desip/{kind}_{side}.csv")[1:]] for side in ("male", "female")
-    )
-    return list(zip(male, female, strict=True))
 
 
 def hard_debias_lists() -> tuple[Pairs, Pairs, list[str]]:

@@ -11,10 +11,10 @@ from isrlib.book.experiments.train_test import splits
 from isrlib.concepts import Concept
 from isrlib.concepts.grow import grow_list
 from isrlib.concepts.lookup import find
+from isrlib.core.concept_vectors import Lists, dot_products
 from isrlib.core.geometry import first_component, unit
 from isrlib.core.vectors import Vectors
 from isrlib.methods import applied
-from isrlib.methods.fitting import Lists, dot_products
 from isrlib.metrics.weat import effect_size, sweat
 
 SIZES = range(20, 121, 10)

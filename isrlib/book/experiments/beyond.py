@@ -10,7 +10,7 @@ from isrlib.book.experiments.downstream import Similarity
 from isrlib.book.experiments.settings import BASELINES, ORIGINAL, Group, Settings, group_key
 from isrlib.book.experiments.train_test import splits
 from isrlib.core.geometry import unit
-from isrlib.files import progress
+from isrlib.errors import progress
 from isrlib.methods import applied
 from isrlib.metrics.weat import effect_size, sweat
 

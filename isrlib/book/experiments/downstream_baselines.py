@@ -7,6 +7,7 @@ from isrlib.book.experiments.settings import WRITTEN, Settings
 from isrlib.book.experiments.word_sample import Load
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import find, spellings
+from isrlib.concepts.published import desip_pairs
 from isrlib.core.transform import Transform
 from isrlib.errors import IsrWarning
 from isrlib.methods import assemble
@@ -20,8 +21,8 @@ def fitted(load: Load, settings: Settings, ranked: int) -> dict[tuple[str, str],
     pairs = {
         "HD": defining,
         "equalise": cased,
-        "D": data.desip_pairs("D"),
-        "P": data.desip_pairs("P"),
+        "D": desip_pairs("D"),
+        "P": desip_pairs("P"),
         "he/she": [("he", "she")],
     }
     vectors = load([word for each in pairs.values() for pair in each for word in pair], ranked)

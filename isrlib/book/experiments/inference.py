@@ -16,8 +16,9 @@ from isrlib.book.experiments.word_sample import at_old_lengths
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import find
 from isrlib.core.vectors import Rows
+from isrlib.downloads import cache_dir, fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder, whole_words
-from isrlib.files import cache_dir, fingerprint, progress, remember
+from isrlib.errors import progress
 from isrlib.torch import TransformModule
 
 FRAMES_PER_SAVE = 50

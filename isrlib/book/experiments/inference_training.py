@@ -12,7 +12,8 @@ import torch
 from isrlib.book.datasets.nli import LABELS, Example
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.encoder import Encoder, device, pretrained
-from isrlib.files import atomic, progress
+from isrlib.errors import progress
+from isrlib.files import atomic
 
 CHECKPOINT_SECONDS = 120
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from isrlib.book.experiments.settings import RUN, WRITTEN, Group, Settings, group_label
+from isrlib.core.concept_vectors import Lists, dot_products
 from isrlib.core.geometry import plane
 from isrlib.core.transform import Transform
 from isrlib.methods import METHODS, applied
-from isrlib.methods.fitting import Lists, dot_products
 from isrlib.metrics.weat import effect_size
 
 

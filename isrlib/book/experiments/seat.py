@@ -14,12 +14,13 @@ from isrlib.book.experiments.seat_baselines import counterfactuals, gendered_cla
 from isrlib.book.experiments.settings import ORIGINAL, RUN, WRITTEN, Settings
 from isrlib.concepts import Concept, edited, load_concept
 from isrlib.concepts.lookup import find
+from isrlib.core.concept_vectors import Lists
 from isrlib.core.transform import Transform
+from isrlib.downloads import fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
 from isrlib.embeddings.sentences import Corpus, averaged, fill, tokens
 from isrlib.errors import IsrError, IsrWarning
-from isrlib.files import fingerprint, read_lines, remember
-from isrlib.methods.fitting import Lists
+from isrlib.files import read_lines
 from isrlib.methods.inlp import nullspace
 from isrlib.metrics.weat import associations, p_values, standardised
 

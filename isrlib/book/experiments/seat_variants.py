@@ -8,7 +8,7 @@ import pandas as pd
 
 from isrlib.book.experiments.seat import HEADLINE_WORDS, TESTS, Study, fitting_concept, test_words
 from isrlib.concepts import edited
-from isrlib.methods.fitting import Lists
+from isrlib.core.concept_vectors import Lists
 
 
 def variants(study: Study, *, more_encoding: bool = True) -> pd.DataFrame:

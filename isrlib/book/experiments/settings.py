@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from isrlib.concepts import bundled_index
+from isrlib.core.concept_vectors import Lists
 from isrlib.core.transform import Transform
 from isrlib.errors import IsrWarning
 from isrlib.methods import METHODS, fit_lists
-from isrlib.methods.fitting import Lists
 
 ORIGINAL = "original"  # stands for no debiasing wherever a method's name is expected
 RUN, WRITTEN = "as run", "as written"

@@ -17,9 +17,8 @@ from isrlib.book.experiments.settings import ORIGINAL, WRITTEN
 from isrlib.book.experiments.tagging_scores import span_scores, token_scores
 from isrlib.book.experiments.word_sample import Load, Words, at_old_lengths
 from isrlib.core.transform import Transform
-from isrlib.downloads import data_file
-from isrlib.errors import IsrError, require
-from isrlib.files import fingerprint, progress, remember
+from isrlib.downloads import data_file, fingerprint, remember
+from isrlib.errors import IsrError, progress, require
 
 if TYPE_CHECKING:
     import torch

@@ -8,9 +8,10 @@ import pandas as pd
 
 from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key
 from isrlib.book.experiments.weat import pair_scores
+from isrlib.core.concept_vectors import dot_products
 from isrlib.methods import applied
 from isrlib.methods.axes import with_axes
-from isrlib.methods.fitting import Options, dot_products
+from isrlib.methods.fitting import Options
 from isrlib.methods.rotations import iterate
 from isrlib.metrics.weat import sweat
 

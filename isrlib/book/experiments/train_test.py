@@ -8,8 +8,7 @@ import pandas as pd
 
 from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key
 from isrlib.concepts.lookup import loose
-from isrlib.errors import IsrError
-from isrlib.files import progress
+from isrlib.errors import IsrError, progress
 from isrlib.methods import applied
 from isrlib.methods.folds import deal, divided
 from isrlib.metrics.weat import effect_size

@@ -6,8 +6,8 @@ from itertools import combinations
 import pandas as pd
 
 from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key
+from isrlib.core.concept_vectors import dot_products
 from isrlib.methods import applied
-from isrlib.methods.fitting import dot_products
 from isrlib.metrics import weat
 
 

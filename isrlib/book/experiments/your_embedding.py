@@ -9,11 +9,11 @@ import pandas as pd
 from isrlib.book.experiments import train_test as held_out
 from isrlib.book.experiments.settings import Group, Settings, group_key
 from isrlib.concepts.lookup import Found, loose
+from isrlib.core.concept_vectors import dot_products
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors, take
 from isrlib.methods import METHODS, applied
-from isrlib.methods.fitting import dot_products
 from isrlib.metrics import weat
 
 

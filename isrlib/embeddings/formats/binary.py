@@ -5,6 +5,7 @@ from typing import IO
 
 import numpy as np
 
+from isrlib.core.vectors import Floats
 from isrlib.embeddings.formats.blocks import LONGEST_LINE, Block, Reading
 from isrlib.embeddings.formats.dialect import word2vec_header
 
@@ -32,3 +33,7 @@ def read_binary(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
     reading.check_count(promised, found)
     if data.strip():
         raise reading.error(f"row {found + 1}", "bytes follow the last row. The file is damaged; get it again.")
+
+
+def binary_rows(matrix: Floats) -> Iterator[bytes]:
+    return (b" " + row.tobytes() for row in matrix)

@@ -1,6 +1,6 @@
 """What every file format's reader shares: blocks of rows, limits, and repeated words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -86,6 +86,11 @@ class Reading:
         for at in range(0, len(words), step):
             yield self.block(list(words[at : at + step]), matrix[at : at + step], at)
 
+    def require_trust(self, cause: str) -> None:
+        if not self.allow_pickle:
+            fix = "If you trust it, pass --allow-pickle (allow_pickle=True)."
+            raise self.error("", f"{cause}, and loading one can run any code. {fix}")
+
     def report(self) -> None:
         if self.undecodable:
             warn(f"{self.file} has undecodable words (not valid UTF-8), read as: {listing(self.undecodable)}.")
@@ -111,3 +116,7 @@ class Seen:
         if len(hashes):
             self._levels.append(hashes)
         return np.sort(first).tolist()
+
+
+Batches = Iterable[tuple[list[str], Floats]]
+Shape = tuple[int, int]

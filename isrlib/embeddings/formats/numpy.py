@@ -1,15 +1,15 @@
-"""Formats that another library reads: NumPy, Parquet, fastText's and gensim's own."""
+"""NumPy's `.npy` and `.npz`."""
 
 import json
 import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
-from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Block, Reading
+from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Batches, Block, Reading, Shape
 from isrlib.errors import IsrError, listing
 from isrlib.files import decode, existing_file
 
@@ -34,7 +34,7 @@ def read_npz(path: Path, reading: Reading) -> Iterator[Block]:
             words = _vocabulary(reading)
         else:
             if headers[lists[0]][2].kind == "O":
-                _require_trust(reading, "its words are a pickled array")
+                reading.require_trust("its words are a pickled array")
             words = _strings(archive.open(lists[0]), reading)
         yield from _matrix(archive.open(matrices[0]), words, reading)
 
@@ -106,72 +106,28 @@ def _vocabulary(reading: Reading) -> list[str]:
     return words
 
 
-def read_parquet(path: Path, reading: Reading) -> Iterator[Block]:
-    """A column of words, and either one column of lists or a column for each dimension."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
-        kinds = {
-            f.name: str(getattr(f.type, "value_type", f.type) if pa.types.is_dictionary(f.type) else f.type)
-            for f in file.schema_arrow
-        }
-        texts = [name for name, kind in kinds.items() if "string" in kind and "list" not in kind]
-        lists = [name for name, kind in kinds.items() if "list" in kind]
-        numbers = [name for name, kind in kinds.items() if kind in ("halffloat", "float", "double")]
-        texts = [name for name in texts if name.lower() in ("word", "token", "term")] or texts
-        if len(texts) != 1 or len(lists) > 1 or not (lists or numbers):
-            raise reading.error(
-                "",
-                f"its columns are {listing(kinds)}. Keep one of words, and one of vectors or one for each dimension.",
-            )
-        at, dim = 0, 0
-        for batch in file.iter_batches(4096, columns=texts + (lists or numbers)):
-            words = batch[texts[0]].to_pylist()
-            if lists:
-                lengths = batch[lists[0]].value_lengths().fill_null(0).to_numpy()
-                dim = dim or int(np.median(lengths))
-                wrong = np.flatnonzero(lengths != dim).tolist()
-            else:
-                dim, wrong = len(numbers), []
-            reading.check_dim(dim)
-            if wrong := wrong or [row for row, word in enumerate(words) if not word]:
-                raise reading.error(
-                    f"row {at + wrong[0] + 1}", f"it needs a word and {dim} numbers. Repair or remove that row."
-                )
-            columns = [batch[lists[0]].flatten()] if lists else [batch[name] for name in numbers]
-            values = np.column_stack([column.to_numpy(zero_copy_only=False) for column in columns])
-            yield reading.block(words, values.reshape(-1, dim), at)
-            at += len(words)
+def _npy_header(stream: IO[bytes], dtype: str, shape: tuple[int, ...]) -> None:
+    np.lib.format.write_array_header_1_0(stream, {"descr": dtype, "fortran_order": False, "shape": shape})
 
 
-def read_fasttext(path: Path, reading: Reading) -> Iterator[Block]:
-    from gensim.models.fasttext import load_facebook_vectors
-
-    yield from _from_gensim(load_facebook_vectors, path, reading)
-
-
-def read_pickle(path: Path, reading: Reading) -> Iterator[Block]:
-    _require_trust(reading, "this is a pickle, as gensim's own files are")
-    from gensim.utils import SaveLoad
-
-    yield from _from_gensim(SaveLoad.load, path, reading)
+def write_npy(stream: IO[bytes], batches: Batches, shape: Shape) -> list[str]:
+    _npy_header(stream, "<f4", shape)
+    every_word = []
+    for words, matrix in batches:
+        stream.write(matrix.tobytes())
+        every_word += words
+    return every_word
 
 
-def _from_gensim(load: Any, path: Path, reading: Reading) -> Iterator[Block]:
-    try:
-        model = load(str(path.resolve()))
-        vectors = getattr(model, "wv", model)
-        words, matrix = [str(word) for word in vectors.index_to_key], vectors.vectors
-    except Exception as error:  # gensim reports damage by any kind of exception
-        raise reading.error(
-            "", f"gensim cannot read it as word vectors ({error!r}). Get it again, with any .npy files beside it."
-        ) from error
-    return reading.blocks(words, matrix)
-
-
-def _require_trust(reading: Reading, cause: str) -> None:
-    if not reading.allow_pickle:
-        raise reading.error(
-            "", f"{cause}, and loading one can run any code. If you trust it, pass --allow-pickle (allow_pickle=True)."
-        )
+def write_npz(stream: IO[bytes], batches: Batches, shape: Shape) -> None:
+    with zipfile.ZipFile(stream, "w") as archive:
+        with archive.open("vectors.npy", "w", force_zip64=True) as member:
+            words = write_npy(member, batches, shape)
+        if lost := [word for word in words if word.endswith("\0")]:
+            raise IsrError(f"NumPy cannot hold the word {lost[0]!r}, which ends in a NUL. Write .parquet.")
+        archive.compression = zipfile.ZIP_DEFLATED
+        dtype = f"<U{max(map(len, ['x', *words]))}"
+        with archive.open("words.npy", "w", force_zip64=True) as member:
+            _npy_header(member, dtype, shape[:1])
+            for at in range(0, len(words), 1024):
+                member.write(np.array(words[at : at + 1024], dtype).tobytes())

@@ -153,3 +153,14 @@ def _with_polars(bodies: list[bytes], dialect: Dialect) -> Floats | None:
         return None
     matrix = frame.to_numpy(order="c", writable=True)
     return matrix if np.isfinite(matrix).all() else None
+
+
+def text_rows(matrix: Floats) -> Iterator[bytes]:
+    """Each row as " 1.0 2.0". orjson prints the fewest digits that give the same float32, and fast."""
+    import orjson
+
+    for at in range(0, len(matrix), 128):
+        text = np.frombuffer(orjson.dumps(matrix[at : at + 128], option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
+        spaced = text - (text == ord(",")).view(np.uint8) * np.uint8(ord(",") - ord(" "))
+        for row in spaced[:-2].tobytes().split(b"]"):
+            yield b" " + row[2:]

@@ -12,10 +12,10 @@ from isrlib.book.experiments import (
     your_embedding as audit,
 )
 from isrlib.book.experiments.settings import WRITTEN, Settings
+from isrlib.core.concept_vectors import Lists
 from isrlib.core.steps import projection
 from isrlib.core.vectors import Rows
 from isrlib.embeddings.sentences import Corpus
-from isrlib.methods.fitting import Lists
 from tests.helpers import biased, lists_of
 
 UNCHANGED = {(WRITTEN, "original"): Transform("original", 2, ())}
