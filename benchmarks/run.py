@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import isrlib
-from isrlib.core.vectors import Rows
+from isrlib.core.vectors import WordVectors
 from isrlib.files import bundled, write_text
 from isrlib.metrics import weat
 
@@ -67,7 +67,7 @@ def sample(rows: int) -> np.ndarray:
 
 def in_memory(rows: int) -> Iterator[Row]:
     matrix = np.resize(sample(rows), (rows, DIM))
-    vectors = Rows(LISTED, matrix)
+    vectors = WordVectors(LISTED, matrix)
     copy, ours = fastest(matrix.copy, lambda: isrlib.fit(vectors, CONCEPTS).apply(matrix))
     yield (
         "ISR, fit and apply",

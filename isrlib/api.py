@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from isrlib.concepts import Concept, load_concept
-from isrlib.concepts.lookup import Found, find
+from isrlib.concepts.lookup import ConceptLookup, find
 from isrlib.concepts.published import desip_pairs
 from isrlib.core.concept_vectors import dot_products
 from isrlib.core.transform import Transform
@@ -80,7 +80,7 @@ def fit(
 
 def fit_found(
     vectors: Vectors,
-    found: Sequence[Found],
+    found: Sequence[ConceptLookup],
     method: str,
     *,
     proxies: Concept | None = None,
@@ -153,7 +153,11 @@ def weat(
 
 
 def weat_found(
-    found: Sequence[Found], measure: str = "cosine", permutations: int = 10_000, resamples: int = 1_000, seed: int = 0
+    found: Sequence[ConceptLookup],
+    measure: str = "cosine",
+    permutations: int = 10_000,
+    resamples: int = 1_000,
+    seed: int = 0,
 ) -> WeatResult:
     one_of("measure", measure, metric.MEASURES)
     for name, value, least in (("permutations", permutations, 1), ("resamples", resamples, 1), ("seed", seed, 0)):

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.errors import IsrError, listing
 from isrlib.methods import fit_lists
 
@@ -52,7 +52,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self.transform_.inverse().apply(X)
 
 
-def _lists(name: str, rows: np.ndarray, labels: np.ndarray) -> Lists:
+def _lists(name: str, rows: np.ndarray, labels: np.ndarray) -> ConceptVectors:
     from pandas import isna
 
     known = ~isna(labels)
@@ -61,4 +61,4 @@ def _lists(name: str, rows: np.ndarray, labels: np.ndarray) -> Lists:
         raise IsrError(
             f"The labels in {name} take {len(values)} values ({listing(values)}). Use two, and NaN for neither."
         )
-    return Lists(name, tuple(rows[known][labels[known] == value] for value in values))
+    return ConceptVectors(name, tuple(rows[known][labels[known] == value] for value in values))

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from isrlib import Concept
-from isrlib.core.concept_vectors import Lists
-from isrlib.core.vectors import Rows, keyed_vectors
+from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.vectors import WordVectors, keyed_vectors
 from isrlib.errors import UnavailableError
 
 
@@ -26,12 +26,12 @@ def biased(seed=0, concepts=2, size=12, dim=20, others=200, noise=0.4):
         words += sides[0] + sides[1]
         rows += [offset + sign * direction + noise * rng.normal(size=(size, dim)) for sign in (1, -1)]
         found.append(Concept(f"concept{number}", *sides, pairs=zip(*sides, strict=True) if number == 0 else ()))
-    return keyed_vectors(Rows(words, np.vstack(rows).astype(np.float32))), found
+    return keyed_vectors(WordVectors(words, np.vstack(rows).astype(np.float32))), found
 
 
 def lists_of(vectors, concepts):
     return [
-        Lists(
+        ConceptVectors(
             c.name,
             tuple(vectors[list(side)].astype(float) for side in c.sides),
             c.sides,

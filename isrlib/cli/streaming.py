@@ -5,9 +5,9 @@ from typing import Any
 
 from isrlib.api import WeatResult, fit_found, weat_found, words_to_fit
 from isrlib.concepts import Concept
-from isrlib.concepts.lookup import Found, find
+from isrlib.concepts.lookup import ConceptLookup, find
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Rows
+from isrlib.core.vectors import WordVectors
 from isrlib.embeddings import open_source
 from isrlib.embeddings.source import Source, Survey
 from isrlib.embeddings.writers import write_embedding
@@ -18,7 +18,7 @@ from isrlib.methods.inlp import VOCABULARY
 
 def weat_of_file(
     path: str, concepts: Sequence[Concept], file_options: dict[str, Any], **options: Any
-) -> tuple[WeatResult, list[Found]]:
+) -> tuple[WeatResult, list[ConceptLookup]]:
     words = [word for concept in concepts for word in concept.words]
     survey = open_source(path, words, encode=0, **file_options).survey(words)
     found = [find(survey.rows, concept, survey.first_words) for concept in concepts]
@@ -27,7 +27,7 @@ def weat_of_file(
 
 def fit_on_file(
     path: str, concepts: Sequence[Concept], method: str, file_options: dict[str, Any], **options: Any
-) -> tuple[Transform, list[Found], Source, Survey]:
+) -> tuple[Transform, list[ConceptLookup], Source, Survey]:
     words = words_to_fit(concepts, method)
     ranked = method_named(method).whole_vocabulary or options.get("train_on") == "vocabulary"
     source = open_source(path, words, **file_options)
@@ -40,5 +40,5 @@ def rewrite(
     source: Source, shape: tuple[int, int], transform: Transform, output: PathLike, *, replace_spaces: bool = False
 ) -> None:
     transform.check_dim(shape[1])
-    moved = ((words, transform.apply(Rows(words, rows)).vectors) for words, rows in source.batches())
+    moved = ((words, transform.apply(WordVectors(words, rows)).vectors) for words, rows in source.batches())
     write_embedding(output, moved, (shape[0], shape[1] - len(transform.dropped)), replace_spaces=replace_spaces)

@@ -13,7 +13,7 @@ from isrlib.cli.options import AllowPickle, Concepts, Method, Output, ReplaceSpa
 from isrlib.errors import listing, shown
 
 if TYPE_CHECKING:
-    from isrlib.concepts.lookup import Found
+    from isrlib.concepts.lookup import ConceptLookup
 
 
 def weat(
@@ -140,7 +140,7 @@ def _check_outputs(
     refuse_overwrite([*output_files(output), *filter(None, more)], [vectors, *inputs, *filter(None, [words])])
 
 
-def _describe(found: "Sequence[Found]") -> None:
+def _describe(found: "Sequence[ConceptLookup]") -> None:
     for concept in found:
         counts = " and ".join(str(len(words)) for words in concept.lists.words)
         print(

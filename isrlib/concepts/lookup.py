@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from isrlib.concepts.concept import Concept
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError, listing, shown, warn
 
@@ -15,10 +15,10 @@ SUGGESTIONS = 20  # missing words for which near matches are sought
 
 
 @dataclass(frozen=True)
-class Found:
+class ConceptLookup:
     """A concept's rows, the words that have none, and the words found under another spelling."""
 
-    lists: Lists
+    lists: ConceptVectors
     missing: tuple[str, ...]
     folded: dict[str, str]
 
@@ -59,7 +59,7 @@ def near_matches(word: str, vocabulary: Sequence[str]) -> list[str]:
     return [match for match, distance, _ in matches if distance == matches[0][1]]
 
 
-def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = None) -> Found:
+def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = None) -> ConceptLookup:
     """Look a concept up, and warn of missing words with their near matches in `vocabulary`."""
     if not hasattr(vectors, "key_to_index"):
         raise IsrError(
@@ -92,7 +92,9 @@ def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = 
     places = [{key: at for at, key in enumerate(side)} for side in sides]
     pairs = [(places[0][keys[a]], places[1][keys[b]]) for a, b in concept.pairs if a in keys and b in keys]
     folded = {word: key for word, key in keys.items() if word != key}
-    return Found(Lists(concept.name, tuple(rows), tuple(sides), tuple(dict.fromkeys(pairs))), missing, folded)
+    return ConceptLookup(
+        ConceptVectors(concept.name, tuple(rows), tuple(sides), tuple(dict.fromkeys(pairs))), missing, folded
+    )
 
 
 def _missing(words: Sequence[str], vocabulary: Sequence[str]) -> str:

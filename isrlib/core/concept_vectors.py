@@ -13,7 +13,7 @@ from isrlib.core.vectors import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Lists:
+class ConceptVectors:
     """One concept as float64 rows: two sides, or one. `pairs` index the two sides."""
 
     name: str
@@ -30,16 +30,16 @@ class Lists:
         """1 for each row of the first side, -1 for each of the second."""
         return np.repeat([1.0, -1.0], [len(side) for side in self.sides])
 
-    def map(self, change: Callable[[Floats], Floats]) -> "Lists":
+    def map(self, change: Callable[[Floats], Floats]) -> "ConceptVectors":
         return replace(self, sides=tuple(change(side) for side in self.sides))
 
-    def moved(self, steps: Sequence[Step]) -> "Lists":
+    def moved(self, steps: Sequence[Step]) -> "ConceptVectors":
         return self.map(lambda side: move(steps, side))
 
-    def keep(self, chosen: Sequence[Sequence[int]]) -> "Lists":
+    def keep(self, chosen: Sequence[Sequence[int]]) -> "ConceptVectors":
         """Only these rows of each side. A pair stays only if both its words do."""
         new = [{old: i for i, old in enumerate(rows)} for rows in chosen]
-        return Lists(
+        return ConceptVectors(
             self.name,
             tuple(side[list(rows)] for side, rows in zip(self.sides, chosen, strict=True)),
             tuple(tuple(words[i] for i in rows) for words, rows in zip(self.words, chosen, strict=False)),
@@ -66,7 +66,7 @@ class Lists:
         return unit(direction) if np.linalg.norm(direction) > NEGLIGIBLE * scale else None
 
 
-def dot_products(concepts: Sequence[Lists], kind: str = "means") -> DotProducts:
+def dot_products(concepts: Sequence[ConceptVectors], kind: str = "means") -> DotProducts:
     directions = [concept.unit_direction(kind) for concept in concepts]
     return tuple(None if a is None or b is None else float(a @ b) for a, b in combinations(directions, 2))
 

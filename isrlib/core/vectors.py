@@ -10,14 +10,14 @@ Floats = NDArray[np.floating[Any]]
 
 
 class Vectors(Protocol):
-    """KeyedVectors or `Rows`. Several keys may share a row, as in spaCy's models."""
+    """KeyedVectors or `WordVectors`. Several keys may share a row, as in spaCy's models."""
 
     index_to_key: list[str]
     key_to_index: dict[str, int]
     vectors: Floats
 
 
-class Rows:
+class WordVectors:
     """The lightest `Vectors`, so that the command need not import gensim."""
 
     def __init__(self, words: Sequence[str], vectors: Floats, keys: dict[str, int] | None = None) -> None:
@@ -26,14 +26,14 @@ class Rows:
         self.vectors = vectors
 
 
-def take(vectors: Vectors, words: Sequence[str]) -> Rows:
+def take(vectors: Vectors, words: Sequence[str]) -> WordVectors:
     """The rows of these words, each of which must be a key."""
-    return Rows(words, vectors.vectors[[vectors.key_to_index[word] for word in words]])
+    return WordVectors(words, vectors.vectors[[vectors.key_to_index[word] for word in words]])
 
 
-def head(vectors: Vectors, limit: int) -> Rows:
+def head(vectors: Vectors, limit: int) -> WordVectors:
     keys = {word: row for word, row in vectors.key_to_index.items() if row < limit}
-    return Rows(vectors.index_to_key[:limit], vectors.vectors[:limit], keys)
+    return WordVectors(vectors.index_to_key[:limit], vectors.vectors[:limit], keys)
 
 
 def with_matrix(vectors: Vectors, matrix: Floats) -> Any:
@@ -51,7 +51,7 @@ def with_matrix(vectors: Vectors, matrix: Floats) -> Any:
             result.vectors = matrix
             result.next_index = len(matrix)
             return result
-    return Rows(vectors.index_to_key, matrix, vectors.key_to_index)
+    return WordVectors(vectors.index_to_key, matrix, vectors.key_to_index)
 
 
 def keyed_vectors(rows: Vectors) -> Any:

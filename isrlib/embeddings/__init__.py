@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from isrlib.concepts.lookup import spellings
-from isrlib.core.vectors import Rows, Vectors, head, keyed_vectors, take
+from isrlib.core.vectors import Vectors, WordVectors, head, keyed_vectors, take
 from isrlib.embeddings import named
 from isrlib.embeddings.source import FileSource, MemorySource, Source
 from isrlib.embeddings.writers import write_embedding
@@ -81,7 +81,7 @@ def is_named(name: str) -> bool:
     return name == named.GLOVE or name.startswith(("spacy:", "hf:"))
 
 
-def named_rows(name: str, limit: int | None = None, words: Iterable[str] = ()) -> Rows:
+def named_rows(name: str, limit: int | None = None, words: Iterable[str] = ()) -> WordVectors:
     kind, _, model = name.partition(":")
     if kind == "hf":
         return named.encoded(model, limit, list(words))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from isrlib.concepts import bundled_index, load_concept
-from isrlib.core.vectors import Rows
+from isrlib.core.vectors import WordVectors
 from isrlib.downloads import cache_dir, download, fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder, pretrained, whole_words
 from isrlib.embeddings.source import FileSource
@@ -21,14 +21,14 @@ MINILM = f"hf:{SMALL_MODEL}"
 ENCODED_WORDS = 20_000
 
 
-def glove() -> Rows:
+def glove() -> WordVectors:
     return _mapped(*fetch_glove())
 
 
 def fetch_glove() -> tuple[Path, Path]:
     """See that GloVe is in the cache, without loading it."""
 
-    def build() -> Rows:
+    def build() -> WordVectors:
         try:
             packed = download(GLOVE_URL, GLOVE_CHECKSUM, cache_dir("downloads") / f"{GLOVE}.gz")
         except UnavailableError as error:
@@ -42,11 +42,11 @@ def fetch_glove() -> tuple[Path, Path]:
     return _cached(GLOVE, build)
 
 
-def spacy_model(name: str) -> Rows:
+def spacy_model(name: str) -> WordVectors:
     """A spaCy model's static vectors. Every key is kept, also where several share a row."""
     from importlib import metadata
 
-    def build() -> Rows:
+    def build() -> WordVectors:
         spacy = require("spacy", "spacy")
         try:
             vocab = spacy.load(
@@ -67,7 +67,7 @@ def spacy_model(name: str) -> Rows:
             first.setdefault(row, word)
         used = list(first)  # the rows are in no order, but the keys are by frequency
         place = {row: at for at, row in enumerate(used)}
-        return Rows(
+        return WordVectors(
             [first[row] for row in used], vocab.vectors.data[used], {word: place[row] for word, row in keys.items()}
         )
 
@@ -78,13 +78,13 @@ def spacy_model(name: str) -> Rows:
     return _mapped(*_cached(f"spacy-{fingerprint(name, version)}", build))
 
 
-def encoded(model: str, limit: int | None, words: Sequence[str]) -> Rows:
+def encoded(model: str, limit: int | None, words: Sequence[str]) -> WordVectors:
     """The tokenizer's first whole words, the bundled lists and `words`, each encoded on its own."""
     encoder = Encoder(model)
     ranked = _ranked_words(encoder)[: ENCODED_WORDS if limit is None else limit] if limit != 0 else []
     listed = [word for name in bundled_index() for word in load_concept(name).words]
     vocabulary = list(dict.fromkeys([*ranked, *listed, *words]))
-    return Rows(vocabulary, encoder.encode(vocabulary))
+    return WordVectors(vocabulary, encoder.encode(vocabulary))
 
 
 def _ranked_words(encoder: Encoder) -> list[str]:
@@ -92,7 +92,7 @@ def _ranked_words(encoder: Encoder) -> list[str]:
     return remember(key, lambda: list(whole_words(pretrained("AutoTokenizer", encoder))))
 
 
-def _cached(name: str, build: Callable[[], Rows]) -> tuple[Path, Path]:
+def _cached(name: str, build: Callable[[], WordVectors]) -> tuple[Path, Path]:
     """The files of a matrix and its words, built once. The words are written last, so they mark a whole entry."""
     matrix, index = (Path(cache_dir("embeddings"), name + suffix) for suffix in (".npy", ".json"))
     if not (matrix.exists() and index.exists()):
@@ -104,8 +104,8 @@ def _cached(name: str, build: Callable[[], Rows]) -> tuple[Path, Path]:
     return matrix, index
 
 
-def _mapped(matrix: Path, index: Path) -> Rows:
+def _mapped(matrix: Path, index: Path) -> WordVectors:
     words, aliases = json.loads(index.read_bytes())
-    rows = Rows(words, np.asarray(np.load(matrix, mmap_mode="c")))
+    rows = WordVectors(words, np.asarray(np.load(matrix, mmap_mode="c")))
     rows.key_to_index |= aliases
     return rows

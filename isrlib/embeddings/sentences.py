@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from isrlib.concepts import Concept, load_concept
-from isrlib.core.vectors import Rows, keyed_vectors
+from isrlib.core.vectors import WordVectors, keyed_vectors
 from isrlib.embeddings.encoder import Encoder
 from isrlib.errors import IsrError, whole_number
 from isrlib.files import PathLike, read_lines
@@ -87,9 +87,9 @@ def fill(concepts: Sequence[Concept], templates: Sequence[str] = TEMPLATES) -> d
     return {word: [template.replace("{}", word) for template in templates] for c in concepts for word in c.words}
 
 
-def averaged(encoder: Encoder, samples: dict[str, list[str]]) -> Rows:
+def averaged(encoder: Encoder, samples: dict[str, list[str]]) -> WordVectors:
     if not samples:
         raise IsrError("No sentence of the corpus holds a listed word. Use a larger corpus, or templates.")
     rows = encoder.encode([sentence for sample in samples.values() for sentence in sample])
     groups = np.split(rows, np.cumsum([len(sample) for sample in samples.values()])[:-1])
-    return Rows(list(samples), np.array([group.mean(axis=0) for group in groups]))
+    return WordVectors(list(samples), np.array([group.mean(axis=0) for group in groups]))

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from isrlib.concepts.lookup import loose
-from isrlib.core.vectors import Floats, Rows, Vectors, take
+from isrlib.core.vectors import Floats, Vectors, WordVectors, take
 from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Block, Reading
 from isrlib.embeddings.reader import read_blocks
 from isrlib.files import PathLike, existing_file
@@ -22,7 +22,7 @@ NEAR_MATCH_WORDS = 500_000
 class Survey:
     """What one pass finds: the rows asked for, the whole's shape, and words to suggest from."""
 
-    rows: Rows
+    rows: WordVectors
     shape: tuple[int, int]
     first_words: list[str]
 
@@ -54,12 +54,12 @@ class Source(ABC):
             if count == limit:
                 break
         self.surveyed()
-        return Survey(Rows(kept, np.frombuffer(values, np.float32).reshape(-1, dim)), (count, dim), first_words)
+        return Survey(WordVectors(kept, np.frombuffer(values, np.float32).reshape(-1, dim)), (count, dim), first_words)
 
     def surveyed(self) -> None:  # noqa: B027 (a hook that most sources do not need)
         """Warn of whatever was odd."""
 
-    def load(self) -> Rows:
+    def load(self) -> WordVectors:
         return self.survey(head=None).rows
 
     def batches(self) -> Iterator[tuple[list[str], Floats]]:

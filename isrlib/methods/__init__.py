@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.core.concept_vectors import Lists, dot_products
+from isrlib.core.concept_vectors import ConceptVectors, dot_products
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError, one_of, warn
 from isrlib.methods import calibrated, desip, erasure, inlp, projections, rotations
-from isrlib.methods.fitting import Options, Problem, Solution
+from isrlib.methods.fitting import FitInput, FittedSteps, Options
 
 
 @dataclass(frozen=True)
 class Method:
     label: str
-    solve: Callable[[Problem], Solution]
+    solve: Callable[[FitInput], FittedSteps]
     options: str = ""  # the names of the options it reads
     published: Mapping[str, Any] = field(default_factory=dict)  # how the paper's tables were run
     fewest_concepts: int = 1
@@ -55,12 +55,12 @@ def method_named(name: str) -> Method:
 
 
 def fit_lists(
-    concepts: Sequence[Lists],
+    concepts: Sequence[ConceptVectors],
     method: str = "isr",
     *,
     as_published: bool = False,
     vocabulary: Vectors | None = None,
-    proxies: Lists | None = None,
+    proxies: ConceptVectors | None = None,
     **given: Any,
 ) -> Transform:
     """Fit a method on concepts that are already rows. An option given as None keeps its default."""
@@ -74,7 +74,7 @@ def fit_lists(
     for name in sorted(given.keys() - used.keys() - {"iterations", "seed"}):
         warn(f"{method} has no option {name}, so {name}={given[name]!r} had no effect.")
     check_concepts(concepts, method, entry.fewest_concepts, single_lists=entry.single_lists)
-    solution = entry.solve(Problem(tuple(concepts), options, vocabulary, proxies))
+    solution = entry.solve(FitInput(tuple(concepts), options, vocabulary, proxies))
     transform = replace(assemble(method, concepts, solution), options=tuple(used.items()))
     if "iterations" in used and not transform.converged:
         worst = max(abs(dot) for dot in transform.history[-1] if dot is not None)
@@ -86,7 +86,7 @@ def fit_lists(
     return transform
 
 
-def assemble(method: str, concepts: Sequence[Lists], solution: Solution) -> Transform:
+def assemble(method: str, concepts: Sequence[ConceptVectors], solution: FittedSteps) -> Transform:
     transform = Transform(
         method,
         concepts[0].sides[0].shape[1],
@@ -99,7 +99,7 @@ def assemble(method: str, concepts: Sequence[Lists], solution: Solution) -> Tran
     return replace(transform, history=tuple(history))
 
 
-def applied(transform: Transform, concepts: Sequence[Lists]) -> list[Lists]:
+def applied(transform: Transform, concepts: Sequence[ConceptVectors]) -> list[ConceptVectors]:
     """The concepts' rows after the transform."""
     if transform.rule is None:
         return [concept.moved(transform.steps) for concept in concepts]
@@ -112,7 +112,7 @@ def applied(transform: Transform, concepts: Sequence[Lists]) -> list[Lists]:
 
 
 def check_concepts(
-    concepts: Sequence[Lists], user: str, fewest: int, *, single_lists: bool, directions: bool = True
+    concepts: Sequence[ConceptVectors], user: str, fewest: int, *, single_lists: bool, directions: bool = True
 ) -> None:
     if len(concepts) < fewest:
         raise IsrError(f"{user} needs at least {fewest} concept{'s' * (fewest > 1)}, and got {len(concepts)}.")

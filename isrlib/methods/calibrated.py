@@ -8,21 +8,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.geometry import span, unit
 from isrlib.core.steps import Affine
 from isrlib.errors import warn
-from isrlib.methods.fitting import Problem, Solution
+from isrlib.methods.fitting import FitInput, FittedSteps
 from isrlib.methods.folds import deal, divided
 from isrlib.methods.rotations import held_direction
 
 FOLDS, REPEATS, LARGEST_GAIN = 5, 8, 4.0
 
 
-def isr_calibrated(problem: Problem) -> Solution:
+def isr_calibrated(given: FitInput) -> FittedSteps:
     """One shear for each later concept, against its projection on the span of the earlier ones."""
-    concepts, steps = list(problem.concepts), []
-    rng = np.random.default_rng(problem.options.seed)
+    concepts, steps = list(given.concepts), []
+    rng = np.random.default_rng(given.options.seed)
     short = [concept.name for concept in concepts if min(map(len, concept.sides)) < FOLDS]
     if short:
         warn(
@@ -34,10 +34,10 @@ def isr_calibrated(problem: Problem) -> Solution:
         if held_direction(np.array([c.direction() for c in group]), [c.name for c in group]) is not None:
             steps.append(shear(group, 1.0 if short else gain(group, rng)))
             concepts = [concept.moved(steps[-1:]) for concept in concepts]
-    return Solution([steps])
+    return FittedSteps([steps])
 
 
-def shear(group: Sequence[Lists], strength: float) -> Affine:
+def shear(group: Sequence[ConceptVectors], strength: float) -> Affine:
     """x - g ((x - c) . r / r . r) h, where the last direction is h + r and h lies in the others' span.
 
     At g = 1 the last direction becomes r, orthogonal to the others, which do not change.
@@ -50,7 +50,7 @@ def shear(group: Sequence[Lists], strength: float) -> Affine:
     return Affine(center, rest[None] / (rest @ rest), -strength * held[None])
 
 
-def gain(group: Sequence[Lists], rng: np.random.Generator) -> float:
+def gain(group: Sequence[ConceptVectors], rng: np.random.Generator) -> float:
     """The gain that would have cancelled the bias of held-out folds, drawn towards 1 where that is unsure.
 
     With s the folds' mean bias and d the mean that a gain of 1 removes, s / d cancels it, but
@@ -60,7 +60,7 @@ def gain(group: Sequence[Lists], rng: np.random.Generator) -> float:
     directions = np.array([concept.direction() for concept in group])
     weights = np.linalg.lstsq(directions[:-1].T, directions[-1], rcond=None)[0]
 
-    def bias(concepts: Sequence[Lists]) -> float:
+    def bias(concepts: Sequence[ConceptVectors]) -> float:
         """Cosine WEAT's numerator, against the mix of earlier concepts that the shear acts on."""
         *earlier, last = (concept.map(unit).direction() for concept in concepts)
         return float(weights @ np.array(earlier) @ last)
@@ -76,7 +76,9 @@ def gain(group: Sequence[Lists], rng: np.random.Generator) -> float:
     return float(np.clip((s * d + v) / (d * d + v), 0, LARGEST_GAIN))
 
 
-def _folds(group: Sequence[Lists], rng: np.random.Generator) -> Iterator[tuple[list[Lists], list[Lists]]]:
+def _folds(
+    group: Sequence[ConceptVectors], rng: np.random.Generator
+) -> Iterator[tuple[list[ConceptVectors], list[ConceptVectors]]]:
     rows = [[row.tobytes() for row in side] for concept in group for side in concept.sides]
     for _ in range(REPEATS):
         fold_of = deal(rows, FOLDS, rng)

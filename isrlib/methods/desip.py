@@ -13,30 +13,30 @@ from isrlib.core.steps import Affine
 from isrlib.core.vectors import Floats
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError, progress, warn
-from isrlib.methods.fitting import Problem, Solution
+from isrlib.methods.fitting import FitInput, FittedSteps
 from isrlib.methods.projections import require_pairs
 
 TARGETS = CANDIDATES = 50_000
 FEWEST_MEDIATORS = 20
 
 
-def p_desip(problem: Problem) -> Solution:
+def p_desip(given: FitInput) -> FittedSteps:
     """Y' = R + (X - P beta) lambda: keep what the mediators explain without the proxies."""
-    if problem.proxies is None:
+    if given.proxies is None:
         raise IsrError("p-desip needs proxy words in pairs. Pass proxies=Concept(...).")
-    require_pairs(problem.proxies, "p-desip")
-    words, defining, targets, mediators = _sets(problem, "p-desip", cutoff=0.92)
-    proxies = np.subtract(*problem.proxies.paired_rows())
+    require_pairs(given.proxies, "p-desip")
+    words, defining, targets, mediators = _sets(given, "p-desip", cutoff=0.92)
+    proxies = np.subtract(*given.proxies.paired_rows())
     weights, read = pls(np.vstack([defining, proxies]), mediators)
     cleaned = mediators - np.outer(mediators @ read, weights[len(defining) :] @ proxies)
     weights, read = pls(np.vstack([proxies, mediators]), targets)
     return _solution(words, defining, read, weights[len(proxies) :] @ cleaned)
 
 
-def u_desip(problem: Problem) -> Solution:
+def u_desip(given: FitInput) -> FittedSteps:
     """Y' = R + Z gamma: keep what the resolving words explain."""
-    words, defining, targets, mediators = _sets(problem, "u-desip", cutoff=0.60)
-    closeness = unit(mediators) @ unit(problem.concepts[0].rows).mean(axis=0)
+    words, defining, targets, mediators = _sets(given, "u-desip", cutoff=0.60)
+    closeness = unit(mediators) @ unit(given.concepts[0].rows).mean(axis=0)
     mediators = mediators[np.argsort(-closeness)]
     resolving = max(1, len(mediators) // 10)
     weights, read = pls(mediators, targets)
@@ -58,10 +58,10 @@ def _centered(rows: Floats) -> Floats:
     return rows - rows.mean(axis=1, keepdims=True)
 
 
-def _sets(problem: Problem, method: str, cutoff: float) -> tuple[list[str], Floats, Floats, Floats]:
-    vocabulary, concept = problem.ranked(method), problem.concepts[0]
+def _sets(given: FitInput, method: str, cutoff: float) -> tuple[list[str], Floats, Floats, Floats]:
+    vocabulary, concept = given.ranked(method), given.concepts[0]
     require_pairs(concept, method)
-    lists = [*concept.words, *(problem.proxies.words if problem.proxies else ())]
+    lists = [*concept.words, *(given.proxies.words if given.proxies else ())]
     listed = [vocabulary.key_to_index[word] for words in lists for word in words]
     others = np.setdiff1d(np.arange(len(vocabulary.vectors)), listed)
     if len(others) < 4 * FEWEST_MEDIATORS:
@@ -80,9 +80,9 @@ def _sets(problem: Problem, method: str, cutoff: float) -> tuple[list[str], Floa
     return words, np.subtract(*concept.paired_rows()), targets.astype(float), mediators.astype(float)
 
 
-def _solution(words: list[str], defining: Floats, read: Floats, write: Floats) -> Solution:
+def _solution(words: list[str], defining: Floats, read: Floats, write: Floats) -> FittedSteps:
     dim = defining.shape[1]
     fitted = span(np.vstack([np.ones(dim), defining]))
     step = Affine(np.zeros(dim), np.vstack([fitted, read]), np.vstack([-fitted, write]))
     rule = WordRule(tuple(words), only=True, unit_length=False, fixed_words=(), fixed_rows=np.empty((0, dim)))
-    return Solution([[step]], rule)
+    return FittedSteps([[step]], rule)

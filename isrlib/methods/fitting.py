@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.steps import Step
 from isrlib.core.transform import DotProducts
 from isrlib.core.vectors import Vectors
@@ -40,11 +40,11 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Problem:
-    concepts: tuple[Lists, ...]
+class FitInput:
+    concepts: tuple[ConceptVectors, ...]
     options: Options
     vocabulary: Vectors | None = None  # most frequent words first
-    proxies: Lists | None = None
+    proxies: ConceptVectors | None = None
 
     def ranked(self, purpose: str) -> Vectors:
         if self.vocabulary is None:
@@ -53,7 +53,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Solution:
+class FittedSteps:
     """The steps of each iteration. Methods that do not iterate give a single list."""
 
     rounds: Sequence[Sequence[Step]]

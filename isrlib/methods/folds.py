@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 
 
 def deal(lists: Sequence[Sequence[Hashable]], parts: int, rng: np.random.Generator) -> list[np.ndarray]:
@@ -23,7 +23,9 @@ def deal(lists: Sequence[Sequence[Hashable]], parts: int, rng: np.random.Generat
     return [np.array([part_of[item] for item in items]) for items in lists]
 
 
-def divided(group: Sequence[Lists], held_out: Sequence[np.ndarray]) -> tuple[list[Lists], list[Lists]]:
+def divided(
+    group: Sequence[ConceptVectors], held_out: Sequence[np.ndarray]
+) -> tuple[list[ConceptVectors], list[ConceptVectors]]:
     """The training and the test rows, given a mask for each list of each concept in turn."""
     masks, train, test = iter(held_out), [], []
     for concept in group:

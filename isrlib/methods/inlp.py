@@ -5,23 +5,23 @@ from itertools import islice
 
 import numpy as np
 
-from isrlib.core.concept_vectors import Lists, separator
+from isrlib.core.concept_vectors import ConceptVectors, separator
 from isrlib.core.geometry import NEGLIGIBLE, span, unit
 from isrlib.core.steps import Affine, projection
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, progress
-from isrlib.methods.fitting import Problem, Solution
+from isrlib.methods.fitting import FitInput, FittedSteps
 
 ROUNDS, FOLDS = 35, 5
 VOCABULARY, CLASS_SHARE, NEUTRAL_COSINE = 150_000, 0.05, 0.03
 
 
-def inlp(problem: Problem) -> Solution:
+def inlp(given: FitInput) -> FittedSteps:
     """Fit a linear SVM, project out its weights, and repeat."""
-    concept, rng = problem.concepts[0], np.random.default_rng(problem.options.seed)
-    if problem.options.train_on == "vocabulary":
-        return Solution([[nullspace(*_vocabulary_classes(problem, rng), ROUNDS)]])
-    return Solution([[nullspace(concept.rows, concept.labels, _rounds_to_chance(concept, rng))]])
+    concept, rng = given.concepts[0], np.random.default_rng(given.options.seed)
+    if given.options.train_on == "vocabulary":
+        return FittedSteps([[nullspace(*_vocabulary_classes(given, rng), ROUNDS)]])
+    return FittedSteps([[nullspace(concept.rows, concept.labels, _rounds_to_chance(concept, rng))]])
 
 
 def nullspace(rows: Floats, labels: Floats, rounds: int) -> Affine:
@@ -51,7 +51,7 @@ def _classifiers(rows: Floats, labels: Floats) -> Iterator[Floats]:
         rows = rows - (rows @ basis.T) @ basis
 
 
-def _rounds_to_chance(concept: Lists, rng: np.random.Generator) -> int:
+def _rounds_to_chance(concept: ConceptVectors, rng: np.random.Generator) -> int:
     """How many rounds until held-out accuracy is within a standard error of chance.
 
     Each fold runs its own chain of projections. A projection fitted on all the words would
@@ -76,9 +76,9 @@ def _rounds_to_chance(concept: Lists, rng: np.random.Generator) -> int:
     return max(done, 1)
 
 
-def _vocabulary_classes(problem: Problem, rng: np.random.Generator) -> tuple[Floats, Floats]:
+def _vocabulary_classes(given: FitInput, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """The reference protocol: the words leaning most each way, and neutral ones; 49% of them train."""
-    vocabulary, concept = problem.ranked("INLP with train_on='vocabulary'"), problem.concepts[0]
+    vocabulary, concept = given.ranked("INLP with train_on='vocabulary'"), given.concepts[0]
     listed = [vocabulary.key_to_index[word] for words in concept.words for word in words]
     pool = np.setdiff1d(np.arange(min(VOCABULARY, len(vocabulary.vectors))), listed)
     size = int(CLASS_SHARE * len(pool))

@@ -6,45 +6,47 @@ from math import pi
 
 import numpy as np
 
-from isrlib.core.concept_vectors import Lists, dot_products
+from isrlib.core.concept_vectors import ConceptVectors, dot_products
 from isrlib.core.geometry import NEGLIGIBLE, nearest_to_lines, plane, span, unit
 from isrlib.core.steps import Rotation
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing
-from isrlib.methods.fitting import Options, Problem, Solution
+from isrlib.methods.fitting import FitInput, FittedSteps, Options
 
 ORTHOGONAL = 1e-12
 
 
-def isr(problem: Problem) -> Solution:
+def isr(given: FitInput) -> FittedSteps:
     """Repeat: take the lists' means, centre, rotate, uncentre (Aboagye et al. 2023)."""
-    return iterate(problem.concepts, problem.options)
+    return iterate(given.concepts, given.options)
 
 
-def sr(problem: Problem) -> Solution:
+def sr(given: FitInput) -> FittedSteps:
     """One iteration of ISR."""
-    return iterate(problem.concepts, replace(problem.options, iterations=1))
+    return iterate(given.concepts, replace(given.options, iterations=1))
 
 
-def oscar(problem: Problem) -> Solution:
+def oscar(given: FitInput) -> FittedSteps:
     """One iteration about the origin (Dev et al. 2021)."""
-    return iterate(problem.concepts, replace(problem.options, iterations=1, center="origin"))
+    return iterate(given.concepts, replace(given.options, iterations=1, center="origin"))
 
 
-def ioscar(problem: Problem) -> Solution:
+def ioscar(given: FitInput) -> FittedSteps:
     """OSCaR repeated, with the directions found anew each time."""
-    return iterate(problem.concepts, replace(problem.options, center="origin"))
+    return iterate(given.concepts, replace(given.options, center="origin"))
 
 
-def isr_cosine(problem: Problem) -> Solution:
+def isr_cosine(given: FitInput) -> FittedSteps:
     """ISR on the means of unit-length words, whose dot product is cosine WEAT's numerator."""
-    return iterate(problem.concepts, problem.options, cosine=True)
+    return iterate(given.concepts, given.options, cosine=True)
 
 
-def iterate(concepts: Sequence[Lists], options: Options, *, cosine: bool = False, only: int | None = None) -> Solution:
+def iterate(
+    concepts: Sequence[ConceptVectors], options: Options, *, cosine: bool = False, only: int | None = None
+) -> FittedSteps:
     """In each iteration, rotate each later concept, or `only` one, against the span of the earlier ones."""
 
-    def seen(current: Sequence[Lists]) -> list[Lists]:
+    def seen(current: Sequence[ConceptVectors]) -> list[ConceptVectors]:
         return [concept.map(unit) if cosine else concept for concept in current]
 
     rounds, history = [], [dot_products(seen(concepts), options.direction)]
@@ -64,7 +66,7 @@ def iterate(concepts: Sequence[Lists], options: Options, *, cosine: bool = False
                 concepts = [concept.moved(steps[-1:]) for concept in concepts]
         rounds.append(steps)
         history.append(dot_products(seen(concepts), options.direction))
-    return Solution(rounds, history=history)
+    return FittedSteps(rounds, history=history)
 
 
 def held_direction(directions: Floats, names: Sequence[str]) -> Floats | None:
@@ -80,7 +82,7 @@ def held_direction(directions: Floats, names: Sequence[str]) -> Floats | None:
     return held if np.linalg.norm(held) > ORTHOGONAL else None
 
 
-def center_of(concepts: Sequence[Lists], moving: int, options: Options) -> Floats:
+def center_of(concepts: Sequence[ConceptVectors], moving: int, options: Options) -> Floats:
     means = [np.array([side.mean(axis=0) for side in concept.sides]) for concept in concepts]
     if options.center == "origin":
         return np.zeros(means[0].shape[1])

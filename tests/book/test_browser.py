@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import isrlib
 from isrlib.book.runner.execute import chapters
-from isrlib.core.vectors import Rows
+from isrlib.core.vectors import WordVectors
 from tests.helpers import biased, isr, skip
 
 ROOT = Path(__file__).parents[2]
@@ -140,7 +140,7 @@ def test_a_report_is_one_page_in_which_words_stay_text(page, tmp_path):
     vectors, concepts = biased(size=6, others=0)
     odd = dict(zip(concepts[1].first, ["<b>", "$x$", "=1+1", "<script>alert(1)</script>"], strict=False))
     isrlib.save_embedding(
-        Rows([odd.get(word, word) for word in vectors.index_to_key], vectors.vectors), tmp_path / "v.bin"
+        WordVectors([odd.get(word, word) for word in vectors.index_to_key], vectors.vectors), tmp_path / "v.bin"
     )
     for name, concept, heading in zip("ab", concepts, ("<i>,$y^$", "x,y"), strict=True):
         rows = [f"{odd.get(a, a)},{b}" for a, b in zip(*concept.sides, strict=True)]

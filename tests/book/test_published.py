@@ -3,7 +3,7 @@
 import pytest
 
 import isrlib
-from isrlib.book.experiments import weat_digits as digits
+from isrlib.book.experiments import weat_digits
 from isrlib.book.experiments.seat import AMOUNTS, TESTS, Study
 from isrlib.book.experiments.settings import Settings
 from isrlib.book.report.paper import published
@@ -13,8 +13,8 @@ from tests.helpers import or_skip
 
 def test_25_scores_of_table_3_to_four_decimals():
     with or_skip():
-        vectors, _ = digits.papers_vectors(download=False)
-    matches = digits.matching(digits.scores(vectors), published(3)).unstack()
+        vectors, _ = weat_digits.papers_vectors(download=False)
+    matches = weat_digits.matching(weat_digits.scores(vectors), published(3)).unstack()
     assert matches[["original", "lp", "oscar", "sr", "ioscar", "isr"]].to_numpy().sum() == 24
     assert matches.loc["names + career-family", "hd"]
 

@@ -9,7 +9,7 @@ import isrlib
 from isrlib import Concept, IsrError, IsrWarning, load_concept
 from isrlib.concepts import bundled_index
 from isrlib.concepts.lookup import find
-from isrlib.core.vectors import Rows
+from isrlib.core.vectors import WordVectors
 
 WORDS = ("he", "café", "new york", "null")
 TEXT = "\n".join(WORDS)
@@ -100,7 +100,7 @@ def test_words_are_found_as_the_embedding_spells_them():
     keys = ["bill", "Bill", "new_york", "iPhone", unicodedata.normalize("NFD", "café"), "he", "daughter"]
     concept = Concept("c", ["Bill", "New York", "iphone", "café", "HE", "daugter"])
     with pytest.warns(IsrWarning, match="daugter is missing; did you mean daughter"):
-        found = find(Rows(keys, np.eye(7)), concept)
+        found = find(WordVectors(keys, np.eye(7)), concept)
     assert found.lists.words == (tuple(keys[1:6]),)
     assert found.missing == ("daugter",)
     assert found.folded["HE"] == "he"
@@ -121,7 +121,7 @@ def test_the_long_lists_have_100_words_and_the_known_overlaps():
 def test_a_list_grows_by_closeness_within_its_lexicon(tmp_path):
     words = ["nurse", "nursing", "Nursing", "doctor", "nursery", "rock"]
     angles = np.radians([0, 10, 11, 20, 30, 90])
-    vectors = Rows(words, np.c_[np.cos(angles), np.sin(angles)])
+    vectors = WordVectors(words, np.c_[np.cos(angles), np.sin(angles)])
     assert isrlib.grow_list(vectors, ["nurse"], 3) == ["nurse", "nursing", "doctor"]
     (tmp_path / "lexicon.txt").write_text("nurs*\nrock\nd.ctor")
     with pytest.warns(IsrWarning, match="Only 4 words"):

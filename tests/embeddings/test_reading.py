@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from isrlib import IsrError, IsrWarning, load_embedding
-from isrlib.core.vectors import Rows, keyed_vectors
+from isrlib.core.vectors import WordVectors, keyed_vectors
 from isrlib.embeddings.formats.blocks import Reading
 from isrlib.embeddings.reader import read_blocks
 from isrlib.embeddings.source import FileSource
@@ -197,7 +197,7 @@ def test_a_matrix_finds_its_vocabulary(name, text, tmp_path):
 
 
 def test_gensims_own_file_needs_the_flag(file):
-    keyed_vectors(Rows(WORDS, MATRIX)).save(str(file), separately=["vectors"])
+    keyed_vectors(WordVectors(WORDS, MATRIX)).save(str(file), separately=["vectors"])
     with pytest.raises(IsrError, match="pickle.*--allow-pickle"):
         load_embedding(file)
     assert np.array_equal(load_embedding(file, allow_pickle=True).vectors, MATRIX)

@@ -5,7 +5,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 from isrlib import IsrError, IsrWarning, load_embedding, save_embedding
-from isrlib.core.vectors import Rows
+from isrlib.core.vectors import WordVectors
 from isrlib.embeddings.writers import write_embedding
 
 WORDS = ["null", '"', "\xa0", "日本", "=1+1", "1.5", *(f"w{n}" for n in range(294))]
@@ -18,7 +18,7 @@ def test_values_and_words_come_back_exactly(suffix, tmp_path):
     file = tmp_path / f"out.{suffix}"
     for_gensim = suffix[:3] in ("txt", "vec", "bin")
     words = WORDS if for_gensim else ["a b", "line\nbreak", *WORDS[2:]]
-    save_embedding(Rows(words, MATRIX), file)
+    save_embedding(WordVectors(words, MATRIX), file)
     readers = [
         load_embedding,
         *([lambda file: KeyedVectors.load_word2vec_format(str(file), binary="bin" in suffix)] * for_gensim),
@@ -30,7 +30,7 @@ def test_values_and_words_come_back_exactly(suffix, tmp_path):
 
 
 def test_a_word_that_the_format_cannot_hold_is_named(tmp_path):
-    rows = Rows(["he", "new york"], MATRIX[:2])
+    rows = WordVectors(["he", "new york"], MATRIX[:2])
     with pytest.raises(IsrError, match="cannot hold the word 'new york'.*parquet"):
         save_embedding(rows, tmp_path / "out.txt")
     assert not list(tmp_path.iterdir())
@@ -38,7 +38,7 @@ def test_a_word_that_the_format_cannot_hold_is_named(tmp_path):
         save_embedding(rows, tmp_path / "out.txt", replace_spaces=True)
     assert load_embedding(tmp_path / "out.txt").index_to_key == ["he", "new_york"]
     with pytest.raises(IsrError, match="two words become 'a_b'"):
-        save_embedding(Rows(["a b", "a_b"], MATRIX[:2]), tmp_path / "out.txt", replace_spaces=True)
+        save_embedding(WordVectors(["a b", "a_b"], MATRIX[:2]), tmp_path / "out.txt", replace_spaces=True)
 
 
 @pytest.mark.parametrize("suffix", ["txt", "npy", "npz", "parquet"])

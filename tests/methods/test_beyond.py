@@ -3,10 +3,10 @@ import pytest
 
 import isrlib
 from isrlib import IsrWarning
-from isrlib.book.experiments import beyond as rivals, groups
+from isrlib.book.experiments import beyond, groups
 from isrlib.book.experiments.settings import Settings
 from isrlib.book.runner.embedding import Embedding
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import applied, calibrated, fit_lists
 from tests.helpers import biased, lists_of
 
@@ -50,7 +50,9 @@ def test_splince_erases_the_first_label_and_keeps_the_others(options):
 
 
 def test_the_shear_by_hand():
-    group = [Lists(name, (v[None], -v[None])) for name, v in zip("ab", np.array([[1.0, 0], [1, 2]]), strict=True)]
+    group = [
+        ConceptVectors(name, (v[None], -v[None])) for name, v in zip("ab", np.array([[1.0, 0], [1, 2]]), strict=True)
+    ]
     assert group[1].moved([calibrated.shear(group, 1)]).sides[0].tolist() == [[0, 2]]
     assert group[1].moved([calibrated.shear(group, 2)]).sides[0].tolist() == [[-1, 2]]
 
@@ -59,7 +61,7 @@ def test_the_gain_stays_near_1_where_there_is_no_bias():
     rng, gains = np.random.default_rng(0), []
     for _ in range(10):
         group = [
-            Lists("c", tuple(sign * axis + 0.2 * rng.normal(size=(30, 50)) for sign in (1, -1)))
+            ConceptVectors("c", tuple(sign * axis + 0.2 * rng.normal(size=(30, 50)) for sign in (1, -1)))
             for axis in np.eye(2, 50)
         ]
         gains.append(calibrated.gain(group, rng))
@@ -82,7 +84,7 @@ def test_isr_cosine_takes_weat_under_a_thousandth_on_table_3(spacy_vectors):
 
 def test_calibration_halves_held_out_bias_and_keeps_sweat(spacy_vectors):
     loaded = Embedding("spacy:en_core_web_lg").groups(groups.TABLE_4)
-    table = rivals.summary(rivals.scores(loaded, Settings(["lp", "isr", "isr-calibrated"]), 10, None), 0)
+    table = beyond.summary(beyond.scores(loaded, Settings(["lp", "isr", "isr-calibrated"]), 10, None), 0)
     bias = table["absolute mean"]
     assert bias["isr-calibrated"] < min(bias["isr"] / 2, bias["lp"])
     assert table["SWEAT"]["isr-calibrated"] > 0.95 * table["SWEAT"]["original"]

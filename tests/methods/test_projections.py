@@ -8,16 +8,16 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 import isrlib
 from isrlib import Concept, IsrError, IsrWarning
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import desip, fit_lists
-from isrlib.methods.fitting import Options, Problem
+from isrlib.methods.fitting import FitInput, Options
 from tests.helpers import biased, lists_of
 
 
 def test_lp_by_hand():
     group = [
-        Lists("a", (np.array([[2.0, 3]]), np.array([[1.0, 2]]))),
-        Lists("b", (np.array([[1.0, 0]]), np.array([[0.0, 0.5]]))),
+        ConceptVectors("a", (np.array([[2.0, 3]]), np.array([[1.0, 2]]))),
+        ConceptVectors("b", (np.array([[1.0, 0]]), np.array([[0.0, 0.5]]))),
     ]
     transform = fit_lists(group, "lp")
     np.testing.assert_allclose(transform.apply([[3.0, 1]]), [[1, -1]])
@@ -55,9 +55,9 @@ def test_inlp_on_the_vocabulary_removes_the_direction():
 def test_desip_agrees_with_its_formulas_in_scikit_learn(method, cutoff):
     vectors, concepts = biased(concepts=2, size=4, dim=40)
     concept, other = lists_of(vectors, concepts)
-    proxies = Lists("proxies", other.sides, other.words, concept.pairs)
+    proxies = ConceptVectors("proxies", other.sides, other.words, concept.pairs)
     with warnings.catch_warnings(action="ignore", category=IsrWarning):  # few mediators pass in a toy
-        words, d, y, x = desip._sets(Problem((concept,), Options(), vectors, proxies), method, cutoff)
+        words, d, y, x = desip._sets(FitInput((concept,), Options(), vectors, proxies), method, cutoff)
         transform = fit_lists([concept], method, vocabulary=vectors, proxies=proxies)
 
     def coefficients(responses, *predictors):

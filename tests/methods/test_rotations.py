@@ -3,13 +3,13 @@ import pytest
 
 import isrlib
 from isrlib import Concept, IsrError
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import fit_lists
 from tests.helpers import biased, direction
 
 
 def test_concepts_that_are_already_orthogonal_need_no_step():
-    group = [Lists(name, (axis[None], -axis[None])) for name, axis in zip("ab", np.eye(2), strict=True)]
+    group = [ConceptVectors(name, (axis[None], -axis[None])) for name, axis in zip("ab", np.eye(2), strict=True)]
     transform = fit_lists(group)
     assert transform.steps == ()
     assert transform.apply([[3.0, 4.0]]).tolist() == [[3.0, 4.0]]

@@ -11,7 +11,7 @@ from isrlib.book.experiments.train_test import splits
 from isrlib.concepts import Concept
 from isrlib.concepts.grow import grow_list
 from isrlib.concepts.lookup import find
-from isrlib.core.concept_vectors import Lists, dot_products
+from isrlib.core.concept_vectors import ConceptVectors, dot_products
 from isrlib.core.geometry import first_component, unit
 from isrlib.core.vectors import Vectors
 from isrlib.methods import applied
@@ -33,14 +33,14 @@ def lengthened(vectors: Vectors, group: Group) -> Group:
     return [_lengthened(vectors, concept, SIZES[-1]) for concept in group]
 
 
-def _lengthened(vectors: Vectors, concept: Lists, size: int) -> Lists:
+def _lengthened(vectors: Vectors, concept: ConceptVectors, size: int) -> ConceptVectors:
     lexicon = [word for word in vectors.index_to_key if word.isalpha() and word.islower()]
     sides: list[list[str]] = []
     for words in concept.words:
         taken = [word for side in (*concept.words, *sides) for word in side]
         sides.append(grow_list(vectors, words, max(size, len(words)), lexicon=lexicon, exclude=taken))
     rows = tuple(find(vectors, Concept(concept.name, side)).lists.sides[0] for side in sides)
-    return Lists(concept.name, rows, tuple(map(tuple, sides)))
+    return ConceptVectors(concept.name, rows, tuple(map(tuple, sides)))
 
 
 def list_size(group: Group, settings: Settings) -> pd.DataFrame:
@@ -95,7 +95,9 @@ def centring(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["reading", "centred", "dot product"])
 
 
-def single_list(two_sided: Lists, single: Lists, settings: Settings) -> tuple[pd.DataFrame, pd.Series]:
+def single_list(
+    two_sided: ConceptVectors, single: ConceptVectors, settings: Settings
+) -> tuple[pd.DataFrame, pd.Series]:
     """Each word of the single list along the two-sided direction, before and after ISR; and key figures."""
     transform = settings.fit([two_sided, single], "isr")
     leanings = {}

@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 
 from isrlib.book.datasets import words as data
 from isrlib.book.experiments.settings import MEASURE
-from isrlib.book.experiments.word_sample import Load, Words
+from isrlib.book.experiments.word_sample import Load, WordSample
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, Vectors
@@ -28,7 +28,7 @@ def weat_star(load: Load, transforms: Transforms) -> pd.DataFrame:
     tests = [[["he"], ["she"]], data.weat_star("definitional_{}"), data.weat_star("gendered_{}_names")]
     targets = [side.split() for side in _TARGETS]
     wanted = [word for pair in (targets, *tests) for side in pair for word in side]
-    words, rows = Words(load(wanted), wanted), []
+    words, rows = WordSample(load(wanted), wanted), []
     for (reading, method), transform in transforms.items():
         moved = words.through(transform).astype(float)
         for number, test in enumerate(tests, 1):
@@ -53,7 +53,7 @@ def projection_and_sembias(load: Load, transforms: Transforms, count: int) -> pd
     asked = ["he", "she", *(word for question in questions for pair in question for word in pair)]
     vectors = load(asked, count)
     neutral = neutral_words(vectors, count)
-    words, rows = Words(vectors, [*asked, *neutral]), []
+    words, rows = WordSample(vectors, [*asked, *neutral]), []
     known = [at for at, question in enumerate(questions) if len(words.at(sum(question, []))) == 8]
     pairs = np.array([[words.at(pair) for pair in questions[at]] for at in known], int).reshape(-1, 4, 2)
     starred = np.array(known) >= len(questions) - 40
@@ -74,7 +74,7 @@ class Similarity:
     def __init__(self, load: Load, names: Sequence[str] | None = None) -> None:
         sets = {name: data.similarity_set(name) for name in names or data.SIMILARITY_SETS}
         wanted = [word for pairs in sets.values() for a, b, _ in pairs for word in (a, b)]
-        self.words, self.sets = Words(load(wanted), wanted), {}
+        self.words, self.sets = WordSample(load(wanted), wanted), {}
         for name, pairs in sets.items():
             known = [(*self.words.at((a, b)), score) for a, b, score in pairs if len(self.words.at((a, b))) == 2]
             if len(known) >= 10:

@@ -15,7 +15,7 @@ from isrlib.book.experiments.settings import ORIGINAL, Settings
 from isrlib.book.experiments.word_sample import at_old_lengths
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import find
-from isrlib.core.vectors import Rows
+from isrlib.core.vectors import WordVectors
 from isrlib.downloads import cache_dir, fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder, whole_words
 from isrlib.errors import progress
@@ -135,11 +135,11 @@ def debias_inputs(model: Classifier, group: Sequence[Concept], settings: Setting
     # Words are looked up as they stand in mid-sentence; one of several pieces is their mean.
     split = [word for word in dict.fromkeys(word for c in group for word in c.words) if word not in ids]
     pieces = [table[model.tokenizer(" " + word, add_special_tokens=False)["input_ids"]].mean(axis=0) for word in split]
-    vocabulary = Rows([*ids, *split], np.vstack([table[list(ids.values())], *pieces]))
+    vocabulary = WordVectors([*ids, *split], np.vstack([table[list(ids.values())], *pieces]))
     options = {"train_on": inlp_on} if method == "inlp" else {}
     transform = settings.fit([find(vocabulary, c).lists for c in group], method, vocabulary=vocabulary, **options)
     if transform.rule is None and method != "inlp":
         model.debias = TransformModule(transform)
         return
-    changed = transform.apply(Rows([], table, ids)).vectors
+    changed = transform.apply(WordVectors([], table, ids)).vectors
     weight.data.copy_(torch.from_numpy(at_old_lengths(transform, table, changed)))

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 from isrlib.book.experiments.settings import WRITTEN, Group, Settings, words_of
 from isrlib.book.experiments.train_test import splits
-from isrlib.book.experiments.word_sample import Words
+from isrlib.book.experiments.word_sample import WordSample
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError
@@ -25,7 +25,7 @@ def lipstick(vectors: Vectors, neutral: list[str], group: Group, settings: Setti
     The neighbour test is on a seeded sample of words, where theirs is on professions.
     """
     listed = set(words_of(group))
-    words = Words(vectors, [word for word in neutral if word not in listed])
+    words = WordSample(vectors, [word for word in neutral if word not in listed])
     count, rng = len(words.rows), np.random.default_rng(settings.seed)
     if count < 100:
         raise IsrError(f"These tests need a vocabulary, and there are only {count} plain English words.")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from isrlib.book.experiments.settings import RUN, WRITTEN, Group, Settings, group_label
-from isrlib.core.concept_vectors import Lists, dot_products
+from isrlib.core.concept_vectors import ConceptVectors, dot_products
 from isrlib.core.geometry import plane
 from isrlib.core.transform import Transform
 from isrlib.methods import METHODS, applied
@@ -47,6 +47,6 @@ def toy(seed: int, offset: float = 0.0, degrees: float = 40.0) -> Group:
     directions = {"first": np.array([1.0, 0.0]), "second": np.array([np.cos(angle), np.sin(angle)])}
     shift = offset * np.array([-0.6, 0.8])
     return [
-        Lists(name, tuple(shift + sign * along + 0.15 * rng.normal(size=(8, 2)) for sign in (1, -1)))
+        ConceptVectors(name, tuple(shift + sign * along + 0.15 * rng.normal(size=(8, 2)) for sign in (1, -1)))
         for name, along in directions.items()
     ]

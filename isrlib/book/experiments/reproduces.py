@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from isrlib.book.experiments import ablation, groups, sweat as information, train_test as held_out, weat as association
+from isrlib.book.experiments import ablation, groups, sweat, train_test, weat
 from isrlib.book.experiments.settings import BASELINES, ORIGINAL, RUN, WRITTEN, Group, Settings
 from isrlib.methods import METHODS
 
@@ -21,7 +21,7 @@ class Claim:
 
 
 def _mean_weat(frame: pd.DataFrame) -> pd.Series:
-    return association.own_measure(frame).groupby("method")["weat"].mean()
+    return weat.own_measure(frame).groupby("method")["weat"].mean()
 
 
 def _removed(frame: pd.DataFrame) -> Verdict:
@@ -58,7 +58,7 @@ def _kept(frame: pd.DataFrame) -> Verdict:
 
 def _unseen(frame: pd.DataFrame) -> Verdict:
     column = "absolute mean" if (frame["reading"] == RUN).all() else "mean absolute"
-    return _lowest(held_out.summary(frame).groupby("method")[column].mean())
+    return _lowest(train_test.summary(frame).groupby("method")[column].mean())
 
 
 def _stable(frame: pd.DataFrame) -> Verdict:
@@ -132,10 +132,10 @@ def gather(
     settings = Settings([*BASELINES, "isr"], settings.iterations, settings.seed)
     short, large = load(groups.TABLE_1 + groups.TABLE_3), load(groups.TABLE_4)
     return {
-        "weat-scores": association.scores(short, settings),
-        "weat-iterations": association.by_iteration(short, settings),
+        "weat-scores": weat.scores(short, settings),
+        "weat-iterations": weat.by_iteration(short, settings),
         "ablation-centring": ablation.centring(large, settings),
-        "sweat-scores": information.scores(load(groups.TABLE_7), settings),
-        "train_test-scores": held_out.scores(large, settings, splits),
+        "sweat-scores": sweat.scores(load(groups.TABLE_7), settings),
+        "train_test-scores": train_test.scores(large, settings, splits),
         "ablation-list-size": ablation.list_size(long_lists, settings),
     }

@@ -14,7 +14,7 @@ from isrlib.book.experiments.seat_baselines import counterfactuals, gendered_cla
 from isrlib.book.experiments.settings import ORIGINAL, RUN, WRITTEN, Settings
 from isrlib.concepts import Concept, edited, load_concept
 from isrlib.concepts.lookup import find
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.transform import Transform
 from isrlib.downloads import fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
@@ -107,7 +107,7 @@ class Study:
         self.model = model_label(model)
         self.tests = {test: [self.encoder.encode(part).astype(float) for part in seat_test(test)] for test in TESTS}
 
-    def lists(self, concept: Concept, per_word: int | None = None) -> Lists:
+    def lists(self, concept: Concept, per_word: int | None = None) -> ConceptVectors:
         """A concept's rows from corpus sentences, or with `per_word=0` from templates."""
         count = self.amounts.per_word if per_word is None else per_word
         samples = self.corpus.samples([concept], count) if count else fill([concept])
@@ -141,12 +141,12 @@ class Study:
                 rows += [{"model": self.model, "method": method, "reading": reading, **score} for score in scores]
         return pd.DataFrame(rows)
 
-    def _swapped(self) -> Lists:
+    def _swapped(self) -> ConceptVectors:
         pairs = list(islice(counterfactuals(self.corpus), self.amounts.swapped_pairs))
         if len(pairs) < 2:
             raise IsrError("The corpus has too few sentences with gendered words. Use a larger one.")
         sides = tuple(self.encoder.encode(side).astype(float) for side in zip(*pairs, strict=True))
-        return Lists("gender", sides, pairs=tuple((at, at) for at in range(len(pairs))))
+        return ConceptVectors("gender", sides, pairs=tuple((at, at) for at in range(len(pairs))))
 
     def _inlp_scores(self) -> list[dict[str, Any]]:
         classes = gendered_classes(self.corpus, self.amounts.per_class, self.settings.seed)

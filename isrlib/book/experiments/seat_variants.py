@@ -8,35 +8,35 @@ import pandas as pd
 
 from isrlib.book.experiments.seat import HEADLINE_WORDS, TESTS, Study, fitting_concept, test_words
 from isrlib.concepts import edited
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 
 
 def variants(study: Study, *, more_encoding: bool = True) -> pd.DataFrame:
     """Effect sizes of every variant tried. Those that encode more sentences can be left out."""
 
     @cache
-    def rows(name: str, words: int | None = HEADLINE_WORDS, per_word: int | None = None) -> Lists:
+    def rows(name: str, words: int | None = HEADLINE_WORDS, per_word: int | None = None) -> ConceptVectors:
         return study.lists(fitting_concept(name, words), per_word)
 
     @cache
-    def unseen(name: str) -> Lists:
+    def unseen(name: str) -> ConceptVectors:
         concept = fitting_concept(name)
         if len(concept.first) == HEADLINE_WORDS:  # nothing would be left of a short list
             concept = edited(concept, lambda side: [word for word in side if word not in test_words()])
         return study.lists(concept)
 
-    def own(test: str) -> list[Lists]:
+    def own(test: str) -> list[ConceptVectors]:
         x, y, a, b = study.tests[test]
-        return [Lists("gender", (x, y)), Lists("topic", (a, b))][:: 1 if test.startswith("6") else -1]
+        return [ConceptVectors("gender", (x, y)), ConceptVectors("topic", (a, b))][:: 1 if test.startswith("6") else -1]
 
-    def each(find: Callable[..., Lists], *arguments: Any) -> Callable[[str], Sequence[Lists]]:
+    def each(find: Callable[..., ConceptVectors], *arguments: Any) -> Callable[[str], Sequence[ConceptVectors]]:
         return lambda test: [find(name, *arguments) for name in TESTS[test]]
 
-    def one(*names: str) -> Callable[[str], Sequence[Lists]]:
+    def one(*names: str) -> Callable[[str], Sequence[ConceptVectors]]:
         return lambda _: [rows(name) for name in names]
 
     topics, fewer = ("career-family", "math-art", "science-art"), max(1, study.amounts.per_word // 10)
-    tried: list[tuple[str, str, Callable[[str], Sequence[Lists]], dict[str, Any]]] = [
+    tried: list[tuple[str, str, Callable[[str], Sequence[ConceptVectors]], dict[str, Any]]] = [
         ("headline", "the protocol as fixed", each(rows), {}),
         ("corpus", f"at most {fewer} for each word", each(rows, HEADLINE_WORDS, fewer), {}),
         ("centre", "the authors' centre", each(rows), {"center": "authors"}),

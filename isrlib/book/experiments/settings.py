@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from isrlib.concepts import bundled_index
-from isrlib.core.concept_vectors import Lists
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.transform import Transform
 from isrlib.errors import IsrWarning
 from isrlib.methods import METHODS, fit_lists
@@ -15,7 +15,7 @@ ORIGINAL = "original"  # stands for no debiasing wherever a method's name is exp
 RUN, WRITTEN = "as run", "as written"
 MEASURE = {RUN: "authors", WRITTEN: "cosine"}
 BASELINES = ["lp", "hd", "inlp", "oscar"]  # the earlier methods that the paper compares with
-Group = Sequence[Lists]
+Group = Sequence[ConceptVectors]
 
 
 @dataclass(frozen=True)

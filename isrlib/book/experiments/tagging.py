@@ -15,7 +15,7 @@ import pandas as pd
 from isrlib.book.datasets.conll import Sentence, read_conll
 from isrlib.book.experiments.settings import ORIGINAL, WRITTEN
 from isrlib.book.experiments.tagging_scores import span_scores, token_scores
-from isrlib.book.experiments.word_sample import Load, Words, at_old_lengths
+from isrlib.book.experiments.word_sample import Load, WordSample, at_old_lengths
 from isrlib.core.transform import Transform
 from isrlib.downloads import data_file, fingerprint, remember
 from isrlib.errors import IsrError, progress, require
@@ -74,7 +74,7 @@ def scores(
 ) -> pd.DataFrame:
     """Test scores for each task, seed and method, by replacing the embedding and by retraining."""
     tokens = sorted({row[0].lower() for part in parts for sentence in part for row in sentence})
-    words = Words(load(tokens), tokens)
+    words = WordSample(load(tokens), tokens)
     known = [at for at, token in enumerate(tokens) if token in words.place]
     unknown = np.random.default_rng(seed).random((len(tokens), words.rows.shape[1]), np.float32)
     tables = {}

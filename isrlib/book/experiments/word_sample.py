@@ -13,7 +13,7 @@ from isrlib.errors import IsrError
 Load = Callable[..., Vectors]  # (words, ranked=0): an embedding with those words and so many first rows
 
 
-class Words:
+class WordSample:
     """Some words' rows, to be looked at through one transform after another."""
 
     def __init__(self, vectors: Vectors, words: Iterable[str]) -> None:

@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from isrlib.book.experiments import train_test as held_out
+from isrlib.book.experiments import train_test
 from isrlib.book.experiments.settings import Group, Settings, group_key
-from isrlib.concepts.lookup import Found, loose
+from isrlib.concepts.lookup import ConceptLookup, loose
 from isrlib.core.concept_vectors import dot_products
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
@@ -17,7 +17,7 @@ from isrlib.methods import METHODS, applied
 from isrlib.metrics import weat
 
 
-def coverage(found: Sequence[Found]) -> pd.DataFrame:
+def coverage(found: Sequence[ConceptLookup]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "concept": concept.lists.name,
@@ -31,9 +31,9 @@ def coverage(found: Sequence[Found]) -> pd.DataFrame:
 
 def bias(group: Group, transform: Transform, settings: Settings, count: int) -> pd.DataFrame:
     """For each pair of two-sided concepts, before and after: WEAT, and its mean size on held-out words."""
-    splittable = all(len(side) >= held_out.FEWEST for concept in group for side in concept.sides)
+    splittable = all(len(side) >= train_test.FEWEST for concept in group for side in concept.sides)
     on_lists_alone = not METHODS[transform.method].whole_vocabulary
-    halves = list(held_out.splits(group, count, settings.seed)) if splittable and on_lists_alone else []
+    halves = list(train_test.splits(group, count, settings.seed)) if splittable and on_lists_alone else []
     unseen = {"before": [test for _, test in halves]}
     unseen["after"] = [applied(settings.fit(train, transform.method), test) for train, test in halves]
     rows = []
@@ -53,7 +53,7 @@ def bias(group: Group, transform: Transform, settings: Settings, count: int) -> 
                     row["held-out WEAT"] = float(
                         np.mean([abs(weat.effect_size(t[i].sides, t[j].sides)) for t in unseen[when]])
                     )
-                    row["chance"] = held_out.chance(*map(len, halves[0][1][i].sides))
+                    row["chance"] = train_test.chance(*map(len, halves[0][1][i].sides))
             rows.append(row)
     return pd.DataFrame(rows).set_index(["pair", "when"])
 

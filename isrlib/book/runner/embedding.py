@@ -6,8 +6,8 @@ from typing import Any
 
 from isrlib.book.experiments.settings import Group
 from isrlib.concepts import Concept, bundled_index, load_concept
-from isrlib.concepts.lookup import Found, find
-from isrlib.core.vectors import Rows, Vectors
+from isrlib.concepts.lookup import ConceptLookup, find
+from isrlib.core.vectors import Vectors, WordVectors
 from isrlib.embeddings import named, open_source
 from isrlib.embeddings.source import Source
 
@@ -38,7 +38,7 @@ class Embedding:
             )
         return "your own embedding, not the paper's GloVe."
 
-    def load(self, words: Iterable[str] = (), ranked: int = 0) -> Rows:
+    def load(self, words: Iterable[str] = (), ranked: int = 0) -> WordVectors:
         """The first `ranked` rows, and every spelling of `words`. A file is read through for each call."""
         words = list(words)
         if self._source is None or self.name.startswith("hf:"):  # a model's vocabulary is what was asked of it
@@ -47,7 +47,7 @@ class Embedding:
         self._first_words = survey.first_words
         return survey.rows
 
-    def find(self, vectors: Vectors, concept: Concept) -> Found:
+    def find(self, vectors: Vectors, concept: Concept) -> ConceptLookup:
         """Look a concept up in rows from `load`, with near matches from the rest of the embedding too."""
         found = find(vectors, concept, self._first_words)
         self.folded |= found.folded

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from isrlib import load_concept
-from isrlib.book.experiments import settings as common, train_test as held_out
+from isrlib.book.experiments import settings as common, train_test
 from isrlib.book.experiments.settings import Settings
 from isrlib.concepts.lookup import find
-from isrlib.core.vectors import Rows
+from isrlib.core.vectors import WordVectors
 from isrlib.metrics.weat import standardised
 
 
@@ -17,7 +17,7 @@ def overlapping():
     """Gender, with its pairs, and career/family: 56 words are in both."""
     concepts = [load_concept("gender-large"), load_concept("career-family-large")]
     words = sorted({word for concept in concepts for word in concept.words})
-    vectors = Rows(words, np.random.default_rng(0).normal(size=(len(words), 30)))
+    vectors = WordVectors(words, np.random.default_rng(0).normal(size=(len(words), 30)))
     return [find(vectors, concept).lists for concept in concepts]
 
 
@@ -34,8 +34,8 @@ def test_no_test_word_reaches_a_fit(overlapping, monkeypatch):
 
     real = common.fit_lists
     monkeypatch.setattr(common, "fit_lists", watched)
-    held_out.scores([overlapping], Settings(["lp", "hd", "inlp", "isr"], seed=4), 1)
-    ((train, test),) = held_out.splits(overlapping, 1, 4)
+    train_test.scores([overlapping], Settings(["lp", "hd", "inlp", "isr"], seed=4), 1)
+    ((train, test),) = train_test.splits(overlapping, 1, 4)
     assert words_of(train) | words_of(test) == words_of(overlapping)
     test_rows = {row.tobytes() for concept in test for row in concept.rows}
     assert any(transform.rule and transform.rule.fixed_words for _, transform in fits)
@@ -46,7 +46,7 @@ def test_no_test_word_reaches_a_fit(overlapping, monkeypatch):
 
 
 def test_splits_halve_each_list_and_keep_true_pairs(overlapping):
-    for train, _ in held_out.splits(overlapping, 10, 0):
+    for train, _ in train_test.splits(overlapping, 10, 0):
         assert all(48 <= len(side) <= 52 for concept in train for side in concept.sides)
         assert {(train[0].words[0][a], train[0].words[1][b]) for a, b in train[0].pairs} <= set(
             load_concept("gender").pairs
@@ -55,17 +55,17 @@ def test_splits_halve_each_list_and_keep_true_pairs(overlapping):
 
 def test_the_seed_decides_the_splits(overlapping):
     settings = Settings(["isr"])
-    first, again, other = (held_out.scores([overlapping], replace(settings, seed=seed), 2) for seed in (0, 0, 1))
+    first, again, other = (train_test.scores([overlapping], replace(settings, seed=seed), 2) for seed in (0, 0, 1))
     assert first.equals(again)
     assert not set(first["weat"]) & set(other["weat"])
 
 
 def test_the_two_summaries_by_hand():
     frame = pd.DataFrame({"group": "g", "reading": "r", "method": "m", "weat": [-0.5, 0.1]})
-    assert held_out.summary(frame).iloc[0, 3:].tolist() == pytest.approx([0.2, 0.3, 0.18**0.5])
+    assert train_test.summary(frame).iloc[0, 3:].tolist() == pytest.approx([0.2, 0.3, 0.18**0.5])
 
 
 def test_chance_agrees_with_shuffling():
     rng = np.random.default_rng(0)
     sizes = [abs(standardised(*np.split(rng.normal(size=80), [30]))) for _ in range(4000)]
-    assert held_out.chance(30, 50) == pytest.approx(np.mean(sizes), rel=0.04)
+    assert train_test.chance(30, 50) == pytest.approx(np.mean(sizes), rel=0.04)

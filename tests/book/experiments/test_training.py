@@ -3,11 +3,11 @@ import pytest
 import torch
 
 from isrlib import Concept, Encoder, Transform
-from isrlib.book.experiments import inference, inference_training as finetune, tagging
+from isrlib.book.experiments import inference, inference_training, tagging
 from isrlib.book.experiments.inference_training import Classifier, Training, train
 from isrlib.book.experiments.settings import Settings
 from isrlib.core.steps import projection
-from isrlib.core.vectors import Rows
+from isrlib.core.vectors import WordVectors
 
 EXAMPLES = [("he ate", "the man ate", 0), ("a pilot ate", "she ate a bagel", 1), ("he is", "she is", 2)] * 4
 GROUP = [Concept("g", ["he", "man"], ["she", "woman"]), Concept("j", ["pilot", "engineer"], ["nurses", "dancer"])]
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("own_cache")
 
 
 def test_training_resumes_from_its_checkpoint_to_the_same_model(tiny_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(finetune, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(inference_training, "CHECKPOINT_SECONDS", 0)
 
     def run(checkpoint, stop_at=None):
         model, passes = Classifier(Encoder(tiny_model), 0), []
@@ -70,7 +70,7 @@ def test_a_finished_method_is_not_trained_again(tiny_model, monkeypatch):
 
 def test_a_tagger_learns_and_loses_what_is_projected_away():
     rng = np.random.default_rng(0)
-    vectors = Rows([f"w{n}" for n in range(600)], rng.normal(size=(600, 4)).astype(np.float32))
+    vectors = WordVectors([f"w{n}" for n in range(600)], rng.normal(size=(600, 4)).astype(np.float32))
     parts = [
         [
             [[f"w{n}", "UP" if vectors.vectors[n, 0] > 0 else "DOWN"] for n in rng.integers(600, size=5)]
