@@ -10,7 +10,7 @@ from typing import Any
 
 from isrlib import __version__
 from isrlib.errors import IsrError, UnavailableError, progress
-from isrlib.files import read_lines, write_text
+from isrlib.files import write_text
 
 TIMEOUT = 5  # seconds of silence; short, so that a machine with no network moves on quickly
 _unreachable: set[str] = set()
@@ -91,4 +91,4 @@ def remember(key: Iterable[object], compute: Callable[[], Any]) -> Any:
 
 def entries(name: str) -> list[str]:
     """The non-blank lines of a data file."""
-    return [line.strip() for line in read_lines(data_file(name)) if line.strip()]
+    return [line.strip() for line in data_file(name).read_text(encoding="utf-8-sig").split("\n") if line.strip()]

@@ -1,7 +1,7 @@
 """Finding, reading and safely writing files."""
 
-import codecs
 import os
+import re
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -66,20 +66,15 @@ def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
         partial.write_text(text, encoding=encoding, newline="")
 
 
-def decode(data: bytes) -> str:
-    """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252, any line end."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif data.count(0) > len(data) // 8:
-        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def decode(data: bytes, file: PathLike) -> str:
+    """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252, with any line end."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise IsrError(f"{file} is not readable text. Save it as UTF-8.")
+    return re.sub("\r\n?", "\n", str(text))
 
 
 def read_lines(path: PathLike) -> list[str]:
-    return decode(existing_file(path).read_bytes()).split("\n")
+    return decode(existing_file(path).read_bytes(), path).split("\n")

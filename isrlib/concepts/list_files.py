@@ -52,7 +52,7 @@ def read_columns(path: PathLike) -> Columns:
     for mark, kind in _NOT_TEXT.items():
         if data[:100].lstrip().lower().startswith(mark.lower()):
             raise IsrError(f"{file} is {kind}, not a word list. Save the words as plain text, CSV or xlsx.")
-    columns = _table(file, _sheet(file)) if data.startswith(b"PK\x03\x04") else _text(file, decode(data))
+    columns = _table(file, _sheet(file)) if data.startswith(b"PK\x03\x04") else _text(file, decode(data, file))
     for words in columns.lists:
         if not words:
             raise IsrError(f"{file} has an empty list. Put words in it, one on each line.")

@@ -90,7 +90,7 @@ def _vocabulary(reading: Reading) -> list[str]:
         raise reading.error(
             "", f"it has no words. Put them, one a line, in {reading.file.stem}.vocab.txt beside it, or pass --vocab."
         )
-    text = decode(existing_file(file).read_bytes())
+    text = decode(existing_file(file).read_bytes(), file)
     if file.suffix.lower() != ".json":
         lines = [line.strip(" \t") for line in text.split("\n") if line.strip(" \t")]
         counted = [re.fullmatch(r"(.+?)[ \t]+\d+", line) for line in lines]
