@@ -4,6 +4,8 @@ import importlib
 import sys
 import warnings
 from collections.abc import Iterable
+from difflib import get_close_matches
+from traceback import walk_stack
 from types import ModuleType
 from typing import Any
 
@@ -21,7 +23,16 @@ class IsrWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, IsrWarning, stacklevel=3)
+    """Warn at the first line outside this package, however deep the call."""
+    frames = enumerate((frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe())), 1)
+    warnings.warn(message, IsrWarning, stacklevel=next((n for n, name in frames if name.split(".")[0] != "isrlib"), 1))
+
+
+def unknown(message: str, name: str, known: Iterable[str], kind: str) -> IsrError:
+    """The error for a name that is not among those `known`, with the nearest of them."""
+    names = list(known)
+    hint = "".join(f"Did you mean {near}? " for near in get_close_matches(name, names, n=1))
+    return IsrError(f"{message} {hint}The {kind} are: {listing(names, 40)}.")
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:

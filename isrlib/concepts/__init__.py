@@ -11,7 +11,7 @@ from typing import Any
 
 from isrlib.concepts.concept import Concept
 from isrlib.concepts.list_files import read_columns, read_list
-from isrlib.errors import IsrError, IsrWarning
+from isrlib.errors import IsrError, IsrWarning, unknown
 from isrlib.files import PathLike, bundled
 
 __all__ = ["Concept", "bundled_index", "concept_files", "edited", "load_concept"]
@@ -62,9 +62,7 @@ def concept_files(spec: PathLike) -> list[Path]:
             f"In the concept {text}, {' and '.join(map(repr, absent)) or 'a pair'} is not a file. Give two list "
             "files joined by a comma."
         )
-    near = difflib.get_close_matches(text, bundled_index(), n=1)
-    hint = f"Did you mean {near[0]}?" if near else f"The bundled ones are: {', '.join(bundled_index())}."
-    raise IsrError(f"{text!r} is neither a file nor a bundled concept. {hint}")
+    raise unknown(f"{text!r} is neither a file nor a bundled concept.", text, bundled_index(), "bundled ones")
 
 
 @cache

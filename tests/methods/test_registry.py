@@ -68,3 +68,12 @@ def test_bad_concepts_are_named(toy):
     for message, options in {"choose one of: lp": {"method": "irs"}, "iterations is 0": {"iterations": 0}}.items():
         with pytest.raises(IsrError, match=message):
             isrlib.fit(vectors, [first, second], **options)
+
+
+def test_a_warning_points_at_the_callers_line(toy):
+    vectors, (first, second) = toy
+    with pytest.warns(IsrWarning) as caught:
+        isrlib.fit(
+            vectors, [first, Concept("c", [*second.first, "absent", "absent"], second.second)], "lp", knot="correct"
+        )
+    assert [warning.filename for warning in caught] == [__file__] * 3
