@@ -1,4 +1,5 @@
 from .api import WeatResult as WeatResult, fit as fit, weat as weat
+from .audit.scores import associations as associations, compare as compare, held_out as held_out, sweat as sweat
 from .concepts import Concept as Concept, load_concept as load_concept
 from .concepts.grow import grow_list as grow_list
 from .core.transform import Transform as Transform, load_transform as load_transform

@@ -1,25 +1,31 @@
 """The front: look words up, and call the array layers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from isrlib.concepts import Concept, load_concept
+from isrlib.concepts import Concept, concept_of, load_concept
 from isrlib.concepts.lookup import ConceptLookup, find
 from isrlib.concepts.published import desip_pairs
-from isrlib.core.concept_vectors import dot_products
+from isrlib.core.concept_vectors import ConceptVectors, dot_products
+from isrlib.core.steps import RowFunction
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Vectors
+from isrlib.core.vectors import Floats, Vectors
 from isrlib.errors import IsrError, one_of, whole_number
-from isrlib.methods import check_concepts, fit_lists, method_named
+from isrlib.methods import assemble, check_concepts, fit_lists, method_named
 from isrlib.methods.axes import with_axes
+from isrlib.methods.fitting import FittedSteps
 from isrlib.metrics import weat as metric
+
+Concepts = Sequence[Concept | str] | Concept
+Method = str | Callable[[Any, list[Concept]], Callable[[Floats], Floats]]
 
 
 def fit(
     vectors: Vectors,
-    concepts: Sequence[Concept | str],
-    method: str = "isr",
+    concepts: Concepts,
+    method: Method = "isr",
     *,
     iterations: int | None = None,
     center: str | None = None,
@@ -42,6 +48,7 @@ def fit(
             and projections remove it.
         method: `isr`, `sr`, `oscar`, `ioscar`, `lp`, `hd`, `inlp`, `p-desip`, `u-desip` or
             `sentence-debias`; beyond the paper, `isr-cosine`, `isr-calibrated`, `leace` or `splince`.
+            Or a function of your own, as for `held_out`.
         iterations: of `isr`, `isr-cosine` and `ioscar`; 10 by default.
         center: the point to rotate about: the mean of the lists' `means` (the default), the
             `authors`' (as in their code), or the `origin`.
@@ -63,9 +70,7 @@ def fit(
     >>> [round(abs(dots[0]), 3) for dots in transform.history[:2]]
     [0.707, 0.0]
     """
-    if isinstance(concepts, str | Concept):
-        concepts = [concepts]
-    found = [find(vectors, load_concept(concept)) for concept in concepts]
+    found = look_up(vectors, concepts)
     options = {
         "iterations": iterations,
         "center": center,
@@ -79,20 +84,39 @@ def fit(
 
 
 def fit_found(
-    vectors: Vectors,
-    found: Sequence[ConceptLookup],
-    method: str,
-    *,
-    proxies: Concept | None = None,
-    axes: bool = False,
-    **options: Any,
+    vectors: Vectors, found: Sequence[ConceptLookup], method: Method, *, axes: bool = False, **options: Any
 ) -> Transform:
-    lists = [concept.lists for concept in found]
-    proxies = proxies or _default_proxies(method)
-    transform = fit_lists(
-        lists, method, vocabulary=vectors, proxies=find(vectors, proxies).lists if proxies else None, **options
-    )
-    return with_axes(transform, lists) if axes else transform
+    group = [concept.lists for concept in found]
+    transform = fitter(vectors, method, **options)(group)
+    return with_axes(transform, group) if axes else transform
+
+
+def fitter(
+    vectors: Vectors, method: Method, *, proxies: Concept | None = None, **options: Any
+) -> Callable[[Sequence[ConceptVectors]], Transform]:
+    """A function that fits this method on any concepts' rows, as cross-fitting does many times."""
+    if not callable(method):
+        proxies = proxies or _default_proxies(method)
+        rows = find(vectors, proxies).lists if proxies else None
+        return partial(fit_lists, method=method, vocabulary=vectors, proxies=rows, **options)
+
+    def fit_own(group: Sequence[ConceptVectors]) -> Transform:
+        function = method(vectors, [concept_of(concept) for concept in group])
+        if not callable(function):
+            raise IsrError(f"{method_name(method)} returned {type(function).__name__}. Return a function of rows.")
+        return assemble(method_name(method), group, FittedSteps([[RowFunction(function)]]))
+
+    return fit_own
+
+
+def method_name(method: Method) -> str:
+    return method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
+
+
+def look_up(vectors: Vectors, concepts: Concepts) -> list[ConceptLookup]:
+    return [
+        find(vectors, load_concept(each)) for each in ([concepts] if isinstance(concepts, str | Concept) else concepts)
+    ]
 
 
 def words_to_fit(concepts: Sequence[Concept], method: str) -> list[str]:
@@ -111,7 +135,7 @@ class WeatResult:
 
     Attributes:
         effect_size: from -2 to 2 for target lists of equal length; positive when the first
-            target list leans to the first attribute list. It divides by the population deviation.
+            target list leans to the first attribute list.
         p_value: one-sided: the share of partitions of the target words that lean as far that way.
         p_value_two_sided: the share that lean as far either way.
         exact: whether every partition was counted, and not a seeded sample.
@@ -139,6 +163,7 @@ def weat(
     attributes: Concept | str,
     *,
     measure: str = "cosine",
+    ddof: int = 0,
     permutations: int = 10_000,
     resamples: int = 1_000,
     seed: int = 0,
@@ -147,9 +172,9 @@ def weat(
 
     `measure` is `cosine`, the standard, or `authors`, the variant behind the paper's tables.
     The p-values count every partition up to 200,000, and else draw `permutations` of them.
+    `ddof` is 0 to divide by the population deviation, as the paper does, or 1 for the sample's, as Caliskan et al. do.
     """
-    found = [find(vectors, load_concept(concept)) for concept in (targets, attributes)]
-    return weat_found(found, measure, permutations, resamples, seed)
+    return weat_found(look_up(vectors, [targets, attributes]), measure, permutations, resamples, seed, ddof)
 
 
 def weat_found(
@@ -158,7 +183,9 @@ def weat_found(
     permutations: int = 10_000,
     resamples: int = 1_000,
     seed: int = 0,
+    ddof: int = 0,
 ) -> WeatResult:
+    one_of("ddof", ddof, (0, 1))
     one_of("measure", measure, metric.MEASURES)
     for name, value, least in (("permutations", permutations, 1), ("resamples", resamples, 1), ("seed", seed, 0)):
         whole_number(name, value, least)
@@ -168,10 +195,13 @@ def weat_found(
     check_concepts(lists, "WEAT", 2, single_lists=False, directions=False)
     targets, attributes = (concept.sides for concept in lists)
     scores = metric.associations(targets, attributes, measure)
+    one_sided, two_sided, exact = metric.p_values(*scores, permutations, seed)
     return WeatResult(
-        metric.standardised(*scores),
-        *metric.p_values(*scores, permutations, seed),
-        interval=metric.interval(targets, attributes, measure, resamples, seed),
+        effect_size=metric.standardised(*scores, ddof),
+        p_value=one_sided,
+        p_value_two_sided=two_sided,
+        exact=exact,
+        interval=metric.interval(targets, attributes, measure, resamples, seed, ddof),
         dot_product=dot_products(lists)[0],
         missing=list(dict.fromkeys(word for concept in found for word in concept.missing)),
         folded=found[0].folded | found[1].folded,

@@ -48,10 +48,10 @@ def shown(word: str) -> str:
     return word if word.isprintable() and word and word == word.strip() else repr(word)
 
 
-def one_of(name: str, value: object, allowed: Iterable[str]) -> None:
+def one_of(name: str, value: object, allowed: Iterable[object]) -> None:
     choices = list(allowed)
     if value not in choices:
-        raise IsrError(f"{name} is {value!r}; choose one of: {', '.join(choices)}.")
+        raise IsrError(f"{name} is {value!r}; choose one of: {', '.join(map(str, choices))}.")
 
 
 def whole_number(name: str, value: object, least: int) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from isrlib.core.steps import Rotation, basis_of
+from isrlib.core.steps import Rotation, SpanStep, basis_of
 from isrlib.core.transform import Transform
 from isrlib.errors import IsrError, require
 
@@ -26,14 +26,15 @@ class TransformModule(torch.nn.Module):
 
     def __init__(self, transform: Transform) -> None:
         super().__init__()
-        if transform.rule is not None:
+        steps = [step for step in transform.steps if isinstance(step, SpanStep)]
+        if transform.rule is not None or len(steps) < len(transform.steps):
             raise IsrError(
-                f"A {transform.method} transform treats words by name, so it cannot be a layer. "
+                f"A {transform.method} transform treats words by name or is your own function, so it is no layer. "
                 "Apply it to the embedding table, with its words."
             )
         self._transform = transform
-        self._basis = basis_of(transform.steps, transform.dim)
-        self._steps = [step.within(self._basis, np.dtype(np.float64)) for step in transform.steps]
+        self._basis = basis_of(steps, transform.dim)
+        self._steps = [step.within(self._basis, np.dtype(np.float64)) for step in steps]
         # Not buffers: `model.half()` would round those for good.
         self._tensors: dict[tuple[object, ...], torch.Tensor] = {}
 

@@ -20,6 +20,7 @@ def weat(
     vectors: Vectors,
     concepts: Concepts,
     measure: Annotated[str, Option(help="cosine, the standard, or authors, as in the paper's tables.")] = "cosine",
+    ddof: Annotated[int, Option(help="0 divides by the population deviation, 1 by the sample's.")] = 0,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     permutations: Annotated[int, Option(help="Drawn when there are over 200,000 partitions.")] = 10_000,
     seed: Seed = 0,
@@ -31,7 +32,9 @@ def weat(
     from isrlib.concepts import load_concept
 
     loaded, file_options = list(map(load_concept, concepts)), {"vocab": vocab, "allow_pickle": allow_pickle}
-    result, found = weat_of_file(vectors, loaded, file_options, measure=measure, permutations=permutations, seed=seed)
+    result, found = weat_of_file(
+        vectors, loaded, file_options, measure=measure, ddof=ddof, permutations=permutations, seed=seed
+    )
     if as_json:
         print(json.dumps(asdict(result)))
         return

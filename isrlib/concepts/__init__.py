@@ -1,6 +1,5 @@
 """Concepts from the bundled lists or from the user's files."""
 
-import difflib
 import os
 import tomllib
 import warnings
@@ -11,6 +10,7 @@ from typing import Any
 
 from isrlib.concepts.concept import Concept
 from isrlib.concepts.list_files import read_columns, read_list
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.errors import IsrError, IsrWarning, unknown
 from isrlib.files import PathLike, bundled
 
@@ -87,3 +87,9 @@ def edited(concept: Concept, change: Callable[[tuple[str, ...]], Any]) -> Concep
     pairs = [(a, b) for a, b in concept.pairs if a in sides[0] and b in sides[1]]
     with warnings.catch_warnings(action="ignore", category=IsrWarning):  # said once already
         return Concept(concept.name, *sides, pairs=pairs)
+
+
+def concept_of(rows: ConceptVectors) -> Concept:
+    """The concept whose words these rows are."""
+    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # said when it was first made
+        return Concept(rows.name, *rows.words, pairs=[(rows.words[0][a], rows.words[1][b]) for a, b in rows.pairs])

@@ -8,9 +8,9 @@ import numpy as np
 
 from isrlib.concepts.concept import Concept
 from isrlib.concepts.list_files import read_list
-from isrlib.concepts.lookup import find, loose
+from isrlib.concepts.lookup import find
 from isrlib.core.geometry import unit
-from isrlib.core.vectors import Vectors
+from isrlib.core.vectors import Vectors, loose
 from isrlib.errors import warn, whole_number
 from isrlib.files import PathLike
 

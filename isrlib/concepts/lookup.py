@@ -1,6 +1,5 @@
 """From listed words to an embedding's rows."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from isrlib.concepts.concept import Concept
 from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.core.vectors import Vectors
+from isrlib.core.vectors import Vectors, loose
 from isrlib.errors import IsrError, listing, shown, warn
 
 SUGGESTIONS = 20  # missing words for which near matches are sought
@@ -21,13 +20,6 @@ class ConceptLookup:
     lists: ConceptVectors
     missing: tuple[str, ...]
     folded: dict[str, str]
-
-
-def loose(word: str) -> str:
-    """A word without its case, its Unicode form or the way its parts are joined."""
-    if not word.isascii():
-        word = unicodedata.normalize("NFC", word).replace("\u2019", "'").replace("\xa0", " ")
-    return word.lower().replace("_", " ").replace("-", " ")
 
 
 def spellings(vectors: Vectors, words: Iterable[str]) -> dict[str, str]:

@@ -10,18 +10,18 @@ from math import pi
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from isrlib.core.steps import Rotation, Step, basis_of
+from isrlib.core.steps import Rotation, SpanStep, Step, basis_of, move
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError
 
 
-def merged(steps: Sequence[Step], eps: float) -> list[Step]:
+def merged(steps: Sequence[SpanStep], eps: float) -> list[SpanStep]:
     """Join each rotation to the one before it, where that changes the result by no more than rounding does.
 
     As the iterations converge they make tiny turns, about nearly the same centre and axes, and such turns add up.
     The error is of the order of the later turn times the drift between the two.
     """
-    kept: list[Step] = []
+    kept: list[SpanStep] = []
     for step in steps:
         if kept and isinstance(last := kept[-1], Rotation) and isinstance(step, Rotation):
             turn, norm = step.end - step.start, np.linalg.norm
@@ -37,8 +37,11 @@ def merged(steps: Sequence[Step], eps: float) -> list[Step]:
 def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
     """Apply all steps in one pass: project a block on their span, move it there, add the change."""
     dtype: np.dtype = np.dtype(np.float64 if matrix.dtype.itemsize > 4 else np.float32)
-    exact_basis = basis_of(steps, matrix.shape[1])
-    small_steps = [step.within(exact_basis, dtype) for step in merged(steps, float(np.finfo(dtype).eps))]
+    in_span = [step for step in steps if isinstance(step, SpanStep)]
+    if len(in_span) < len(steps):
+        return move(steps, matrix.astype(dtype)).astype(matrix.dtype)
+    exact_basis = basis_of(in_span, matrix.shape[1])
+    small_steps = [step.within(exact_basis, dtype) for step in merged(in_span, float(np.finfo(dtype).eps))]
     basis = exact_basis.astype(dtype)
     result = np.empty(matrix.shape, matrix.dtype)
     cached_rows = 1 + _CACHED_VALUES // matrix.shape[1]

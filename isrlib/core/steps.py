@@ -1,6 +1,6 @@
 """The kinds of step that every method is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import pi
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from isrlib.core.geometry import graded_shift, span
 from isrlib.core.vectors import Floats
+from isrlib.errors import IsrError
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,27 @@ class Affine:
         return self.write.T @ (self.read @ columns - (self.read @ self.center)[:, None])
 
 
-Step = Rotation | Affine
+@dataclass(frozen=True, eq=False)
+class RowFunction:
+    """What someone's own method returned: any function from rows to rows."""
+
+    function: Callable[[Floats], Floats]
+
+    def inverse(self) -> None:
+        return None
+
+    def shift(self, columns: Floats) -> Floats:
+        rows = np.asarray(self.function(columns.T.copy()))
+        if rows.shape != columns.T.shape or not np.isfinite(rows).all():
+            raise IsrError(
+                f"Your method turned rows of shape {columns.T.shape} into shape {rows.shape}. It must give as many "
+                "numbers as it gets, all finite; put zeros in place of dimensions that it drops."
+            )
+        return rows.T - columns
+
+
+SpanStep = Rotation | Affine  # these read and move only a few directions
+Step = SpanStep | RowFunction
 
 
 def projection(directions: Floats) -> Affine:
@@ -69,7 +90,7 @@ def projection(directions: Floats) -> Affine:
     return Affine(np.zeros(basis.shape[1]), basis, -basis)
 
 
-def basis_of(steps: Sequence[Step], dim: int) -> Floats:
+def basis_of(steps: Sequence[SpanStep], dim: int) -> Floats:
     """Orthonormal rows spanning all that the steps read or move. Outside it nothing changes."""
     return span(np.vstack([step.directions() for step in steps])) if steps else np.eye(1, dim)
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.core.steps import Affine, Rotation, Step
+from isrlib.core.steps import Affine, Rotation, RowFunction, Step
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError
 from isrlib.files import PathLike, atomic, existing_file
@@ -24,6 +24,8 @@ _PLAIN = ("method", "dim", "concepts", "options", "history", "round_ends", "axes
 
 
 def write_fields(path: PathLike, fields: dict[str, Any]) -> None:
+    if any(isinstance(step, RowFunction) for step in fields["steps"]):
+        raise IsrError(f"{fields['method']} is a function of your own, which a file cannot hold. Save what it fitted.")
     header = {"format": FORMAT, "version": VERSION, **{name: fields[name] for name in _PLAIN}}
     arrays: dict[str, Any] = {}
 

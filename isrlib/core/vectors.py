@@ -1,5 +1,6 @@
 """Words with their vectors: the part of gensim's KeyedVectors that the library uses."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -62,3 +63,10 @@ def keyed_vectors(rows: Vectors) -> Any:
     result.index_to_key, result.key_to_index, result.vectors = rows.index_to_key, rows.key_to_index, rows.vectors
     result.next_index = len(rows.vectors)
     return result
+
+
+def loose(word: str) -> str:
+    """A word without its case, its Unicode form or the way its parts are joined."""
+    if not word.isascii():
+        word = unicodedata.normalize("NFC", word).replace("\u2019", "'").replace("\xa0", " ")
+    return word.lower().replace("_", " ").replace("-", " ")

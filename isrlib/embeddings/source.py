@@ -9,8 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from isrlib.concepts.lookup import loose
-from isrlib.core.vectors import Floats, Vectors, WordVectors, take
+from isrlib.core.vectors import Floats, Vectors, WordVectors, loose, take
 from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Block, Reading
 from isrlib.embeddings.reader import read_blocks
 from isrlib.files import PathLike, existing_file

@@ -5,8 +5,10 @@ from math import comb
 
 import numpy as np
 
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats
+from isrlib.errors import IsrError
 
 MEASURES = ("cosine", "authors")
 EXACT_LIMIT = 200_000
@@ -34,6 +36,11 @@ def standardised(x: Floats, y: Floats, ddof: int = 0) -> float:
 
 def effect_size(targets: Pair, attributes: Pair, measure: str = "cosine", ddof: int = 0) -> float:
     return standardised(*associations(targets, attributes, measure), ddof)
+
+
+def of_concepts(group: Sequence[ConceptVectors], measure: str = "cosine") -> float:
+    """The effect size of the first two concepts."""
+    return effect_size(group[0].sides, group[1].sides, measure)
 
 
 def p_values(
@@ -73,38 +80,50 @@ def _random_sums(scores: Floats, size: int, count: int, rng: np.random.Generator
     return sums
 
 
-def interval(targets: Pair, attributes: Pair, measure: str, resamples: int, seed: int) -> tuple[float, float]:
+def interval(
+    targets: Pair, attributes: Pair, measure: str, resamples: int, seed: int, ddof: int = 0
+) -> tuple[float, float]:
     """A 95% percentile bootstrap interval of the effect size, resampling the words of all four lists."""
-    rng = np.random.default_rng(seed)
-    lists = [unit(rows) if measure == "cosine" else rows for rows in (*targets, *attributes)]
+    rng, lists = np.random.default_rng(seed), [*targets, *attributes]
     batch = max(1, 2**21 // max(map(len, lists)))
-    sizes = np.concatenate(
-        [_resampled(lists, measure, min(batch, resamples - at), rng) for at in range(0, resamples, batch)]
-    )
-    low, high = np.quantile(sizes, [0.025, 0.975])
+    counts = [min(batch, resamples - at) for at in range(0, resamples, batch)]
+    sizes = [weighted(lists, [draws(len(rows), count, rng) for rows in lists], measure) for count in counts]
+    low, high = np.quantile(np.concatenate(sizes), [0.025, 0.975]) * (1 - ddof / sum(map(len, targets))) ** 0.5
     return float(low), float(high)
 
 
-def _resampled(lists: Sequence[Floats], measure: str, count: int, rng: np.random.Generator) -> Floats:
-    """Effect sizes of `count` resamples, each given by how often it draws each word."""
-    draws, scales = [], []
-    for rows in lists:
-        n = len(rows)
-        cells = rng.integers(n, size=(count, n)) + n * np.arange(count)[:, None]
-        draws.append(np.bincount(cells.ravel(), minlength=count * n).reshape(count, n).astype(float))
-        norm = np.sqrt(draws[-1] @ np.sum(rows**2, axis=1))[:, None]
-        scales.append(1 / norm if measure == "authors" else np.ones((count, 1)))
-    mean_a, mean_b = (scales[i] * draws[i] @ lists[i] / len(lists[i]) for i in (2, 3))
-    x, y = (scales[i] * ((mean_a - mean_b) @ lists[i].T) for i in (0, 1))
-    weights, scores = np.hstack(draws[:2]), np.hstack([x, y])
-    mean = np.average(scores, axis=1, weights=weights, keepdims=True)
-    deviation = np.sqrt(np.average((scores - mean) ** 2, axis=1, weights=weights))
-    difference = np.average(x, axis=1, weights=draws[0]) - np.average(y, axis=1, weights=draws[1])
-    return np.divide(difference, deviation, out=np.zeros(count), where=deviation > 1e-14)
+def draws(size: int, count: int, rng: np.random.Generator) -> Floats:
+    """For each of `count` resamples of a list, how often it draws each word."""
+    cells = rng.integers(size, size=(count, size)) + size * np.arange(count)[:, None]
+    return np.bincount(cells.ravel(), minlength=count * size).reshape(count, size).astype(float)
+
+
+def weighted(lists: Sequence[Floats], weights: Sequence[Floats], measure: str = "cosine") -> Floats:
+    """The effect size of X, Y, A and B for each row of their words' weights; NaN where a list has no weight.
+
+    With resamples as weights, a thousand take two matrix products. `scipy.stats.bootstrap` would copy the rows
+    for each, and importing it takes longer than a whole test.
+    """
+    lists = [unit(rows) if measure == "cosine" else rows for rows in lists]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shares = [each / each.sum(axis=1, keepdims=True) for each in weights]
+        scales = [
+            (each @ np.sum(rows**2, axis=1, keepdims=True)) ** -0.5 if measure == "authors" else 1
+            for each, rows in zip(weights, lists, strict=True)
+        ]
+        contrast, attributes = np.hstack([scales[2] * shares[2], -scales[3] * shares[3]]), np.vstack(lists[2:])
+        x, y = (scales[at] * np.linalg.multi_dot([contrast, attributes, lists[at].T]) for at in (0, 1))
+        both, scores = np.hstack(weights[:2]), np.hstack([x, y])
+        both /= both.sum(axis=1, keepdims=True)
+        deviation = np.sqrt(np.sum(both * (scores - np.sum(both * scores, axis=1, keepdims=True)) ** 2, axis=1))
+        difference = np.sum(shares[0] * x, axis=1) - np.sum(shares[1] * y, axis=1)
+        return difference / np.where(deviation > 1e-14, deviation, np.inf)
 
 
 def sweat(sides: Pair, measure: str = "cosine", repeats: int = 10, seed: int = 0) -> Floats:
     """Self-WEAT of each of `repeats` random halvings: how well half of each list identifies the rest."""
+    if min(map(len, sides)) < 2:
+        raise IsrError("SWEAT halves each list, and one has a single word. Add words.")
     rng = np.random.default_rng(seed)
     scores = []
     for _ in range(repeats):

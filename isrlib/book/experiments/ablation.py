@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings
-from isrlib.book.experiments.train_test import splits
 from isrlib.concepts import Concept
 from isrlib.concepts.grow import grow_list
 from isrlib.concepts.lookup import find
@@ -15,6 +14,7 @@ from isrlib.core.concept_vectors import ConceptVectors, dot_products
 from isrlib.core.geometry import first_component, unit
 from isrlib.core.vectors import Vectors
 from isrlib.methods import applied
+from isrlib.methods.folds import halves
 from isrlib.metrics.weat import effect_size, sweat
 
 SIZES = range(20, 121, 10)
@@ -71,7 +71,7 @@ def choices(
     for name, options in variants.items():
         for group in groups:
             fitted, moved = score(group, group, **options)
-            unseen = np.mean([score(*halves, **options)[0] for halves in splits(group, count, settings.seed)])
+            unseen = np.mean([score(*split, **options)[0] for split in halves(group, count, settings.seed)])
             rows.append(
                 (
                     name,

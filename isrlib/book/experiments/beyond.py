@@ -8,10 +8,10 @@ import pandas as pd
 
 from isrlib.book.experiments.downstream import Similarity
 from isrlib.book.experiments.settings import BASELINES, ORIGINAL, Group, Settings, group_key
-from isrlib.book.experiments.train_test import splits
 from isrlib.core.geometry import unit
 from isrlib.errors import progress
 from isrlib.methods import applied
+from isrlib.methods.folds import halves
 from isrlib.metrics.weat import effect_size, sweat
 
 SIMILARITY_SPLITS = 3  # it varies little between splits, and costs the most
@@ -21,7 +21,7 @@ def scores(groups: Sequence[Group], settings: Settings, count: int, similarity: 
     """As written and by cosine: held-out WEAT and SWEAT, word similarity, distance moved and fitting time."""
     rows = []
     for group in progress(groups, desc="Splits"):
-        for number, (train, test) in enumerate(splits(group, count, settings.seed)):
+        for number, (train, test) in enumerate(halves(group, count, settings.seed)):
             for method in (ORIGINAL, *settings.methods):
                 start = time.process_time()
                 transform = settings.fit(train, method)

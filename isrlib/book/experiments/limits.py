@@ -8,12 +8,12 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
 from isrlib.book.experiments.settings import WRITTEN, Group, Settings, words_of
-from isrlib.book.experiments.train_test import splits
 from isrlib.book.experiments.word_sample import WordSample
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError
 from isrlib.methods import applied
+from isrlib.methods.folds import halves
 from isrlib.metrics.weat import effect_size
 
 
@@ -55,7 +55,7 @@ def lipstick(vectors: Vectors, neutral: list[str], group: Group, settings: Setti
 def recoverable(group: Group, settings: Settings, count: int) -> pd.DataFrame:
     """Cross-validated accuracy of a linear probe for the first concept, on words that the fit never saw."""
     rows = []
-    for train, test in splits(group, count, settings.seed):
+    for train, test in halves(group, count, settings.seed):
         for (_, method), transform in settings.fit_all(train, [WRITTEN]).items():
             moved = applied(transform, test[:1])[0]
             folds = min(5, *map(len, moved.sides))

@@ -1,34 +1,15 @@
 """Fit on half of the words and test on the rest (Tables 4, 21 to 23 and 27)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import pi, sqrt
 
-import numpy as np
 import pandas as pd
 
 from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key
-from isrlib.concepts.lookup import loose
-from isrlib.errors import IsrError, progress
+from isrlib.errors import progress
 from isrlib.methods import applied
-from isrlib.methods.folds import deal, divided
+from isrlib.methods.folds import halves
 from isrlib.metrics.weat import effect_size
-
-FEWEST = 4
-
-
-def splits(group: Group, count: int, seed: int) -> Iterator[tuple[Group, Group]]:
-    """Seeded 50/50 splits of the union of a group's words into training and test words."""
-    lists = [[loose(word) for word in words] for concept in group for words in concept.words]
-    if short := [concept.name for concept in group if min(map(len, concept.words)) < FEWEST]:
-        raise IsrError(f"A list of {short[0]} has under {FEWEST} words, too few to split. Add words.")
-    for number in range(count):
-        rng = np.random.default_rng([seed, number])
-        # Only short lists that overlap heavily can end up all on one side; those are dealt again.
-        deals = (deal(lists, 2, rng) for _ in range(100))
-        halves = next((each for each in deals if all(0 < half.sum() < len(half) for half in each)), None)
-        if halves is None:
-            raise IsrError(f"The lists of {group_key(group)} overlap too much to split. Add words.")
-        yield divided(group, [half == 1 for half in halves])
 
 
 def scores(
@@ -37,7 +18,7 @@ def scores(
     """Signed WEAT of the test words for each split, which every method shares."""
     rows = []
     for group in progress(groups, desc="Splits"):
-        for number, (train, test) in enumerate(splits(group, count, settings.seed)):
+        for number, (train, test) in enumerate(halves(group, count, settings.seed)):
             level = chance(*map(len, test[0].sides))
             for (reading, method), transform in settings.fit_all(train, readings).items():
                 first, second = applied(transform, test[:2])
@@ -69,7 +50,7 @@ def dot_products(groups: Sequence[Group], settings: Settings, count: int) -> pd.
     rows = [
         (group_key(group), reading, method, iteration, dots[0] and abs(dots[0]))
         for group in groups
-        for train, _ in splits(group, count, settings.seed)
+        for train, _ in halves(group, count, settings.seed)
         for reading in (RUN, WRITTEN)
         for method in ("ioscar", "isr")
         for iteration, dots in enumerate(settings.fit(train, method, reading).history[: settings.iterations + 1])

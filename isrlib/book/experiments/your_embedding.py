@@ -8,12 +8,13 @@ import pandas as pd
 
 from isrlib.book.experiments import train_test
 from isrlib.book.experiments.settings import Group, Settings, group_key
-from isrlib.concepts.lookup import ConceptLookup, loose
+from isrlib.concepts.lookup import ConceptLookup
 from isrlib.core.concept_vectors import dot_products
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Vectors, take
+from isrlib.core.vectors import Vectors, loose, take
 from isrlib.methods import METHODS, applied
+from isrlib.methods.folds import FEWEST, halves
 from isrlib.metrics import weat
 
 
@@ -31,11 +32,11 @@ def coverage(found: Sequence[ConceptLookup]) -> pd.DataFrame:
 
 def bias(group: Group, transform: Transform, settings: Settings, count: int) -> pd.DataFrame:
     """For each pair of two-sided concepts, before and after: WEAT, and its mean size on held-out words."""
-    splittable = all(len(side) >= train_test.FEWEST for concept in group for side in concept.sides)
+    splittable = all(len(side) >= FEWEST for concept in group for side in concept.sides)
     on_lists_alone = not METHODS[transform.method].whole_vocabulary
-    halves = list(train_test.splits(group, count, settings.seed)) if splittable and on_lists_alone else []
-    unseen = {"before": [test for _, test in halves]}
-    unseen["after"] = [applied(settings.fit(train, transform.method), test) for train, test in halves]
+    splits = list(halves(group, count, settings.seed)) if splittable and on_lists_alone else []
+    unseen = {"before": [test for _, test in splits]}
+    unseen["after"] = [applied(settings.fit(train, transform.method), test) for train, test in splits]
     rows = []
     for i, j in combinations(range(len(group)), 2):
         for when, moved in (("before", group), ("after", applied(transform, group))):
@@ -49,11 +50,11 @@ def bias(group: Group, transform: Transform, settings: Settings, count: int) -> 
                 low, high = weat.interval(*pair, "cosine", 1000, settings.seed)
                 p_value = weat.p_values(*weat.associations(*pair), 10_000, settings.seed)[1]
                 row |= {"WEAT": weat.effect_size(*pair), "low": low, "high": high, "p two-sided": p_value}
-                if halves:
+                if splits:
                     row["held-out WEAT"] = float(
                         np.mean([abs(weat.effect_size(t[i].sides, t[j].sides)) for t in unseen[when]])
                     )
-                    row["chance"] = train_test.chance(*map(len, halves[0][1][i].sides))
+                    row["chance"] = train_test.chance(*map(len, splits[0][1][i].sides))
             rows.append(row)
     return pd.DataFrame(rows).set_index(["pair", "when"])
 

@@ -9,6 +9,7 @@ from isrlib.book.experiments import settings as common, train_test
 from isrlib.book.experiments.settings import Settings
 from isrlib.concepts.lookup import find
 from isrlib.core.vectors import WordVectors
+from isrlib.methods.folds import halves
 from isrlib.metrics.weat import standardised
 
 
@@ -35,7 +36,7 @@ def test_no_test_word_reaches_a_fit(overlapping, monkeypatch):
     real = common.fit_lists
     monkeypatch.setattr(common, "fit_lists", watched)
     train_test.scores([overlapping], Settings(["lp", "hd", "inlp", "isr"], seed=4), 1)
-    ((train, test),) = train_test.splits(overlapping, 1, 4)
+    ((train, test),) = halves(overlapping, 1, 4)
     assert words_of(train) | words_of(test) == words_of(overlapping)
     test_rows = {row.tobytes() for concept in test for row in concept.rows}
     assert any(transform.rule and transform.rule.fixed_words for _, transform in fits)
@@ -46,7 +47,7 @@ def test_no_test_word_reaches_a_fit(overlapping, monkeypatch):
 
 
 def test_splits_halve_each_list_and_keep_true_pairs(overlapping):
-    for train, _ in train_test.splits(overlapping, 10, 0):
+    for train, _ in halves(overlapping, 10, 0):
         assert all(48 <= len(side) <= 52 for concept in train for side in concept.sides)
         assert {(train[0].words[0][a], train[0].words[1][b]) for a, b in train[0].pairs} <= set(
             load_concept("gender").pairs
