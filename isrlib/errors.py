@@ -1,6 +1,7 @@
 """What the library tells its user: errors, warnings and progress."""
 
 import importlib
+import re
 import sys
 import warnings
 from collections.abc import Iterable
@@ -46,6 +47,11 @@ def shown(word: str) -> str:
     """A user's word, made safe and short enough to print in a terminal."""
     word = word if len(word) <= 120 else word[:117] + "..."
     return word if word.isprintable() and word and word == word.strip() else repr(word)
+
+
+def visible(text: str) -> str:
+    """Spell out the marks that change the direction of writing, which would reorder the text around a word."""
+    return re.sub("[\u202a-\u202e\u2066-\u2069]", lambda mark: ascii(mark[0])[1:-1], text)
 
 
 def one_of(name: str, value: object, allowed: Iterable[object]) -> None:

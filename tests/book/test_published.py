@@ -47,4 +47,4 @@ def test_unmodified_bert_gives_the_papers_seat_row():
     with or_skip():
         study = Study("google-bert/bert-base-uncased", None, AMOUNTS["test"], Settings())
     ours = [study.score(test, None, with_p=False)["effect_size"] for test in TESTS]
-    assert ours == pytest.approx(published(6).loc["BERT | original", list(TESTS)].tolist(), abs=5.1e-4)
+    assert ours == pytest.approx(published(6).loc[("BERT", "original"), list(TESTS)].tolist(), abs=5.1e-4)

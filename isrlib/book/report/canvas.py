@@ -1,6 +1,6 @@
 """The look that all figures share."""
 
-from math import ceil
+from collections.abc import Iterable, Sequence
 from textwrap import fill
 from typing import Any
 
@@ -9,39 +9,36 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
-WIDTH = 7.6  # inches: the page's width at the size of its text
+WIDTH = 3.6  # inches: at a phone's width, a panel's labels are then about 12 pixels high
 
-sns.set_theme(style="ticks", font="DejaVu Sans", font_scale=0.8)
+sns.set_theme(style="ticks", font="DejaVu Sans", font_scale=0.85)
 # No mathtext, so that a word such as $x$ stays a word.
 mpl.rcParams.update(
     {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
 )
 
 
-def panels(count: int = 1, columns: int | None = None, height: float = 3.0, **shared: Any) -> tuple[Figure, list[Any]]:
-    columns = min(columns or count, count)
-    rows = ceil(count / columns)
-    figure = Figure(figsize=(WIDTH, height * rows + 0.3), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
-    for spare in axes[count:]:
-        spare.set_visible(False)
-    return figure, axes[:count]
+def panels(titles: Iterable[str], height: float = 2.7, share: str = "") -> list[Any]:
+    """An axis for each title, each in a figure of its own. `share` is `x`, `y` or `xy`."""
+    axes: list[Any] = []
+    for title in titles:
+        shared = {f"share{along}": axes[0] for along in share if axes}
+        axes.append(Figure(figsize=(WIDTH, height), layout="constrained").add_subplot(**shared))
+        axes[-1].set_title(fill(title, 32, max_lines=3), fontsize=9)
+    return axes
 
 
-def title(axis: Any, text: str, width: int = 30) -> None:
-    axis.set_title(fill(text, width), fontsize=9)
+def finished(axes: Sequence[Any], columns: int = 2) -> list[Figure]:
+    """The panels' figures, each with its legend below it."""
+    for axis in axes:
+        handles, labels = axis.get_legend_handles_labels()
+        if labels:
+            axis.legend().remove()
+            axis.figure.legend(handles, labels, loc="outside lower center", ncols=columns, fontsize=8, columnspacing=1)
+    return [axis.figure for axis in axes]
 
 
-def legend(figure: Figure, columns: int = 4) -> Figure:
-    """One legend below all panels, with each label once."""
-    entries = {
-        text: handle for axis in figure.axes for handle, text in zip(*axis.get_legend_handles_labels(), strict=True)
-    }
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
-    return figure
-
-
-def spread_labels(axis: Any, points: Any, texts: Any, size: float = 7.5) -> None:
+def spread_labels(axis: Any, points: Any, texts: Any, size: float = 8.5) -> None:
     """Label points, each on the first side where it covers no other label. Those with no room stay bare."""
     axis.figure.draw_without_rendering()
     taken: list[Any] = []

@@ -12,18 +12,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from isrlib.book.report import html
-from isrlib.book.report.canvas import legend, panels, spread_labels, title
+from isrlib.book.report.canvas import finished, panels, spread_labels
 from isrlib.book.report.names import pretty
 from isrlib.core.geometry import graded_turn
 
 LIST_COLOURS, LIST_MARKERS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73"), "ooss"
 
 
-def warped_grid(degrees: float) -> Figure:
-    """A polar grid before and after the graded rotation that takes `degrees` to a right angle."""
+def warped_grid(degrees: float) -> list[Figure]:
+    """A grid before and after the graded rotation that takes `degrees` to a right angle."""
     theta, circle = np.radians(degrees), np.linspace(-pi, pi, 200)
-    figure, axes = panels(2, height=3.4)
-    for axis, end, name in zip(axes, (theta, pi / 2), ("Before", "After"), strict=True):
+    axes = panels(["Before", "After"], 3.5)
+    for axis, end in zip(axes, (theta, pi / 2), strict=True):
         for level in np.linspace(-1, 1, 11):
             line, fixed = np.linspace(-1, 1, 201), np.full(201, level)
             for p, q in ((line, fixed), (fixed, line)):
@@ -47,16 +47,15 @@ def warped_grid(degrees: float) -> Figure:
             ylim=(-1.45, 1.45),
             xlabel="along e\u2081",
             ylabel="along e\u2082",
-            title=name,
         )
-    return figure
+    return finished(axes)
 
 
 def planes(
     frames: Mapping[str, dict[str, Any]], concepts: Sequence[str], words: Sequence[Sequence[str]] = ()
-) -> Figure:
+) -> list[Figure]:
     """A panel for each frame: the four lists, and an arrow from mean to mean for each concept."""
-    figure, axes = panels(len(frames), 4, 4.9 if words else 2.7, sharex=True, sharey=True)
+    axes = panels(frames, 4.9 if words else 3.4, "xy")
     for axis, (name, frame) in zip(axes, frames.items(), strict=True):
         lists = [np.array(points) for points in frame["points"]]
         for at, points in enumerate(lists):
@@ -67,24 +66,23 @@ def planes(
             axis.plot([], [], color=LIST_COLOURS[at], linewidth=2, label=f"direction of {pretty(concepts[at // 2])}")
         dot = "undefined" if frame["dot"] is None else f"{abs(frame['dot']):.3f}"
         axis.set_title(f"{name}\ndot product {dot}", fontsize=9)
-        axis.set(aspect="equal", xlabel="along e\u2081")
+        axis.set(aspect="equal", xlabel="along e\u2081", ylabel="along e\u2082")
         axis.margins(0.3 if words else 0.16, 0.1)
-    axes[0].set_ylabel("along e\u2082")
-    legend(figure)
+    figures = finished(axes, 1)
     for axis, frame in zip(axes, frames.values(), strict=True):
         pairs = [
             pair
             for points, names in zip(frame["points"], words, strict=False)
             for pair in list(zip(points, names, strict=True))[:5]
         ]
-        spread_labels(axis, [point for point, _ in pairs], [word for _, word in pairs], 8)
-    return figure
+        spread_labels(axis, [point for point, _ in pairs], [word for _, word in pairs])
+    return figures
 
 
-def concept_axes(frame: pd.DataFrame) -> Figure:
+def concept_axes(frame: pd.DataFrame) -> list[Figure]:
     """Listed words on each pair of the first three concept axes, with the outermost named."""
     pairs = list(combinations(frame.columns[:3], 2))
-    figure, axes = panels(len(pairs), 2, 3.3)
+    axes = panels([""] * len(pairs), 3.9)
     for axis, (x, y) in zip(axes, pairs, strict=True):
         for at, (concept, rows) in enumerate(frame.groupby(level=0, sort=False)):
             axis.scatter(
@@ -98,12 +96,11 @@ def concept_axes(frame: pd.DataFrame) -> Figure:
             )
         axis.set(xlabel=f"axis: {pretty(x)}", ylabel=f"axis: {pretty(y)}")
         axis.margins(0.12)
-        title(axis, "")
-    legend(figure)
+    figures = finished(axes, 1)
     for axis, (x, y) in zip(axes, pairs, strict=True):
         ends = pd.concat([frame.loc[name].sort_values(name).iloc[[0, 1, -2, -1]] for name in (x, y)])
         spread_labels(axis, ends[[x, y]].to_numpy(), ends.index)
-    return figure
+    return figures
 
 
 def explorer(data: list[dict[str, Any]], caption: str) -> str:
@@ -112,8 +109,6 @@ def explorer(data: list[dict[str, Any]], caption: str) -> str:
     name = "ISR" if "ISR" in first["methods"] else next(iter(first["methods"]))
     steps = first["methods"][name]
     still = planes({"Before": steps[0], f"After {name}": steps[-1]}, first["name"].split(" vs "), first["words"])
-    picture = html.picture(
-        html.png(still), caption, f"The words of {first['name']} in their plane, before and after {name}."
-    )
+    picture = html.picture(still, caption, f"The words of {first['name']} in their plane, before and after {name}.")
     packed = escape(json.dumps(data, separators=(",", ":")))
     return html.block(f'<div class="isr-explorer" data-start="{escape(name)}" data-frames="{packed}">{picture}</div>')

@@ -101,23 +101,6 @@ def seat_amounts(amounts: Any, full: Any, sentences: int, corpus: str) -> str:
     ) + reduced * (amounts != full)
 
 
-def seat(ours: pd.DataFrame, printed: pd.DataFrame) -> str:
-    sentences = []
-    for model in dict.fromkeys(row.split(" | ")[0] for row in ours.index):
-        before, after, text = f"{model} | {ORIGINAL}", f"{model} | isr", ""
-        if after in ours.index:
-            text = f", and {ours['average'][after]:.3f} after ISR" + (
-                f" (the paper has {printed['average'][after]:.3f})" if after in printed.index else ""
-            )
-        sentences.append(f"{model} averages {ours['average'][before]:.3f}{text}.")
-    shared = [row for row in ours.index.intersection(printed.index) if row.endswith(ORIGINAL)]
-    if shared:
-        gap = (ours.loc[shared].round(3) - printed.loc[shared]).abs().to_numpy().max()
-        match = "equal the paper's to three decimals" if gap < 5e-4 else f"differ from the paper's by at most {gap:.3f}"
-        sentences.append(f"The unmodified rows {match}.")
-    return " ".join(sentences)
-
-
 def seat_gap(averages: pd.Series) -> str:
     base, others = averages["headline"].iloc[0], averages.drop(["headline", "floor"], level=0)
     moves = [

@@ -2,19 +2,25 @@
 
 import base64
 import io
+import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from pandas.io.formats.style import Styler
+from PIL import Image
 
 from isrlib.book.report.names import pretty
 from isrlib.book.report.results import as_csv
+from isrlib.errors import visible
 
-_BEST: dict[str, Any] = {"low": np.argmin, "high": np.argmax, "zero": lambda values: np.argmin(np.abs(values))}
+
+def text(words: str) -> str:
+    return escape(visible(words))
 
 
 def block(body: str, kind: str = "") -> str:
@@ -22,34 +28,38 @@ def block(body: str, kind: str = "") -> str:
     return f'<div class="isr {kind} tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
-def paragraph(text: str) -> str:
-    return block(f"<p>{escape(text)}</p>")
+def paragraph(words: str) -> str:
+    return block(f"<p>{text(words)}</p>")
 
 
-def box(title: str, text: str, kind: str = "isr-note") -> str:
-    return block(f"<p><strong>{escape(title)}</strong> {escape(text)}</p>", f"isr-box {kind}")
+def box(title: str, words: str, kind: str = "isr-note") -> str:
+    return block(f"<p><strong>{text(title)}</strong> {text(words)}</p>", f"isr-box {kind}")
 
 
-def command(text: str) -> str:
-    return block(f"<pre>{escape(text)}</pre>")
+def command(words: str) -> str:
+    return block(f"<pre>{text(words)}</pre>")
 
 
-def png(figure: Figure) -> bytes:
-    from PIL import Image
-
-    drawn, packed = io.BytesIO(), io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(drawn, format="png", dpi=130, facecolor="white")
-    Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-        packed, "png"
-    )  # a third of the size
+def png(*figures: Figure) -> bytes:
+    """Figures side by side, in 256 colours, which take a third of the space."""
+    images, packed = [], io.BytesIO()
+    for figure in figures:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            figure.savefig(drawn := io.BytesIO(), format="png", dpi=170, facecolor="white")
+        images.append(np.asarray(Image.open(drawn).convert("RGB")))
+    Image.fromarray(np.hstack(images)).quantize(256, Image.Quantize.MAXCOVERAGE).save(packed, "png")
     return packed.getvalue()
 
 
-def picture(image: bytes, caption: str, alt: str) -> str:
-    source = "data:image/png;base64," + base64.b64encode(image).decode()
-    return f'<figure><img src="{source}" alt="{escape(alt)}"><figcaption>{escape(caption)}</figcaption></figure>'
+def picture(panels: Sequence[Figure], caption: str, alt: str) -> str:
+    """Each panel is an image of its own, so that on a phone they stand one above another at full size."""
+    images = "".join(
+        f'<img src="data:image/png;base64,{base64.b64encode(png(panel)).decode()}" '
+        f'alt="{text(f"{panel.axes[0].get_title()} {alt}".strip())}">'
+        for panel in panels
+    )
+    return f'<figure><div class="isr-panels">{images}</div><figcaption>{text(caption)}</figcaption></figure>'
 
 
 def table(
@@ -63,83 +73,57 @@ def table(
     labels: bool = True,
     links: Mapping[str, str] | None = None,
 ) -> str:
-    """A table with its CSV.
+    """A table with its CSV, which `Run.table` describes. Its anchor is its name."""
 
-    `best` is `low`, `high` or `zero` to mark the best method in each row, or a mapping from
-    column to one of those to mark it in each column. With `labels`, names of methods and
-    concepts in the index become their labels. `links` turns a cell's text into a link.
-    """
-    marks, shown = _best_cells(frame, best, decimals), pretty if labels else str
-
-    def cell(value: Any, marked: bool, column: object) -> str:
-        if str(column).endswith("-sided") and value < 10**-decimals:  # a p-value is never 0
-            return f"<td>&lt;{10**-decimals:.{decimals}f}</td>"
+    def cell(value: Any) -> str:
         if isinstance(value, str):
-            text = f'<a href="{links[value]}">{escape(value)}</a>' if links and value in links else escape(value)
-            return f'<td class="isr-text">{text}</td>'
-        text = (
-            "\u2013"
-            if pd.isna(value)
-            else f"{value:,}"
-            if isinstance(value, int | np.integer)
-            else f"{round(value, decimals) + 0.0:.{decimals}f}"
-        )
-        return f"<td><strong>{text}</strong></td>" if marked else f"<td>{text}</td>"
+            return f'<a href="{escape(links[value])}">{text(value)}</a>' if links and value in links else text(value)
+        return f"{value:,}" if isinstance(value, int | np.integer) else f"{value:z.{decimals}f}"
 
-    keys = [key if isinstance(key, tuple) else (key,) for key in frame.index]
-    head = "".join(f'<th scope="col" class="isr-text">{_heading(level or "")}</th>' for level in frame.index.names)
-    head += "".join(
-        f'<th scope="col"{"" if pd.api.types.is_numeric_dtype(frame[c]) else " class=isr-text"}>{_heading(c)}</th>'
-        for c in frame.columns
+    def p_value(value: float) -> str:  # never printed as 0
+        return f"&lt;{10**-decimals:.{decimals}f}" if value < 10**-decimals else cell(value)
+
+    def heading(key: object) -> str:
+        return text(re.sub(r"^(?!iOSC|p |nDCG)\w", lambda first: first[0].upper(), pretty(key)))
+
+    words = np.where(frame.map(lambda value: isinstance(value, str)), "isr-text", "")
+    shown = frame.rename_axis([name and heading(name) for name in frame.index.names])
+    shown.columns = frame.columns.set_names([None] * frame.columns.nlevels)
+    styler = (
+        Styler(shown, uuid="", cell_ids=False)
+        .format(cell, na_rep="\u2013")
+        .format(p_value, [column for column in frame if str(column).startswith("p ")], na_rep="\u2013")
+        .format_index(lambda key: text(pretty(key) if labels else str(key)))
+        .format_index(heading, axis=1)
+        .set_td_classes(pd.DataFrame(words, frame.index, frame.columns).mask(_best(frame, best, decimals), "isr-best"))
     )
-    body = ""
-    for at, (key, values) in enumerate(zip(keys, frame.itertuples(index=False), strict=True)):
-        starts = len(key) == 1 or at == 0 or keys[at - 1][0] != key[0]
-        size = (
-            next((n for n, other in enumerate(keys[at:]) if other[0] != key[0]), len(keys) - at) if len(key) > 1 else 1
-        )
-        names = f'<th scope="row" rowspan="{size}">{escape(shown(key[0]))}</th>' if starts else ""
-        names += "".join(f'<th scope="row" class="isr-source">{escape(shown(part))}</th>' for part in key[1:])
-        cells = "".join(cell(value, marks[at, column], frame.columns[column]) for column, value in enumerate(values))
-        body += f"<tr{' class=isr-first' if starts else ''}>{names}{cells}</tr>\n"
+    grid = re.sub(r'(?s)<style.*?</style>| id="T_\w*"| (row|col)\d+(?=[ \w-]*")|\n +', "", styler.to_html())
     data = base64.b64encode(as_csv(frame).encode()).decode()
     download = f'<a download="{escape(name)}.csv" href="data:text/csv;base64,{data}">CSV</a>'
-    grid = (
-        '<div class="isr-scroll" '
-        f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></div>'
-    )
+    grid = f'<div class="isr-scroll isr-keys-{frame.index.nlevels}" tabindex="0">{grid}</div>'
     if folded:
-        return block(f"<details><summary>{escape(caption)}</summary>{grid}<p>{download}</p></details>")
-    return block(f'<p class="isr-caption">{escape(caption)} {download}</p>{grid}')
-
-
-def _heading(key: object) -> str:
-    text = pretty(key)
-    return escape(text if text[:4] in ("iOSC", "p on", "p tw") else text[:1].upper() + text[1:])
-
-
-def _best_cells(frame: pd.DataFrame, best: str | Mapping[str, str] | None, decimals: int) -> np.ndarray:
-    """The unmodified embedding is not a method, so it is never marked. Sources compete apart."""
-    marks = np.zeros(frame.shape, bool)
-
-    def winners(values: np.ndarray, rule: str) -> np.ndarray:
-        values = values.astype(float).round(decimals)
-        known = values[~np.isnan(values)]
-        return values == known[_BEST[rule](known)] if len(known) > 1 else np.zeros(len(values), bool)
-
-    if isinstance(best, str):
-        methods = np.array([column not in ("original", "chance") for column in frame.columns])
-        for at, row in enumerate(frame.to_numpy()):
-            marks[at, methods] = winners(row[methods], best)
-    elif best:
-        keys = [key if isinstance(key, tuple) else (key,) for key in frame.index]
-        rivals = np.array(
-            [
-                f"{str(key[0]).rpartition(' | ')[0]} {key[1:]}" if not str(key[0]).endswith("original") else ""
-                for key in keys
-            ]
+        return block(
+            f'<details id="{escape(name)}"><summary>{text(caption)}</summary>{grid}<p>{download}</p></details>'
         )
-        for at, column in enumerate(frame.columns):
-            for group in set(rivals) - {""} if column in best else ():
-                marks[rivals == group, at] = winners(frame[column].to_numpy()[rivals == group], best[column])
+    return block(f'<p class="isr-caption" id="{escape(name)}">{text(caption)} {download}</p>{grid}')
+
+
+def _best(frame: pd.DataFrame, best: str | Mapping[str, str] | None, decimals: int) -> pd.DataFrame:
+    """The unmodified embedding is not a method, so it is never marked. Rows compete if only their method differs."""
+
+    def winners(values: pd.Series, rule: str) -> pd.Series:
+        cost = {"low": values, "high": -values, "zero": values.abs()}[rule].astype(float).round(decimals)
+        return cost.eq(cost.min()) & (cost.count() > 1)
+
+    marks = pd.DataFrame(False, frame.index, frame.columns)
+    if isinstance(best, str):
+        methods = [column for column in frame if column not in ("original", "chance")]
+        marks[methods] = frame[methods].apply(winners, axis=1, rule=best)
+    keys = frame.index.to_frame(index=False)
+    method = keys.pop("method" if "method" in keys else keys.columns[0])
+    for column, rule in best.items() if isinstance(best, Mapping) else ():
+        if column in frame:
+            values = frame[column].reset_index(drop=True).mask(method == "original")
+            rivals = values.groupby([keys[key].astype(str) for key in keys] or np.zeros(len(values)))
+            marks[column] = rivals.transform(winners, rule).to_numpy(bool)
     return marks

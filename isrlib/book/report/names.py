@@ -1,6 +1,6 @@
 """One label and one colour for each method, throughout the book."""
 
-from isrlib.book.experiments.settings import ORIGINAL, label
+from isrlib.book.experiments.settings import ORIGINAL, group_key, label
 from isrlib.methods import METHODS
 
 _OTHERS = {
@@ -19,15 +19,18 @@ PALETTE = (
 
 
 def pretty(key: object) -> str:
-    """A method, a concept, a group ("a + b") or several of those ("a | b"), as a reader should see it."""
-
-    def one(part: str) -> str:
-        return (
-            METHODS[part].label if part in METHODS else _OTHERS.get(part) or " vs ".join(map(label, part.split(" + ")))
-        )
-
-    return ": ".join(map(one, str(key).split(" | ")))
+    """A method, a concept, a group of concepts or a tuple of those, as a reader should see it."""
+    if isinstance(key, tuple):
+        return ": ".join(map(pretty, key))
+    name = group_key(key) if isinstance(key, list) else str(key)
+    return METHODS[name].label if name in METHODS else _OTHERS.get(name) or " vs ".join(map(label, name.split(" + ")))
 
 
 def colour(method: str) -> str:
-    return PALETTE[list(METHODS).index(method) % len(PALETTE)] if method in METHODS else "#555555"
+    return (
+        PALETTE[list(METHODS).index(method) % len(PALETTE)]
+        if method in METHODS
+        else "#777777"
+        if method == ORIGINAL
+        else "#000000"
+    )

@@ -51,7 +51,7 @@ def tables(folder: Path) -> pd.DataFrame:
                 None, (result.record["embedding"], "size " + result.record["parameters"]["size"], result.record["note"])
             )
         )
-        gaps = distance(result.table) if result.table.index.nlevels == 2 else {}
+        gaps = distance(result.table) if "source" in result.table.index.names else {}
         gap = "; ".join(f"{value:.3f} {source} ({cells} cells)" for source, (value, cells) in gaps.items())
         rows[title] = (subject, chapter, about, gap or "nothing to compare")
     return pd.DataFrame.from_dict(

@@ -1,18 +1,19 @@
 """A notebook's outputs: shown as HTML, and kept as result files."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
 from isrlib.book.report import html, paper
 from isrlib.book.report.results import write_result
-from isrlib.errors import UnavailableError
+from isrlib.errors import IsrError, UnavailableError
 from isrlib.files import atomic
 
 
@@ -21,46 +22,64 @@ class Page:
         self.chapter, self.folder, self.record = chapter, folder, record
 
     def show(self, markup: str, glue: str | None = None) -> None:
-        """`glue` names the output, so that another page of the book can show it too."""
-        metadata = {"scrapbook": {"name": glue, "mime_prefix": ""}} if glue else {}
+        metadata = {"scrapbook": {"name": glue, "mime_prefix": ""}} if glue else {}  # another page can then show it
         display({"text/html": markup}, raw=True, metadata=metadata)
 
-    def say(self, text: str) -> None:
-        self.show(html.paragraph(text))
+    def say(self, text: str, glue: str | None = None) -> None:
+        """Show a paragraph. Put every sentence with a number in it here, so that it follows the run."""
+        self.show(html.paragraph(text), glue)
 
     def note(self, title: str, text: str) -> None:
+        """Show a paragraph in a box."""
         self.show(html.box(title, text))
 
     def keep(self, name: str, frame: pd.DataFrame, **record: Any) -> None:
-        """Write a result file. `record` adds to or corrects what is said of its origin."""
+        """Write a table as `CHAPTER-NAME.csv`, unshown. `record` adds to or corrects what is said of its origin."""
         write_result(self.folder, f"{self.chapter}-{name}", frame, self.record | record)
 
     def table(
-        self,
-        name: str,
-        frame: pd.DataFrame,
-        caption: str,
-        *,
-        record: Mapping[str, Any] | None = None,
-        glue: bool = False,
-        **style: Any,
+        self, name: str, frame: pd.DataFrame, caption: str, *, record: Mapping[str, Any] | None = None, **style: Any
     ) -> None:
+        """Show a table, and keep it.
+
+        Args:
+            name: of its file and its anchor, after the chapter's.
+            frame: the table.
+            caption: what it shows.
+            record: as for `keep`.
+            style: `decimals`; `folded=True`; `labels=False` to show the rows' names as they are; `links`, from a cell's
+                text to an address; and `best`, which is `low`, `high` or `zero` to mark the best method in each row, or
+                a dictionary from column to one of those.
+        """
         self.keep(name, frame, **(record or {}))
-        self.show(html.table(frame, caption, f"{self.chapter}-{name}", **style), name if glue else None)
+        glue = name if style.pop("glue", False) else None
+        self.show(html.table(frame, caption, f"{self.chapter}-{name}", **style), glue)
 
-    def compare(
-        self, number: int, ours: Mapping[str, pd.DataFrame], caption: str, quoted: tuple[str, ...] = (), **style: Any
+    def beside_paper(
+        self, number: int, scores: pd.DataFrame, value: str, caption: str, quoted: Iterable[str] = (), **style: Any
     ) -> None:
-        """Our version of one of the paper's tables, row by row under the paper's."""
-        if any(not table.empty for table in ours.values()):
-            self.table(paper.name_of(number), paper.beside(number, ours, quoted), f"Table {number}. {caption}", **style)
+        """Show the column `value` of our scores as the paper's table of that number, as `paper.beside` lays it out."""
+        if len(scores):
+            table = paper.beside(number, scores, value, quoted)
+            self.table(paper.name_of(number), table, f"Table {number}. {caption}", **style)
 
-    def figure(self, figure: Figure, caption: str, alt: str, *, name: str | None = None) -> None:
-        image = html.png(figure)
-        if name:
-            with atomic(self.folder / f"{self.chapter}-{name}.png") as partial:
-                partial.write_bytes(image)
-        self.show(html.block(html.picture(image, caption, alt)))
+    def confirm(self, value: float, scores: pd.DataFrame, column: str, **where: Any) -> None:
+        """Check that a value worked out in the open is the mean of `column` over the rows of `scores` that match."""
+        rows = scores.reset_index()
+        cells = rows[rows[list(where)].eq(pd.Series(where, dtype=object)).all(axis=1)][column]
+        if cells.empty:
+            return self.say("With these parameters the table has no cell for the case above.")
+        if not np.isclose(value, cells.mean(), rtol=1e-4, atol=1e-5):
+            raise IsrError(f"The case in the open gave {value:.6f}, but its cell of the table is {cells.mean():.6f}.")
+        self.say(f"The case above equals its cell of the table: {cells.mean():z.4f}.")
+
+    def figure(self, panels: Figure | Sequence[Figure], caption: str, alt: str, **names: str) -> None:
+        """Show one Matplotlib figure or several, with a caption and text for those who cannot see it."""
+        panels = [panels] if isinstance(panels, Figure) else panels
+        if "name" in names:
+            with atomic(self.folder / f"{self.chapter}-{names['name']}.png") as partial:
+                partial.write_bytes(html.png(*panels))
+        self.show(html.block(html.picture(panels, caption, alt)), names.get("glue"))
 
     @contextmanager
     def if_available(self) -> Iterator[None]:

@@ -1,11 +1,11 @@
 """The paper's printed tables, and ours set beside them.
 
-Each CSV in `published/` is one table as printed, with this library's names for its rows and
-columns. A blank is a cell that our copy of the paper has lost. Figure 1 holds the two
-approximate values that its description gives.
+Each CSV in `published/` is one table as printed, with this library's names for its rows and columns: a line for each
+key of the columns, a line with the keys of the rows, and the cells. A blank is a cell that could not be read. Figure 1
+holds the two approximate values that the paper's text gives.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -19,70 +19,50 @@ def name_of(item: int | str) -> str:
 
 
 def published(item: int | str) -> pd.DataFrame:
-    """A table as printed, with text for its row and column names."""
-    file = Path(__file__).with_name("published") / f"{name_of(item)}.csv"
-    frame = pd.read_csv(file, index_col=0, converters={0: str})
-    return frame.set_axis(frame.index.map(str))
+    """A table as printed. The names of its rows and columns are text."""
+    cells = pd.read_csv(Path(__file__).with_name("published") / f"{name_of(item)}.csv", header=None, dtype=str)
+    top = int(cells.iloc[:, -1].isna().argmax())
+    left = int(cells.iloc[top].count())
+    heads = cells.iloc[:top, left:].T.set_axis(cells.iloc[:top, 0].tolist(), axis=1)
+    body = cells.iloc[top + 1 :].set_index(list(range(left))).rename_axis(cells.iloc[top, :left].tolist())
+    return body.astype(float).set_axis(heads.set_index(list(heads)).index, axis=1)
 
 
-def _joined(frame: pd.DataFrame, keys: str | list[str]) -> pd.Series:
-    return frame[[keys] if isinstance(keys, str) else keys].astype(str).agg(" | ".join, axis=1)
+def tidy(item: int | str, value: str = "value") -> pd.DataFrame:
+    """A printed table with a row for each cell, as our own scores have. Its `reading` is `paper`."""
+    return published(item).melt(value_name=value, ignore_index=False).dropna().reset_index().assign(reading=PAPER)
 
 
-def by_reading(
-    frame: pd.DataFrame, value: str, rows: str | list[str], columns: str | list[str]
-) -> dict[str, pd.DataFrame]:
-    """A tidy frame as one wide table for each reading. Several keys are joined with " | "."""
-    if frame.empty:
-        return {}
-    keyed = pd.DataFrame(
-        {"row": _joined(frame, rows), "column": _joined(frame, columns), "value": frame[value].astype(float)}
-    )
-    name = rows if isinstance(rows, str) else " | ".join(rows)
-    return {
-        str(reading): part.pivot_table("value", "row", "column", sort=False).rename_axis(index=name, columns=None)
-        for reading, part in keyed.groupby(frame["reading"], sort=False)
-    }
+def beside(item: int | str, ours: pd.DataFrame, value: str = "value", quoted: Iterable[str] = ()) -> pd.DataFrame:
+    """Our scores laid out as a printed table, each row under the paper's where it has one.
 
-
-def beside(item: int | str, ours: Mapping[str, pd.DataFrame], quoted: tuple[str, ...] = ()) -> pd.DataFrame:
-    """Our rows and columns, each row under the paper's where it has one. `quoted` adds rows of the paper's."""
+    `ours` has a row for each cell, with the table's keys and `reading` among its columns. `quoted` names methods for
+    which the paper's rows are shown though we have none.
+    """
     printed = published(item)
-    columns = list(dict.fromkeys(column for table in ours.values() for column in table.columns))
-    keys = list(dict.fromkeys(row for table in ours.values() for row in table.index))
-    if quoted or set(keys) >= set(printed.index) and not printed.index[0].isdigit():
-        keys = [
-            *(row for row in printed.index if row in keys or row in quoted),
-            *(row for row in keys if row not in printed.index),
-        ]
-    sources = {PAPER: printed.reindex(columns=columns).dropna(how="all"), **ours}
-    rows = {(row, source): table.loc[row] for row in keys for source, table in sources.items() if row in table.index}
-    return (
-        pd.DataFrame.from_dict(rows, orient="index")
-        .reindex(columns=columns)
-        .rename_axis([printed.index.name, "source"])
+    rows, columns = list(printed.index.names), list(printed.columns.names)
+    ours, theirs = ours.astype(dict.fromkeys(rows + columns, str)), tidy(item, value)
+    wanted = {key: {*ours[key], *(quoted if key == "method" else ())} for key in rows + columns}
+    both = pd.concat([theirs[theirs[list(wanted)].isin(wanted).all(axis=1)], ours]).rename(
+        columns={"reading": "source"}
     )
+    for key in rows + columns:  # in our order, or the paper's where it has all our names
+        order = theirs[key] if wanted[key] <= set(theirs[key]) else pd.concat([ours[key], both[key]])
+        both[key] = pd.Categorical(both[key], order.unique())
+    both["source"] = pd.Categorical(both["source"], both["source"].unique())
+    return both.pivot_table(value, [*rows, "source"], columns, observed=True)
 
 
-def iterations_in(number: int, frame: pd.DataFrame, keys: list[str]) -> dict[str, pd.DataFrame]:
-    """Our values for the cells of a published table of iterations, whose columns are `keys`, joined."""
-    printed = published(number)
-    same = _joined(frame, keys).isin(printed.columns) & frame["iteration"].astype(str).isin(printed.index)
-    return by_reading(frame[same], "value", "iteration", keys)
+def cells_of(number: int, ours: pd.DataFrame) -> pd.DataFrame:
+    """Those of our rows that have a cell in a printed table."""
+    cells = tidy(number).drop(columns=["value", "reading"])
+    return ours[pd.MultiIndex.from_frame(ours[list(cells)].astype(str)).isin(pd.MultiIndex.from_frame(cells))]
 
 
 def with_iterations(frame: pd.DataFrame, numbers: Iterable[int], keys: list[str]) -> pd.DataFrame:
-    """Add such tables to a tidy frame as one more reading, where it has the same columns."""
-    have = set(_joined(frame, keys))
-    rows = [
-        {"reading": PAPER, "iteration": int(iteration), "value": value}
-        | dict(zip(keys, column.split(" | "), strict=True))
-        for table in map(published, numbers)
-        for column in table.columns
-        for iteration, value in table[column].dropna().items()
-        if column in have
-    ]
-    return pd.concat([frame, pd.DataFrame(rows)], ignore_index=True) if rows else frame
+    """Add printed tables of iterations to our scores as one more reading, where the `keys` agree."""
+    printed = [tidy(number).astype({"iteration": int}).merge(frame[keys].drop_duplicates()) for number in numbers]
+    return pd.concat([frame, *printed], ignore_index=True)
 
 
 def headline(own: pd.DataFrame) -> pd.DataFrame:
@@ -97,9 +77,8 @@ def headline(own: pd.DataFrame) -> pd.DataFrame:
 
 def distance(table: pd.DataFrame) -> dict[str, tuple[float, int]]:
     """For each of our sources in a table from `beside`: the mean absolute gap to the paper, and over how many cells."""
-    sources = dict(list(table.groupby(level=1, sort=False)))
-    if PAPER not in sources:
+    sources = {source: part.droplevel("source") for source, part in table.groupby(level="source", sort=False)}
+    if (printed := sources.pop(PAPER, None)) is None:
         return {}
-    printed = sources.pop(PAPER).droplevel(1)
-    gaps = {str(source): (part.droplevel(1) - printed).abs().stack().dropna() for source, part in sources.items()}
-    return {source: (float(gap.to_numpy().mean()), len(gap)) for source, gap in gaps.items() if len(gap)}
+    gaps = {str(source): (part - printed).abs().stack().dropna() for source, part in sources.items()}
+    return {source: (float(gap.mean()), len(gap)) for source, gap in gaps.items() if len(gap)}

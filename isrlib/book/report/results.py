@@ -26,11 +26,18 @@ class Result:
 
 
 def as_csv(table: pd.DataFrame) -> str:
+    """With one line of headings: where the columns have two keys, the first joins those of the rows."""
+
     def text(value: Any) -> Any:
         return "'" + value if isinstance(value, str) and re.match(r"\s*[=+\-@]|['\t\r]", value) else value
 
+    table = _stacked(table)
     flat = table.reset_index(drop=_index_levels(table) == 0)
     return "\ufeff" + flat.map(text).rename(columns=text).to_csv(index=False, float_format="%.6g", lineterminator="\n")
+
+
+def _stacked(table: pd.DataFrame) -> pd.DataFrame:
+    return table.stack(0).dropna(how="all") if table.columns.nlevels > 1 else table
 
 
 def _index_levels(table: pd.DataFrame) -> int:
@@ -39,7 +46,7 @@ def _index_levels(table: pd.DataFrame) -> int:
 
 def write_result(folder: Path, name: str, table: pd.DataFrame, record: dict[str, Any]) -> None:
     write_text(folder / f"{name}.csv", as_csv(table))
-    full = {"format": FORMAT, "version": VERSION, "index": _index_levels(table), **record}
+    full = {"format": FORMAT, "version": VERSION, "index": _index_levels(_stacked(table)), **record}
     write_text(folder / f"{name}.json", json.dumps(full, ensure_ascii=False, default=str) + "\n")
 
 

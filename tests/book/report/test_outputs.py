@@ -1,6 +1,9 @@
+import re
+
 import pandas as pd
 import pytest
 
+from isrlib import IsrError
 from isrlib.book.report import charts, findings, html, overview, paper
 from isrlib.book.report.page import Page
 from isrlib.book.report.results import read_result, write_result
@@ -13,7 +16,7 @@ TABLE = pd.DataFrame({"before": [-1.5, *range(6)], "after": 0.0, "near": ODD[::-
 def test_odd_words_stay_text_in_pages_plots_and_csv(tmp_path):
     markup = html.table(TABLE, "<i>", "name")
     assert "<b>" not in markup and "<i>" not in markup and "&lt;b&gt;" in markup and "mathjax_ignore" in markup
-    assert html.png(charts.before_and_after(TABLE, "x")).startswith(b"\x89PNG")  # $x^$ is not valid mathtext
+    assert html.png(*charts.before_and_after(TABLE, "x")).startswith(b"\x89PNG")  # $x^$ is not valid mathtext
     write_result(tmp_path, "t", TABLE, {})
     lines = (tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines[1].startswith("<b>,-1.5,") and lines[3].startswith("'=1+1,") and lines[4].endswith(",'-ing")
@@ -21,14 +24,29 @@ def test_odd_words_stay_text_in_pages_plots_and_csv(tmp_path):
 
 
 def test_the_best_method_is_marked_and_the_original_never_is():
-    markup = html.table(pd.DataFrame({"original": [0.1], "lp": [0.5], "isr": [0.2]}), "", "", best="low")
-    assert markup.count("<strong>") == 1 and "<strong>0.200" in markup
+    scores = pd.DataFrame({"original": [0.1], "lp": [0.5], "isr": [0.2]})
+    for markup in (html.table(scores, "", "", best="low"), html.table(scores.T, "", "", best={0: "low"})):
+        assert re.findall(r'isr-best" *>([\d.]+)', markup) == ["0.200"]
+
+
+def test_a_mark_of_writing_direction_is_spelt_out():
+    assert "a\\u202eb" in html.paragraph("a\u202eb")
+
+
+def test_a_case_that_differs_from_its_cell_is_an_error(tmp_path, monkeypatch):
+    page, shown, scores = Page("c", tmp_path, {}), [], pd.DataFrame({"method": ["lp", "isr"], "weat": [0.1, 0.2]})
+    monkeypatch.setattr(page, "say", shown.append)
+    page.confirm(0.2, scores, "weat", method="isr")
+    assert shown == ["The case above equals its cell of the table: 0.2000."]
+    with pytest.raises(IsrError, match="its cell of the table is 0.1"):
+        page.confirm(0.2, scores, "weat", method="lp")
 
 
 def test_the_gap_to_the_paper_by_hand(tmp_path):
-    ours = pd.DataFrame({"original": [0.71], "isr": [0.326], "leace": [9.0]}, index=["gender + pleasant-unpleasant"])
+    ours = pd.DataFrame({"method": ["original", "isr", "leace"], "value": [0.71, 0.326, 9.0], "reading": "as run"})
+    ours["group"] = "gender + pleasant-unpleasant"
     record = {"embedding": "mine", "parameters": {"size": "quick"}, "note": ""}
-    write_result(tmp_path, "weat-table-01", paper.beside("table-01", {"as run": ours}), record)
+    write_result(tmp_path, "weat-table-01", paper.beside("table-01", ours), record)
     rows = overview.tables(tmp_path)
     assert rows.loc["Table 1"].tolist()[2:] == ["mine, size quick", "0.200 as run (2 cells)"]
     assert (len(rows), (rows["run on"] == "not run").sum()) == (28, 27)
@@ -37,7 +55,7 @@ def test_the_gap_to_the_paper_by_hand(tmp_path):
 def test_a_table_of_iterations_keeps_the_cells_that_the_paper_has():
     ours = pd.DataFrame({"iteration": [0, 5, 0], "score": "WEAT", "method": ["isr", "isr", "lp"], "value": [1, 2, 3]})
     ours["reading"] = "as run"
-    assert paper.iterations_in(2, ours, ["score", "method"])["as run"].to_dict() == {"WEAT | isr": {"0": 1.0}}
+    assert paper.cells_of(2, ours).empty and len(paper.cells_of(2, ours.assign(iteration=10))) == 2
     added = paper.with_iterations(ours, [2], ["score", "method"]).iloc[3:]
     assert added[["reading", "iteration", "method", "value"]].to_numpy().tolist() == [["paper", 10, "isr", 0.026]]
 
