@@ -1,1 +1,5 @@
-"""What only the chapters need."""
+"""What a chapter needs besides the library. Notebooks import only the names in `__init__.pyi`."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

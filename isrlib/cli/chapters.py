@@ -46,19 +46,21 @@ def report(
 def run(
     words: Annotated[
         list[str],
-        Argument(metavar="CHAPTER [-p NAME VALUE]...", help="Such as: weat -p seed 1 -p methods '[lp, isr]'."),
+        Argument(
+            metavar="CHAPTER|FILE.ipynb [-p NAME VALUE]...", help="Such as: weat -p seed 1 -p methods '[lp, isr]'."
+        ),
     ],
     output: Annotated[str, Option("--output", "-o", help="Ends in .ipynb.")],
     strict: Strict = False,
 ) -> None:
-    """Run one chapter. Its tables go to the parameter output_dir."""
+    """Run one chapter, or a notebook of your own. Its tables go to results/NAME, where NAME is the output's."""
     from isrlib.book.runner.execute import run_chapter
 
     parameters, rest = _parameters(words)
     if len(rest) != 1:
         raise IsrError(f"Give one chapter, and each parameter as -p NAME VALUE; got: {' '.join(words)}")
-    run_chapter(rest[0], parameters, output, strict=strict)
-    print(f"Wrote {output}")
+    folder = run_chapter(rest[0], parameters, output, strict=strict)
+    print(f"Wrote {output}" + f", and its tables in {folder}" * (folder != Path(".") and folder.is_dir()))
 
 
 def book(

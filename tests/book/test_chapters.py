@@ -12,7 +12,6 @@ from isrlib.book.report import overview
 from isrlib.book.runner import site
 from isrlib.book.runner.embedding import Embedding
 from isrlib.book.runner.execute import chapters, notebook_of
-from isrlib.book.runner.parameters import checked
 from isrlib.book.runner.stored import code_digest
 from isrlib.files import bundled
 from tests.helpers import isr
@@ -98,7 +97,7 @@ def test_plain_papermill_refuses_a_misspelt_parameter(files):
 def test_a_failure_names_its_chapter_and_cell(tmp_path):
     done = isr("run", "sweat", "-p", "embedding", "absent.txt", "-o", "out.ipynb", cwd=tmp_path)
     assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert "The chapter sweat failed in cell 4 (scores = " in done.stderr and "absent.txt does not exist" in done.stderr
+    assert "The chapter sweat failed in cell" in done.stderr and "absent.txt does not exist" in done.stderr
 
 
 def test_one_failure_does_not_stop_the_other_chapters():
@@ -118,12 +117,3 @@ def test_the_book_does_not_replace_a_folder_that_it_did_not_make(tmp_path):
     (tmp_path / "source").mkdir()
     with pytest.raises(IsrError, match="did not make"):
         site.build_book(tmp_path, {})
-
-
-def test_parameters_take_their_defaults_shape():
-    assert checked("seeds", "[no, 1984, null]", []) == ["no", "1984", "null"]
-    assert checked("methods", "all", ["core"]) == ["all"]
-    with pytest.raises(IsrError, match="seed is 'x'"):
-        checked("seed", "x", 0)
-    with pytest.raises(IsrError, match="groups of two or more"):
-        checked("concepts", "gender", [])

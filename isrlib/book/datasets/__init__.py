@@ -1,1 +1,7 @@
 """Public evaluation data: read from `ISRLIB_DATA`, or downloaded once and checked."""
+
+import pkgutil
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, [module.name for module in pkgutil.iter_modules(__path__)])

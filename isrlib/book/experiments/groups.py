@@ -1,5 +1,9 @@
 """The groups of concepts in the paper's tables: each chapter's default."""
 
+from isrlib.book.experiments.settings import group_key
+
+key = group_key  # what a group of concepts is called in a table
+
 _GENDER, _NAMES, _NATION = "gender-large", "names-large", "nationality-large"
 _PLEASANT, _CAREER, _ACHIEVE = "pleasant-unpleasant-large", "career-family-large", "achieve-anxious-large"
 

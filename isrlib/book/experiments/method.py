@@ -28,7 +28,7 @@ def frames(group: Group, transform: Transform) -> list[dict[str, Any]]:
 
 def explorer_data(groups: Sequence[Group], settings: Settings) -> list[dict[str, Any]]:
     """For each group: its words, and each method's frames. iOSCaR also appears as run."""
-    runs = {METHODS[method].label: (method, WRITTEN) for method in settings.methods}
+    runs = {METHODS[method].label if method in METHODS else method: (method, WRITTEN) for method in settings.methods}
     if "ioscar" in settings.methods:
         runs["iOSCaR, released knot"] = ("ioscar", RUN)
     return [

@@ -1,13 +1,17 @@
 """What the protocols share: the paper's two readings, and fitting on listed words alone."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from isrlib.concepts import bundled_index
+import numpy as np
+
+from isrlib.api import Method, fitter
+from isrlib.concepts import Concept, bundled_index
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.transform import Transform
+from isrlib.core.vectors import Vectors, WordVectors, keyed_vectors
 from isrlib.errors import IsrWarning
 from isrlib.methods import METHODS, fit_lists
 
@@ -23,11 +27,18 @@ class Settings:
     methods: Sequence[str] = ("isr",)
     iterations: int = 10
     seed: int = 0
+    own: Mapping[str, Method] = field(default_factory=dict)  # the reader's functions among the methods, by name
+    vocabulary: Callable[[], Vectors] | None = None  # for the methods that look past the lists
 
     def fit(self, group: Group, method: str, reading: str = WRITTEN, **options: Any) -> Transform:
         """Fit as the paper's text says, or as its code ran, which is one iteration longer."""
         if method == ORIGINAL:
             return Transform(ORIGINAL, group[0].sides[0].shape[1], ())
+        if method in self.own:
+            listed = WordVectors(words_of(group), np.vstack([concept.rows for concept in group]))
+            return fitter(keyed_vectors(self.vocabulary() if self.vocabulary else listed), self.own[method])(group)
+        if self.vocabulary and METHODS[method].whole_vocabulary and "vocabulary" not in options:
+            options["vocabulary"] = self.vocabulary()
         options = {"iterations": self.iterations + (reading == RUN), "seed": self.seed, **options}
         with warnings.catch_warnings():
             # The tables show convergence themselves.
@@ -41,7 +52,9 @@ class Settings:
         fitted: dict[tuple[str, str], Transform] = {}
         for reading in readings:
             for method in (ORIGINAL, *self.methods):
-                same = method == ORIGINAL or not (METHODS[method].published or "iterations" in METHODS[method].options)
+                same = method not in METHODS or not (
+                    METHODS[method].published or "iterations" in METHODS[method].options
+                )
                 earlier = fitted.get((readings[0], method)) if same else None
                 fitted[reading, method] = earlier or self.fit(group, method, reading, **options)
         return fitted
@@ -51,11 +64,11 @@ def label(concept: str) -> str:
     return bundled_index().get(concept, {}).get("label", concept)
 
 
-def group_label(group: Group) -> str:
+def group_label(group: Sequence[Concept | ConceptVectors]) -> str:
     return " vs ".join(label(concept.name) for concept in group)
 
 
-def group_key(group: Group) -> str:
+def group_key(group: Sequence[Concept | ConceptVectors]) -> str:
     """What the published tables are indexed by: the concepts' names."""
     return " + ".join(concept.name for concept in group)
 

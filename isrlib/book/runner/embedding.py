@@ -18,6 +18,8 @@ class Embedding:
         self.folded: dict[str, str] = {}
         self._source: Source | None = None
         self._first_words: list[str] = []
+        self._listed: dict[str, None] = {}
+        self._vocabulary: tuple[tuple[int, int], WordVectors] | None = None
 
     @property
     def label(self) -> str:
@@ -47,6 +49,12 @@ class Embedding:
         self._first_words = survey.first_words
         return survey.rows
 
+    def vocabulary(self, ranked: int) -> WordVectors:
+        """The first `ranked` rows and those of every group so far, loaded once."""
+        if self._vocabulary is None or self._vocabulary[0] != (ranked, len(self._listed)):
+            self._vocabulary = (ranked, len(self._listed)), self.load(self._listed, ranked)
+        return self._vocabulary[1]
+
     def find(self, vectors: Vectors, concept: Concept) -> ConceptLookup:
         """Look a concept up in rows from `load`, with near matches from the rest of the embedding too."""
         found = find(vectors, concept, self._first_words)
@@ -55,13 +63,14 @@ class Embedding:
 
     def groups(self, specs: Sequence[Sequence[str | Concept]]) -> list[Group]:
         """The groups' rows. Bundled lists go to lower case, as the paper's embedding is."""
-        concepts = {spec: _concept(spec) for group in specs for spec in group}
-        vectors = self.load(word for concept in concepts.values() for word in concept.words)
+        concepts = {spec: as_in_the_paper(spec) for group in specs for spec in group}
+        words = dict.fromkeys(word for concept in concepts.values() for word in concept.words)
+        vectors, self._listed = self.load(words), self._listed | words
         lists = {spec: self.find(vectors, concept).lists for spec, concept in concepts.items()}
         return [[lists[spec] for spec in group] for group in specs]
 
 
-def _concept(spec: str | Concept) -> Concept:
+def as_in_the_paper(spec: str | Concept) -> Concept:
     concept = load_concept(spec)
     if spec not in bundled_index() or all(word.islower() for word in concept.words):
         return concept

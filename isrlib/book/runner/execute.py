@@ -1,9 +1,10 @@
 """Running one chapter through papermill."""
 
-import difflib
 import json
 import logging
 import os
+import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -11,8 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from isrlib.book.runner.parameters import assigned, checked, refuse_unknown
-from isrlib.errors import IsrError, require
-from isrlib.files import PathLike, bundled, refuse_overwrite, write_text
+from isrlib.errors import IsrError, require, unknown
+from isrlib.files import PathLike, atomic, bundled, existing_file, refuse_overwrite, write_text
+
+
+class ChapterError(IsrError):
+    """A cell failed. `cause` is the message without the cell."""
+
+    def __init__(self, message: str, cause: str) -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 def chapters() -> list[str]:
@@ -20,16 +29,23 @@ def chapters() -> list[str]:
 
 
 def notebook_of(chapter: str) -> Path:
+    """A chapter's notebook, or a reader's own by its path."""
+    if chapter.endswith(".ipynb"):
+        return existing_file(chapter)
     if chapter not in chapters():
-        near = difflib.get_close_matches(chapter, chapters(), n=1)
-        hint = f"Did you mean {near[0]}? " if near else ""
-        raise IsrError(f"There is no chapter {chapter!r}. {hint}The chapters are: {', '.join(chapters())}.")
+        raise unknown(f"There is no chapter {chapter!r}, nor does it end in .ipynb.", chapter, chapters(), "chapters")
     return bundled("notebooks") / f"{chapter}.ipynb"
 
 
 def defaults_of(chapter: str) -> dict[str, Any]:
-    cells = json.loads(notebook_of(chapter).read_bytes())["cells"]
-    return next(assigned("".join(cell["source"])) for cell in cells if "parameters" in cell["metadata"].get("tags", ()))
+    file = notebook_of(chapter)
+    try:
+        cells = [
+            cell for cell in json.loads(file.read_bytes())["cells"] if "parameters" in cell["metadata"].get("tags", ())
+        ]
+        return assigned(re.sub(r"(?m)^[%!].*", "", "".join(cells[0]["source"]))) if cells else {}
+    except (ValueError, KeyError, TypeError, SyntaxError) as error:
+        raise IsrError(f"{file} is no notebook, or its parameters are not Python ({error}). Repair it.") from error
 
 
 def execute(
@@ -53,6 +69,8 @@ def execute(
                 notebook_of(chapter),
                 Path(folder, "run.ipynb"),
                 values,
+                kernel_name="python3",
+                language="python",
                 progress_bar=bar and sys.stderr.isatty(),
                 request_save_on_cell_execute=False,
                 log_output=True,
@@ -64,10 +82,7 @@ def execute(
             cause = (
                 error.evalue if error.ename in ("IsrError", "UnavailableError") else f"{error.ename}: {error.evalue}"
             )
-            first_line = error.source.strip().splitlines()[0]
-            raise IsrError(
-                f"The chapter {chapter} failed in cell {error.exec_count} ({first_line}): {cause}"
-            ) from error
+            raise ChapterError(f"The chapter {chapter} failed in cell {error.exec_count}: {cause}", cause) from error
         except RuntimeError as error:
             raise IsrError(f"The chapter {chapter} stopped ({error}). It may have run out of memory.") from error
     for cell in notebook.cells:
@@ -86,8 +101,34 @@ def save(notebook: Any, path: PathLike, *, as_source: bool = False) -> None:
     write_text(path, require("nbformat", "book").writes(notebook) + "\n")
 
 
-def run_chapter(chapter: str, parameters: Mapping[str, Any], output: PathLike, *, strict: bool = False) -> None:
+def run_chapter(chapter: str, parameters: Mapping[str, Any], output: PathLike, *, strict: bool = False) -> Path:
+    """Run a chapter or a notebook of your own, as `isr run` does.
+
+    Args:
+        chapter: a chapter's name, or the path of an `.ipynb`.
+        parameters: values for its cell of parameters.
+        output: the `.ipynb` to write.
+        strict: fail where data or a model is missing.
+
+    Returns:
+        The folder with its tables: `output_dir` if that is given, and else one in `results` named after `output`.
+    """
     if not str(output).endswith(".ipynb"):
         raise IsrError(f"The output {output} must end in .ipynb.")
     refuse_overwrite([output], [notebook_of(chapter)])
-    save(execute(chapter, parameters, strict=strict, bar=True), output)
+    default = defaults_of(chapter).get("output_dir")
+    own_folder = default == "results" and "output_dir" not in parameters
+    folder = (
+        Path(output).parent / "results" / Path(output).stem if own_folder else parameters.get("output_dir", default)
+    )
+    save(
+        execute(
+            chapter, {**parameters, **({"output_dir": str(folder)} if own_folder else {})}, strict=strict, bar=True
+        ),
+        output,
+    )
+    if own_folder and folder.is_dir():  # the latest run's tables also stand in `results` itself
+        for file in filter(Path.is_file, folder.iterdir()):
+            with atomic(Path("results", file.name)) as partial:
+                shutil.copy(file, partial)
+    return Path(folder or ".")

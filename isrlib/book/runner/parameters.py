@@ -1,61 +1,76 @@
 """Checking a chapter's parameters. Plain papermill only warns of a wrong name, and passes lists as text."""
 
 import ast
-import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import takewhile
+from types import ModuleType
 from typing import Any
 
-from isrlib.errors import IsrError, one_of, require, whole_number
+from isrlib.errors import IsrError, one_of, require, unknown, whole_number
 
 SIZES = ("test", "quick", "paper")
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
 def assigned(source: str) -> dict[str, Any]:
-    """The names that a cell assigns, each with its value if that is a literal, and else with ""."""
+    """The names that a cell assigns, each with its value if that is a literal, and else with None."""
     values = {}
     for statement in ast.parse(source).body:
-        if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
-            try:
-                values[statement.targets[0].id] = ast.literal_eval(statement.value)
-            except ValueError:
-                values[statement.targets[0].id] = ""
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                try:
+                    values[name] = ast.literal_eval(value)
+                except ValueError:
+                    values[name] = None
     return values
 
 
 def refuse_unknown(names: Iterable[str], known: Iterable[str], owner: str) -> None:
-    known = list(known)
     for name in names:
         if name not in known:
-            near = difflib.get_close_matches(name, known, n=1)
-            hint = f"Did you mean {near[0]}? " if near else ""
-            raise IsrError(f"{owner} has no parameter {name!r}. {hint}Its parameters are: {', '.join(known)}.")
+            raise unknown(f"{owner} has no parameter {name!r}.", name, known, "parameters")
 
 
-def declared_in(chapter: str, cells: Sequence[str]) -> dict[str, Any] | None:
-    """The defaults in a notebook's own cell of parameters, which papermill's injected cell may not add to.
+def found_in(namespace: dict[str, Any], defaults: dict[str, Any], chapter: str) -> dict[str, Any]:
+    """A running notebook's parameters: the plain values that it named before it imported isrlib.
 
-    None if the cells run so far do not include it: nbval runs them without keeping a history.
+    papermill puts a misspelt name after `output_dir`, the last that a chapter declares. Any other is the reader's own.
     """
-    injected = [cell for cell in cells if cell.startswith("# Parameters\n")]
-    declared = [cell for cell in cells if "\noutput_dir = " in cell and cell not in injected]
-    if not declared:
-        return None
-    for cell in injected[-1:]:
-        refuse_unknown(assigned(cell), assigned(declared[-1]), f"The chapter {chapter}")
-    return assigned(declared[-1])
+
+    def not_ours(name: str) -> bool:
+        value = namespace[name]
+        return not str(getattr(value, "__name__" if isinstance(value, ModuleType) else "__module__", "")).startswith(
+            "isrlib"
+        )
+
+    plain = str | int | float | list | tuple | None
+    names = [name for name in takewhile(not_ours, namespace) if isinstance(namespace[name], plain)]
+    names = [name for name in names if name[0] != "_" and name != "In"]
+    late = names[names.index("output_dir") :] if "output_dir" in names else []
+    misspelt = [name for name in late if get_close_matches(name, defaults, cutoff=0.75)]
+    refuse_unknown(misspelt, defaults, f"The chapter {chapter}")
+    return {name: namespace[name] for name in (*defaults, *names) if name in namespace}
 
 
 def checked(name: str, value: Any, default: Any) -> Any:
-    """The value in the shape of the parameter's default."""
-    if isinstance(default, list):
+    """The value with the type of the parameter's default. With a default of None, text is read as a literal."""
+    if isinstance(default, list | tuple):
         value = _listed(name, value)
-    elif isinstance(default, int):
-        value = int(value) if isinstance(value, str) and value.strip().isdecimal() else value
-        whole_number(name, value, 1 if name == "iterations" else 0)
-    elif isinstance(value, str | int | float) or hasattr(value, "__fspath__"):
-        value = str(value)
-    else:
-        raise IsrError(f"{name} is {value!r}; give one value, not several.")
+        if default and type(default[0]) in _KINDS:
+            value = [checked(name, item, default[0]) for item in value]
+    elif isinstance(default, str):
+        if isinstance(value, list | tuple | dict):
+            raise IsrError(f"{name} is {value!r}; give one value, not several.")
+        value = value if value is None else str(value)
+    elif isinstance(value, str):
+        value = _typed(value)
+    if type(default) in _KINDS and value is not None and not isinstance(value, int | float):
+        raise IsrError(f"{name} is {value!r}; give {_KINDS[type(default)]}.")
+    if isinstance(default, float) and value is not None:
+        value = float(value)
+    if name in ("iterations", "seed", "splits", "repeats"):
+        whole_number(name, value, int(name == "iterations"))
     if name == "size":
         one_of(name, value, SIZES)
     if name == "concepts" and value:
@@ -68,6 +83,14 @@ def checked(name: str, value: Any, default: Any) -> Any:
     return value
 
 
+def _typed(text: str) -> Any:
+    """A Python literal, such as -1e-3 or None, or true, false or null; else the text."""
+    try:
+        return ast.literal_eval({"true": "True", "false": "False", "null": "None"}.get(text, text).strip())
+    except (ValueError, SyntaxError):
+        return text
+
+
 def _listed(name: str, value: Any) -> list[Any]:
     if isinstance(value, str) and value.lstrip().startswith("["):
         yaml = require("yaml", "book")
@@ -75,8 +98,6 @@ def _listed(name: str, value: Any) -> list[Any]:
             return yaml.load(value, yaml.BaseLoader)  # builds only text and lists, so `no` stays a word
         except yaml.YAMLError as error:
             raise IsrError(f"{name} is {value!r}, which is not a list. Write it as [a, b].") from error
-    return (
-        [list(item) if isinstance(item, tuple) else item for item in value]
-        if isinstance(value, list | tuple)
-        else [str(value)]
-    )
+    if isinstance(value, list | tuple):
+        return [list(item) if isinstance(item, tuple) else item for item in value]
+    return [value if callable(value) else str(value)]

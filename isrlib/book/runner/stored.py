@@ -35,8 +35,12 @@ def store(chapter: str, threads: int) -> None:
     save(notebook, notebook_of(chapter), as_source=True)
 
 
-if __name__ == "__main__":
+def main() -> None:
     try:
         run_all(sys.argv[1:] or chapters(), store)
     except IsrError as failure:
         sys.exit(f"error: {failure}")
+
+
+if __name__ == "__main__":
+    main()
