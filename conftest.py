@@ -14,7 +14,7 @@ collect_ignore = ["isrlib/__main__.py", "tests/releases/0.1.0", "tests/releases/
 
 
 @pytest.fixture(scope="session", autouse=True)
-def example(doctest_namespace):
+def example(doctest_namespace, tmp_path_factory):
     """The made-up embedding that docstrings call `example`: men's and career words lean one way, with *pilot*."""
     import numpy as np
 
@@ -25,3 +25,4 @@ def example(doctest_namespace):
     means = np.repeat([[2, 0], [-2, 0], [1, 2], [-1, -2], [1, 0], [-1, 0]], list(map(len, lists)), axis=0)
     rows = means @ np.eye(2, 10) + 0.3 * np.random.default_rng(0).normal(size=(len(means), 10))
     doctest_namespace["example"] = keyed_vectors(WordVectors([word for words in lists for word in words], rows))
+    doctest_namespace["folder"] = tmp_path_factory.mktemp("examples")

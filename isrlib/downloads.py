@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -84,9 +85,10 @@ def fingerprint(*parts: object) -> str:
 def remember(key: Iterable[object], compute: Callable[[], Any]) -> Any:
     """Compute a plain JSON value once, and keep it in the cache under `key` and the version."""
     file = cache_dir("results") / f"{fingerprint(__version__, *key)}.json"
-    if not file.exists():
-        write_text(file, json.dumps(compute()))
-    return json.loads(file.read_text(encoding="utf-8"))
+    with suppress(OSError, ValueError):  # absent or damaged
+        return json.loads(file.read_bytes())
+    write_text(file, text := json.dumps(compute()))
+    return json.loads(text)
 
 
 def entries(name: str) -> list[str]:

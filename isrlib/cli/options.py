@@ -4,7 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Vectors = Annotated[str, Argument(metavar="VECTORS", help="A file, glove-6b-300d, spacy:MODEL, hf:MODEL or auto.")]
+Vectors = Annotated[
+    str, Argument(metavar="VECTORS", help="A file, glove-6b-300d, spacy:MODEL, st:MODEL, hf:MODEL or auto.")
+]
 Concepts = Annotated[
     list[str],
     Option(

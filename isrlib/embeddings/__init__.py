@@ -24,17 +24,24 @@ def load_embedding(
     """Load an embedding as gensim KeyedVectors of float32.
 
     Args:
-        source: a file's path; `glove-6b-300d`, the paper's embedding; `spacy:MODEL`;
-            `hf:MODEL`, which encodes each word on its own; or `auto`, which is GloVe if it is
-            cached or can be downloaded and otherwise MiniLM, with a warning.
-        limit: keep the first so many rows. For `hf:`, so many of the tokenizer's whole words
-            (20,000 by default), to which the bundled lists are added.
-        words: keep only these, looked up as written and then by case. For `hf:`, these too.
+        source: a file's path; `glove-6b-300d`, the paper's embedding; `spacy:MODEL`; `st:MODEL`, which encodes each
+            word on its own through sentence-transformers; `hf:MODEL`, which takes the mean of a model's last layer; or
+            `auto`, which is GloVe if it is cached or can be downloaded and otherwise MiniLM, with a warning.
+        limit: keep the first so many rows. For a model, so many of its tokenizer's whole words (20,000 by default), to
+            which the bundled lists are added.
+        words: keep only these, looked up as written and then by case. For `hf:`, these as well.
         vocab: the file of words for a NumPy matrix, if it is not beside it.
         allow_pickle: read gensim's own files, which can run any code. Only for files you trust.
+
+    Returns:
+        gensim's KeyedVectors.
+
+    >>> save_embedding(example, folder / "vectors.txt")
+    >>> load_embedding(folder / "vectors.txt", words=["he", "She"]).index_to_key
+    ['he', 'she']
     """
     if limit is not None:
-        whole_number("limit", limit, 0 if str(source).startswith("hf:") else 1)
+        whole_number("limit", limit, 0 if str(source).startswith(named.MODELS) else 1)
     if isinstance(words, str):
         raise IsrError(f"words is {words!r}. Give a list of words.")
     wanted = None if words is None else list(words)
@@ -44,7 +51,7 @@ def load_embedding(
     else:
         file = FileSource(name, vocab=vocab, allow_pickle=allow_pickle)
         rows = file.survey(wanted or (), None if wanted is None else 0, limit).rows
-    if wanted is not None and not name.startswith("hf:"):
+    if wanted is not None and not name.startswith(named.MODELS):
         keys = spellings(rows, wanted)
         if missing := [word for word in wanted if word not in keys]:
             warn(f"{name} lacks {len(missing)} of the words asked for: {listing(missing)}.")
@@ -78,13 +85,13 @@ def resolve(source: PathLike) -> str:
 
 
 def is_named(name: str) -> bool:
-    return name == named.GLOVE or name.startswith(("spacy:", "hf:"))
+    return name == named.GLOVE or name.startswith(("spacy:", *named.MODELS))
 
 
 def named_rows(name: str, limit: int | None = None, words: Iterable[str] = ()) -> WordVectors:
     kind, _, model = name.partition(":")
-    if kind == "hf":
-        return named.encoded(model, limit, list(words))
+    if name.startswith(named.MODELS):
+        return named.encoded(name, limit, list(words))
     rows = named.spacy_model(model) if kind == "spacy" else named.glove()
     return head(rows, limit) if limit else rows
 
@@ -92,8 +99,8 @@ def named_rows(name: str, limit: int | None = None, words: Iterable[str] = ()) -
 def open_source(
     source: PathLike, words: Iterable[str] = (), *, encode: int | None = None, **file_options: Any
 ) -> Source:
-    """A source that holds `words`, if it can. An `hf:` model also gets its first `encode` whole words."""
+    """A source that holds `words`, if it can. A model also gets its first `encode` whole words."""
     name = resolve(source)
     if is_named(name):
-        return MemorySource(named_rows(name, encode if name.startswith("hf:") else None, words))
+        return MemorySource(named_rows(name, encode if name.startswith(named.MODELS) else None, words))
     return FileSource(name, **file_options)

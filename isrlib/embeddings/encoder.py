@@ -1,4 +1,4 @@
-"""Hugging Face models as sentence encoders, with a cache on disk."""
+"""Language models as sentence encoders, with a cache on disk."""
 
 import hashlib
 import os
@@ -13,133 +13,158 @@ from typing import Any
 import numpy as np
 
 from isrlib.core.vectors import Floats
-from isrlib.downloads import cache_dir, fingerprint
-from isrlib.errors import IsrError, UnavailableError, one_of, progress, require, warn
+from isrlib.downloads import cache_dir, fingerprint, remember
+from isrlib.embeddings.models import declared, device, first_line, pretrained, revision_of, sentence_transformer
+from isrlib.errors import IsrError, listing, one_of, progress, require, warn
 
 BATCH_TOKENS = 1024
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # wherever a model must be quick to fetch and run
 
 
 class Encoder:
-    """Any Hugging Face encoder, by name or folder. Needs the `models` extra.
+    """A model that turns texts into vectors. Needs the `models` extra.
 
-    `pooling` is `mean` (of the last layer, special tokens included) or `first`. Texts are cut
-    at `max_tokens`. Each batch is cached as it finishes, by model, revision, pooling and text,
-    so an interrupted run goes on where it stopped. A GPU is used where there is one.
+    Each batch is cached as it finishes, by model, revision and text, so an interrupted run goes on where it stopped. A
+    GPU is used where there is one. A model whose files lack some of its weights is refused.
+
+    Args:
+        model: `st:NAME` or `st:FOLDER` gives exactly what sentence-transformers serves, with the model's own pooling,
+            layers, length and prompts. A bare name, or `hf:NAME`, pools the last layer of any Hugging Face encoder.
+        revision: a branch or commit on the hub.
+        pooling: without `st:`, `mean` (special tokens included) or `first`.
+        max_tokens: without `st:`, where texts are cut.
+
+    >>> Encoder("st:sentence-transformers/all-MiniLM-L6-v2").encode(["a nurse"]).shape  # doctest: +SKIP
+    (1, 384)
     """
+
+    served = False  # through sentence-transformers
 
     def __init__(
         self, model: str, *, revision: str | None = None, pooling: str = "mean", max_tokens: int = 128
     ) -> None:
         one_of("pooling", pooling, ("mean", "first"))
-        self.name, self.pooling, self.max_tokens = os.path.expanduser(model), pooling, max_tokens
-        self.revision = _revision(self.name, revision)
-        self.key = fingerprint(self.name, self.revision, pooling, max_tokens)
+        self.served, self.pooling, self.max_tokens = model.startswith("st:"), pooling, max_tokens
+        if self.served and (pooling, max_tokens) != ("mean", 128):
+            raise IsrError(f"{model} has its own pooling and length. Leave those out, or name it with hf:.")
+        self.name = os.path.expanduser(re.sub("^(st|hf):", "", model))
+        self.revision = revision_of(self.name, revision)
+        self.key = fingerprint(self.name, self.revision, "served" if self.served else pooling, max_tokens)
 
-    def encode(self, texts: Sequence[str]) -> Floats:
-        """One float32 row for each text."""
+    def encode(self, texts: Sequence[str], role: str | None = None) -> Floats:
+        """Encode texts.
+
+        Args:
+            texts: one or more.
+            role: `query` or `document`, for an `st:` model that has a prompt or a route for each.
+
+        Returns:
+            One float32 row for each text.
+        """
         if isinstance(texts, str) or not len(texts):
             raise IsrError("encode takes a list of one or more texts.")
+        one_of("role", role, (None, "query", "document"))
+        facts = self._facts
+        if facts["declares"]:
+            warn(
+                f"{Path(self.name).name} is served with {listing(facts['declares'])}, which hf: leaves out. For the "
+                "vectors that it serves, put st: before its name."
+            )
+        role = role if facts["roles"] else None
         ids = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
-        with closing(sqlite3.connect(cache_dir("encoded") / f"{self.key}.sqlite", timeout=120)) as cache:
-            cache.execute("CREATE TABLE IF NOT EXISTS rows (id BLOB PRIMARY KEY, vector BLOB)")
-            hits = {
-                text: cache.execute("SELECT vector FROM rows WHERE id = ?", (id_,)).fetchone()
-                for text, id_ in ids.items()
-            }
-            done = {text: hit[0] for text, hit in hits.items() if hit}
-            for batch, rows in self._batches([text for text in ids if text not in done]):
-                done |= {text: row.tobytes() for text, row in zip(batch, rows, strict=True)}
-                with cache:
-                    cache.executemany(
-                        "INSERT OR REPLACE INTO rows VALUES (?, ?)", [(ids[text], done[text]) for text in batch]
-                    )
+        file = cache_dir("encoded") / f"{self.key}{role or ''}.sqlite"
+        try:
+            with closing(sqlite3.connect(file, timeout=120)) as cache:
+                cache.execute("CREATE TABLE IF NOT EXISTS rows (id BLOB PRIMARY KEY, vector BLOB)")
+                query = "SELECT vector FROM rows WHERE id = ?"
+                done = {text: hit[0] for text, id_ in ids.items() for hit in cache.execute(query, (id_,))}
+                for batch, rows in self._batches([text for text in ids if text not in done], role):
+                    done |= {text: row.tobytes() for text, row in zip(batch, rows, strict=True)}
+                    with cache:
+                        entries = [(ids[text], done[text]) for text in batch]
+                        cache.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", entries)
+        except sqlite3.Error as error:
+            raise IsrError(f"The cache {file} cannot be used ({error}). Delete it, or set ISRLIB_CACHE.") from error
         return np.array([np.frombuffer(done[text], np.float32) for text in texts])
 
-    def _batches(self, texts: list[str]) -> Iterator[tuple[list[str], Floats]]:
-        if not texts:
-            return
-        torch = require("torch", "models")
-        tokens = self._tokenizer(texts, truncation=True, max_length=self.max_tokens + 1)["input_ids"]
-        if not all(tokens):
-            raise IsrError(f"{self.name} finds no tokens in an empty text. Leave it out.")
-        if cut := sum(len(ids) > self.max_tokens for ids in tokens):
-            warn(f"{cut} of {len(texts):,} texts are longer than {self.max_tokens} tokens, and were cut.")
-        waiting = sorted(range(len(texts)), key=lambda at: len(tokens[at]))
-        with progress(total=len(texts), desc=f"Encoding with {Path(self.name).name}") as bar:
-            while waiting:
-                size = max(1, BATCH_TOKENS * (1 if device() == "cpu" else 16) // len(tokens[waiting[-1]]))
-                batch, waiting = [texts[at] for at in waiting[-size:]], waiting[:-size]
-                inputs = self._tokenizer(
-                    batch, padding=True, truncation=True, max_length=self.max_tokens, return_tensors="pt"
-                ).to(device())
-                with torch.inference_mode():
-                    states = self._model(**inputs).last_hidden_state
-                    mask = inputs["attention_mask"].unsqueeze(-1)
-                    pooled = states[:, 0] if self.pooling == "first" else (states * mask).sum(1) / mask.sum(1)
-                yield batch, pooled.float().cpu().numpy()
-                bar.update(len(batch))
+    def encode_words(self, words: Sequence[str], listed: Sequence[str]) -> Floats:
+        """Each word on its own, as it stands in mid-sentence. Those `listed` that the model cannot spell are named."""
+
+        def unknown() -> list[str]:
+            pieces = self.tokenizer([" " + word for word in listed], add_special_tokens=False)["input_ids"]
+            return [word for word, ids in zip(listed, pieces, strict=True) if self.tokenizer.unk_token_id in ids]
+
+        rows = self.encode([" " * self._facts["spaced"] + word for word in words])
+        if listed and (lost := remember(("unknown", self.key, fingerprint(listed)), unknown)):
+            warn(f"{Path(self.name).name} reads all or part of {listing(lost)} as its unknown token.")
+        return rows
 
     @cached_property
-    def _tokenizer(self) -> Any:
-        return pretrained("AutoTokenizer", self)
+    def _facts(self) -> dict[str, Any]:
+        """What is known only once the model is loaded, and so checked. With these cached, it need not be."""
+
+        def find() -> dict[str, Any]:
+            model = self._model
+            if self.served:
+                roles = any(model.prompts.values()) or any(type(layer).__name__ == "Router" for layer in model)
+                return {"declares": [], "spaced": False, "roles": roles}
+            spaced = self.tokenizer.tokenize(" he") != self.tokenizer.tokenize("he")  # as in GPT-2 and RoBERTa
+            return {"declares": declared(self, self.pooling), "spaced": spaced, "roles": False}
+
+        return remember(("model", self.key), find)
+
+    def _batches(self, texts: list[str], role: str | None) -> Iterator[tuple[list[str], Floats]]:
+        """Texts of like length go together, the longest first."""
+        if not texts:
+            return
+        lengths = [1 + len(text) // 4 for text in texts] if self.served else self._lengths(texts)
+        waiting = sorted(range(len(texts)), key=lengths.__getitem__)
+        with progress(total=len(texts), desc=f"Encoding with {Path(self.name).name}") as bar:
+            while waiting:
+                size = max(1, BATCH_TOKENS * (1 if device() == "cpu" else 16) // lengths[waiting[-1]])
+                batch, waiting, model = [texts[at] for at in waiting[-size:]], waiting[:-size], self._model
+                try:
+                    encode = getattr(model, f"encode_{role}" if role else "encode") if self.served else None
+                    rows = encode(batch, batch_size=size, show_progress_bar=False) if encode else self._pooled(batch)
+                except (AttributeError, IndexError, KeyError, RuntimeError, TypeError, ValueError) as error:
+                    fix = (
+                        "Use a model of text"
+                        if self.served
+                        else f"If it is for sentence-transformers, name it as st:{self.name}"
+                    )
+                    raise IsrError(f"{self.name} cannot encode text this way ({first_line(error)}). {fix}.") from error
+                yield batch, np.asarray(rows, np.float32)
+                bar.update(len(batch))
+
+    def _lengths(self, texts: list[str]) -> list[int]:
+        lengths = list(map(len, self.tokenizer(texts, truncation=True, max_length=self.max_tokens + 1)["input_ids"]))
+        if not all(lengths):
+            raise IsrError(f"{self.name} finds no tokens in an empty text. Leave it out.")
+        if cut := sum(length > self.max_tokens for length in lengths):
+            warn(f"{cut} of {len(texts):,} texts are longer than {self.max_tokens} tokens, and were cut.")
+        return lengths
+
+    def _pooled(self, texts: list[str]) -> Floats:
+        inputs = self.tokenizer(texts, padding=True, truncation=True, max_length=self.max_tokens, return_tensors="pt")
+        with require("torch", "models").inference_mode():
+            states = self._model(**inputs.to(device())).last_hidden_state
+            mask = inputs["attention_mask"].unsqueeze(-1)
+            pooled = states[:, 0] if self.pooling == "first" else (states * mask).sum(1) / mask.sum(1)
+        return pooled.float().cpu().numpy()
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        if not self.served:
+            return pretrained("AutoTokenizer", self)
+        own = self._model.tokenizer
+        if hasattr(own := getattr(own, "tokenizer", own), "unk_token_id"):  # CLIP's is inside its processor
+            return own
+        wrap = require("transformers", "models").PreTrainedTokenizerFast  # a static model's is bare
+        return wrap(tokenizer_object=own, unk_token=getattr(own.model, "unk_token", None))
 
     @cached_property
     def _model(self) -> Any:
+        if self.served:
+            return sentence_transformer(self)
         model = pretrained("AutoModel", self)
         return (model.get_encoder() if model.config.is_encoder_decoder else model).to(device()).eval()
-
-
-def device() -> str:
-    torch = require("torch", "models")
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def pretrained(kind: str, encoder: Encoder) -> Any:
-    """A fresh `AutoModel` or `AutoTokenizer`, at the encoder's revision."""
-    torch, transformers = require("torch", "models"), require("transformers", "models")
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    settings = {"dtype": torch.float32} if kind == "AutoModel" else {"padding_side": "right"}
-    revision = None if os.path.isdir(encoder.name) else encoder.revision
-    try:
-        loaded = getattr(transformers, kind).from_pretrained(
-            encoder.name, revision=revision, trust_remote_code=False, **settings
-        )
-    except (OSError, ValueError) as error:
-        raise _unavailable(encoder.name, error) from error
-    if kind == "AutoTokenizer" and loaded.pad_token is None:
-        loaded.pad_token = loaded.eos_token  # masked, so any token will do
-    return loaded
-
-
-def whole_words(tokenizer: Any) -> dict[str, int]:
-    """The tokens that are whole words in the middle of a sentence, in the tokenizer's order."""
-    tokens = sorted(tokenizer.get_vocab().items(), key=lambda item: item[1])
-    texts = {tokenizer.convert_tokens_to_string([token]).strip(): None for token, _ in tokens}
-    words = [text for text in texts if re.fullmatch(r"[^\W\d_]{2,}", text)]
-    pieces = tokenizer([" " + word for word in words], add_special_tokens=False)["input_ids"]
-    whole = {word: ids[0] for word, ids in zip(words, pieces, strict=True) if len(ids) == 1}
-    return dict(sorted(whole.items(), key=lambda item: item[1]))
-
-
-def _revision(name: str, wanted: str | None) -> str:
-    """The commit of a hub model, or a fingerprint of a folder's files."""
-    if os.path.isdir(name):
-        files = sorted(file for file in Path(name).iterdir() if file.is_file())
-        return fingerprint([(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files])
-    hub = require("huggingface_hub", "models")
-    try:
-        config = hub.try_to_load_from_cache(name, "config.json", revision=wanted)
-        if not isinstance(config, str):
-            config = hub.hf_hub_download(name, "config.json", revision=wanted)
-    except Exception as error:  # the hub's errors share no base class
-        raise _unavailable(name, error) from error
-    return Path(config).parent.name
-
-
-def _unavailable(name: str, error: Exception) -> UnavailableError:
-    return UnavailableError(
-        f"The model {name} cannot be had ({type(error).__name__}). Check its name on huggingface.co "
-        "and your connection, or give a folder that holds it."
-    )

@@ -9,7 +9,8 @@ import numpy as np
 from isrlib.concepts import bundled_index, load_concept
 from isrlib.core.vectors import WordVectors
 from isrlib.downloads import cache_dir, download, fingerprint, remember
-from isrlib.embeddings.encoder import SMALL_MODEL, Encoder, pretrained, whole_words
+from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
+from isrlib.embeddings.models import whole_words
 from isrlib.embeddings.source import FileSource
 from isrlib.errors import IsrError, UnavailableError, require
 from isrlib.files import atomic, write_text
@@ -18,6 +19,8 @@ GLOVE = "glove-6b-300d"
 GLOVE_URL = "https://github.com/RaRe-Technologies/gensim-data/releases/download/glove-wiki-gigaword-300/glove-wiki-gigaword-300.gz"
 GLOVE_CHECKSUM = "md5:29e9329ac2241937d55b852e8284e89b"
 MINILM = f"hf:{SMALL_MODEL}"
+SERVED_MINILM = f"st:{SMALL_MODEL}"
+MODELS = ("st:", "hf:")
 ENCODED_WORDS = 20_000
 
 
@@ -79,17 +82,18 @@ def spacy_model(name: str) -> WordVectors:
 
 
 def encoded(model: str, limit: int | None, words: Sequence[str]) -> WordVectors:
-    """The tokenizer's first whole words, the bundled lists and `words`, each encoded on its own."""
+    """The tokenizer's first whole words, the bundled lists and `words`, each encoded on its own.
+
+    An `st:` model that is asked for `words` gives only those, and as many of the first as `limit` says.
+    """
     encoder = Encoder(model)
-    ranked = _ranked_words(encoder)[: ENCODED_WORDS if limit is None else limit] if limit != 0 else []
-    listed = [word for name in bundled_index() for word in load_concept(name).words]
-    vocabulary = list(dict.fromkeys([*ranked, *listed, *words]))
-    return WordVectors(vocabulary, encoder.encode(vocabulary))
-
-
-def _ranked_words(encoder: Encoder) -> list[str]:
+    only = encoder.served and bool(words)
+    count = (0 if only else ENCODED_WORDS) if limit is None else limit
     key = ("words", encoder.name, encoder.revision)
-    return remember(key, lambda: list(whole_words(pretrained("AutoTokenizer", encoder))))
+    ranked = remember(key, lambda: list(whole_words(encoder.tokenizer)))[:count] if count else []
+    listed = [] if only else [word for name in bundled_index() for word in load_concept(name).words]
+    vocabulary = list(dict.fromkeys([*ranked, *listed, *words]))
+    return WordVectors(vocabulary, encoder.encode_words(vocabulary, list(dict.fromkeys(words or listed))))
 
 
 def _cached(name: str, build: Callable[[], WordVectors]) -> tuple[Path, Path]:

@@ -17,7 +17,8 @@ from isrlib.concepts import Concept
 from isrlib.concepts.lookup import find
 from isrlib.core.vectors import WordVectors
 from isrlib.downloads import cache_dir, fingerprint, remember
-from isrlib.embeddings.encoder import SMALL_MODEL, Encoder, whole_words
+from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
+from isrlib.embeddings.models import whole_words
 from isrlib.errors import progress
 from isrlib.torch import TransformModule
 

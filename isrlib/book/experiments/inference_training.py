@@ -11,7 +11,8 @@ import torch
 
 from isrlib.book.datasets.nli import LABELS, Example
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.encoder import Encoder, device, pretrained
+from isrlib.embeddings.encoder import Encoder
+from isrlib.embeddings.models import device, pretrained
 from isrlib.errors import progress
 from isrlib.files import atomic
 

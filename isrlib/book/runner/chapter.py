@@ -41,7 +41,7 @@ class Run(Page):
         folder: where the tables go.
     """
 
-    small_model = named.MINILM
+    small_model = named.SERVED_MINILM
 
     def __init__(self, chapter: str, namespace: dict[str, Any]) -> None:
         self._defaults = defaults_of(chapter) if chapter in chapters() else _SHARED

@@ -1,5 +1,6 @@
 """A chapter's embedding, of which it takes only the rows that it needs."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ class Embedding:
     @property
     def label(self) -> str:
         """Its name without folders, which belong to one machine."""
-        return self.name if self.name.startswith("spacy:") else Path(self.name.removeprefix("hf:")).name
+        return self.name if self.name.startswith("spacy:") else Path(re.sub("^(st|hf):", "", self.name)).name
 
     @property
     def about(self) -> str:
@@ -34,7 +35,7 @@ class Embedding:
             return (
                 "vectors from GloVe 840B. The paper's are from GloVe 6B, so expect similar patterns and other digits."
             )
-        if self.name.startswith("hf:"):
+        if self.name.startswith(named.MODELS):
             return (
                 "a language model that encodes each word on its own. The paper uses GloVe, so the digits will differ."
             )
@@ -43,7 +44,7 @@ class Embedding:
     def load(self, words: Iterable[str] = (), ranked: int = 0) -> WordVectors:
         """The first `ranked` rows, and every spelling of `words`. A file is read through for each call."""
         words = list(words)
-        if self._source is None or self.name.startswith("hf:"):  # a model's vocabulary is what was asked of it
+        if self._source is None or self.name.startswith(named.MODELS):  # a model's vocabulary is what was asked of it
             self._source = open_source(self.name, words, encode=ranked, **self._file_options)
         survey = self._source.survey(words, ranked)
         self._first_words = survey.first_words

@@ -1,0 +1,4 @@
+"""A transform as a layer of a sentence-transformers model."""
+
+
+class TransformLayer: ...
