@@ -5,23 +5,23 @@ from collections.abc import Sequence
 import pandas as pd
 
 from isrlib.book.experiments.settings import MEASURE, Group, Settings, group_key
-from isrlib.errors import IsrError
 from isrlib.methods import applied
-from isrlib.metrics.weat import effect_size, sweat
+from isrlib.metrics.weat import of_concepts, sweat
 
 
 def scores(groups: Sequence[Group], settings: Settings, repeats: int = 10) -> pd.DataFrame:
     """SWEAT's mean and deviation over halvings that all methods share, and the WEAT that remains."""
     rows = []
     for group in groups:
-        if min(map(len, group[0].sides)) < 2:
-            raise IsrError(f"SWEAT halves each list, and one of {group[0].name} has a single word. Add words.")
         for (reading, method), transform in settings.fit_all(group).items():
-            first, second = applied(transform, group[:2])
-            kept = sweat(first.sides, MEASURE[reading], repeats, settings.seed)
-            bias = abs(effect_size(first.sides, second.sides, MEASURE[reading]))
-            rows.append((group_key(group), reading, method, kept.mean(), kept.std(), bias))
-    return pd.DataFrame(rows, columns=["group", "reading", "method", "sweat", "deviation", "weat"])
+            moved = applied(transform, group[:2])
+            kept = sweat(moved[0].sides, MEASURE[reading], repeats, settings.seed)
+            case = {"group": group_key(group), "reading": reading, "method": method}
+            rows.append(
+                case
+                | {"sweat": kept.mean(), "deviation": kept.std(), "weat": abs(of_concepts(moved, MEASURE[reading]))}
+            )
+    return pd.DataFrame(rows)
 
 
 def trade_off(frame: pd.DataFrame) -> pd.DataFrame:

@@ -93,7 +93,7 @@ def table(
         Styler(shown, uuid="", cell_ids=False)
         .format(cell, na_rep="\u2013")
         .format(p_value, [column for column in frame if str(column).startswith("p ")], na_rep="\u2013")
-        .format_index(lambda key: text(pretty(key) if labels else str(key)))
+        .format_index(lambda key: text(pretty(key) if labels else str(key)).replace("/", "/<wbr>"))
         .format_index(heading, axis=1)
         .set_td_classes(pd.DataFrame(words, frame.index, frame.columns).mask(_best(frame, best, decimals), "isr-best"))
     )

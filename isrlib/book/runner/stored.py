@@ -1,6 +1,7 @@
 """Refresh the committed notebooks and `book/results/`: `python -m isrlib.book.runner.stored [CHAPTER]...`."""
 
 import hashlib
+import json
 import sys
 from typing import Any
 
@@ -10,11 +11,6 @@ from isrlib.errors import IsrError
 from isrlib.files import bundled
 
 SHARED = {"embedding": "spacy:en_core_web_lg", "size": "paper"}
-# What two processor cores can do of the two chapters that would otherwise need a GPU.
-REDUCED: dict[str, dict[str, Any]] = {
-    "seat": {"sentences_per_word": 5, "swapped_pairs": 150, "sentences_per_class": 300},
-    "inference": {"size": "quick", "plan": "small", "repeats": 2},
-}
 
 
 def code_digest(cells: list[Any]) -> str:
@@ -28,10 +24,13 @@ def code_digest(cells: list[Any]) -> str:
 
 
 def store(chapter: str, threads: int) -> None:
-    shared = {name: value for name, value in SHARED.items() if name in defaults_of(chapter)}
-    parameters = shared | REDUCED.get(chapter, {}) | {"output_dir": str(bundled("book") / "results")}
-    notebook = execute(chapter, parameters, strict=True, threads=threads)
-    notebook.metadata["isrlib"] = {"code_sha256": code_digest(notebook.cells)}
+    """A chapter that two cores cannot run in full has its own parameters in `metadata.isrlib.stored_with`."""
+    reduced = json.loads(notebook_of(chapter).read_bytes())["metadata"].get("isrlib", {}).get("stored_with", {})
+    parameters = {name: value for name, value in SHARED.items() if name in defaults_of(chapter)} | reduced
+    notebook = execute(
+        chapter, parameters | {"output_dir": str(bundled("book") / "results")}, strict=True, threads=threads
+    )
+    notebook.metadata.setdefault("isrlib", {})["code_sha256"] = code_digest(notebook.cells)
     save(notebook, notebook_of(chapter), as_source=True)
 
 
