@@ -1,6 +1,5 @@
 """Running chapters. nbval runs every notebook as it stands; these tests change their parameters."""
 
-import json
 import subprocess
 import sys
 
@@ -8,31 +7,10 @@ import pandas as pd
 import pytest
 
 from isrlib import Concept, IsrError, IsrWarning
-from isrlib.book.report import overview
 from isrlib.book.runner import site
 from isrlib.book.runner.embedding import Embedding
 from isrlib.book.runner.execute import chapters, notebook_of
-from isrlib.book.runner.stored import code_digest
-from isrlib.files import bundled
 from tests.helpers import isr
-
-
-@pytest.mark.parametrize("chapter", chapters())
-def test_a_stored_notebook_is_the_code_that_ran_and_is_clean(chapter):
-    notebook = json.loads(notebook_of(chapter).read_bytes())
-    assert notebook["metadata"]["isrlib"]["code_sha256"] == code_digest(notebook["cells"]), (
-        f"run: make stored CHAPTERS={chapter}"
-    )
-    tags = [tag for cell in notebook["cells"] for tag in cell["metadata"].get("tags", ())]
-    assert tags.count("parameters") == 1 and "injected-parameters" not in tags
-    outputs = json.dumps([cell.get("outputs") for cell in notebook["cells"]])
-    assert not [
-        mark for mark in ("stderr", "did not run", "Warning", "it/s]", "site-packages", ">nan<") if mark in outputs
-    ]
-
-
-def test_the_stored_run_has_every_table():
-    assert "not run" not in overview.tables(bundled("book") / "results")["run on"].tolist()
 
 
 def papermill(folder, *parameters):

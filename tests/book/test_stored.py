@@ -1,0 +1,94 @@
+"""The committed notebooks and their results."""
+
+import ast
+import json
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import isrlib
+from isrlib import book
+from isrlib.book import overview, read_result, run_chapter
+from isrlib.book.runner.execute import chapters, notebook_of
+from isrlib.book.runner.stored import code_digest
+from isrlib.files import bundled
+
+RESULTS = bundled("book") / "results"
+PAPERS = "method weat train_test seat sweat three_concept downstream inference tagging ablation".split()
+PUBLIC = {
+    "isrlib": isrlib.__all__,
+    "isrlib.book": book.__all__,
+    "isrlib.sklearn": ["Debiaser"],
+    "isrlib.torch": ["TransformModule"],
+}
+
+
+def code_cells(chapter):
+    """Each cell's code, its tags, and whether the page shows it unfolded."""
+    for cell in json.loads(notebook_of(chapter).read_bytes())["cells"]:
+        tags = cell["metadata"].get("tags", [])
+        if cell["cell_type"] == "code":
+            yield "".join(cell["source"]), tags, not any(tag.startswith(("hide", "remove")) for tag in tags)
+
+
+@pytest.mark.parametrize("chapter", chapters())
+def test_a_stored_notebook_is_the_code_that_ran_and_is_clean(chapter):
+    notebook = json.loads(notebook_of(chapter).read_bytes())
+    assert notebook["metadata"]["isrlib"]["code_sha256"] == code_digest(notebook["cells"]), (
+        f"run: make stored CHAPTERS={chapter}"
+    )
+    tags = [tag for cell in notebook["cells"] for tag in cell["metadata"].get("tags", ())]
+    assert tags.count("parameters") == 1 and "injected-parameters" not in tags
+    outputs = json.dumps([cell.get("outputs") for cell in notebook["cells"]])
+    assert not [
+        mark for mark in ("stderr", "did not run", "Warning", "it/s]", "site-packages", ">nan<") if mark in outputs
+    ]
+
+
+def test_the_stored_run_has_every_table():
+    assert "not run" not in overview.tables(bundled("book") / "results")["run on"].tolist()
+
+
+@pytest.mark.parametrize("chapter", chapters())
+def test_a_chapter_shows_half_of_its_code_and_imports_only_public_names(chapter):
+    cells = list(code_cells(chapter))
+    shown = [visible for code, _, visible in cells for line in code.splitlines() if line.strip()]
+    assert sum(shown) >= len(shown) / 2
+    for node in ast.walk(ast.parse("\n".join(code for code, _, _ in cells))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("isrlib"):
+            assert {alias.name for alias in node.names} <= set(PUBLIC[node.module])
+        elif isinstance(node, ast.Import):
+            assert not any(alias.name.startswith("isrlib.") for alias in node.names)
+
+
+@pytest.mark.parametrize("chapter", sorted(set(chapters()) - {"wordlists"}))
+def test_the_case_in_the_open_equals_its_cell_of_the_table(chapter):
+    """`run.confirm` raises where they differ, so nbval checks the same at size test."""
+    assert any(re.search(r"\bisrlib\.\w+", code) for code, _, visible in code_cells(chapter) if visible)
+    assert "The case above equals its cell of the table" in notebook_of(chapter).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("chapter", PAPERS)
+def test_a_chapter_of_the_paper_has_exercises_with_folded_solutions(chapter):
+    assert [visible for _, tags, visible in code_cells(chapter) if "solution" in tags] in ([False] * 2, [False] * 3)
+
+
+def test_the_visible_cells_run_as_a_script(tmp_path):
+    script = "\n".join(code for code, tags, visible in code_cells("sweat") if visible or "parameters" in tags)
+    assert "after isr: " in subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+
+
+@pytest.mark.parametrize("chapter", ["method", "weat", "sweat", "three_concept", "your_embedding"])
+def test_todays_library_gives_the_cheap_stored_tables(chapter, spacy_vectors, tmp_path):
+    stored = {file.stem: read_result(RESULTS, file.stem) for file in RESULTS.glob(f"{chapter}-*.csv")}
+    parameters = next(iter(stored.values())).record["parameters"]
+    run_chapter(chapter, parameters | {"output_dir": str(tmp_path)}, tmp_path / "out.ipynb")
+    fresh = {file.stem: read_result(tmp_path, file.stem) for file in tmp_path.glob("*.csv")}
+    assert fresh and fresh.keys() <= stored.keys()  # a section may lack its data here
+    for name, result in fresh.items():
+        if result.record["embedding"] == stored[name].record["embedding"]:
+            ours, theirs = (each.table.select_dtypes("number") for each in (result, stored[name]))
+            pd.testing.assert_frame_equal(ours, theirs, atol=1e-3, check_dtype=False, obj=f"{name} (run: make stored)")
