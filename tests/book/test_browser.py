@@ -1,7 +1,5 @@
 """The stored site and a report, in a real browser with no network."""
 
-import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -11,30 +9,18 @@ from pathlib import Path
 from urllib.parse import unquote, urldefrag
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import isrlib
 from isrlib.book.runner.execute import chapters
 from isrlib.core.vectors import WordVectors
-from tests.helpers import biased, isr, skip
+from tests.helpers import biased, isr
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
     *(f"book/{file.stem}.html" for file in sorted((ROOT / "book").glob("*.md"))),
     *(f"notebooks/{name}.html" for name in chapters()),
 ]
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
-        skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        # Chromium's sandbox cannot start as root, nor on GitHub's runners.
-        sandbox = os.geteuid() != 0 and "GITHUB_ACTIONS" not in os.environ
-        yield playwright.chromium.launch(executable_path=program, chromium_sandbox=sandbox, args=["--no-proxy-server"])
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,9 @@
 """The groups of concepts in the paper's tables: each chapter's default."""
 
 from isrlib.book.experiments.settings import group_key
+from isrlib.concepts import bundled_index
 
+BUNDLED = bundled_index()  # for each bundled concept: its label, lists and source
 key = group_key  # what a group of concepts is called in a table
 
 _GENDER, _NAMES, _NATION = "gender-large", "names-large", "nationality-large"
