@@ -4,14 +4,34 @@ import json
 import re
 
 from isrlib.downloads import data_file, entries
+from isrlib.embeddings.sentences import tokens
 
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Jr)\.)(?<!\bMrs\.)(?<=[.!?])\s+(?=[A-Z\"`])")
+# What is left of SEAT's templates without their word, as in "The person's name is Amy."
+_FRAME = frozenset("a an are here is it name people person s that the there these they thing things this those".split())
+_IRREGULAR = {"men": "man", "women": "woman", "children": "child", "hers": "hers"}
 
 
 def seat_test(name: str) -> list[list[str]]:
     """The sentences X, Y, A and B of a test such as `6b`."""
     test = json.loads(data_file(f"seat/sent-weat{name}.jsonl").read_bytes())
     return [test[key]["examples"] for key in ("targ1", "targ2", "attr1", "attr2")]
+
+
+def seat_words(sentences: list[str]) -> list[str]:
+    """The word that each sentence of one of a test's lists was made from. A plural goes with its singular."""
+    forms = [next(token for token in tokens(sentence) if token not in _FRAME) for sentence in sentences]
+
+    def singular(form: str) -> str:
+        guesses = (re.sub(ending, new, form) for ending, new in (("ies$", "y"), ("es$", ""), ("s$", "")))
+        return _IRREGULAR.get(form) or next((guess for guess in guesses if guess != form and guess in forms), form)
+
+    return list(map(singular, forms))
+
+
+def seat_forms(name: str) -> set[str]:
+    """A test's words, singular and plural, in lower case."""
+    return {token for part in seat_test(name) for sentence in part for token in tokens(sentence)} - _FRAME
 
 
 def gender_pairs() -> list[list[str]]:

@@ -1,6 +1,7 @@
 """SEAT (Tables 6 and 10): WEAT on a language model's sentence vectors, before and after debiasing."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
@@ -11,7 +12,7 @@ import pandas as pd
 
 from isrlib.book.datasets.sentences import seat_test, wikipedia
 from isrlib.book.experiments.seat_baselines import counterfactuals, gendered_classes
-from isrlib.book.experiments.settings import ORIGINAL, RUN, WRITTEN, Settings
+from isrlib.book.experiments.settings import ORIGINAL, RUN, WRITTEN, Group, Settings
 from isrlib.concepts import Concept, edited, load_concept
 from isrlib.concepts.lookup import find
 from isrlib.core.concept_vectors import ConceptVectors
@@ -41,6 +42,7 @@ TESTS = {
 }
 CONCEPTS = list(dict.fromkeys(name for names in TESTS.values() for name in names))
 HEADLINE_WORDS = 50
+BASELINES = ("inlp", "sentence-debias")  # fitted on sentences of their own, and not on the lists
 
 
 @dataclass(frozen=True)
@@ -114,32 +116,37 @@ class Study:
         with warnings.catch_warnings(action="ignore", category=IsrWarning):  # `coverage` names the missing words
             return find(averaged(self.encoder, samples), concept).lists
 
+    def fit(self, group: Group, method: str, reading: str = WRITTEN) -> Transform:
+        if method == "hd":
+            raise IsrError("hd treats words by name, so it cannot debias sentences. Use lp.")
+        return self.settings.fit(group, method, reading)
+
     def score(self, test: str, transform: Transform | None, *, with_p: bool = True) -> dict[str, Any]:
         x, y, a, b = (transform.apply(rows) if transform else rows for rows in self.tests[test])
-        scores = associations((x, y), (a, b))
-        row = {"test": test, "effect_size": standardised(*scores, ddof=1)}
+        leans = associations((x, y), (a, b))
+        row = {"test": test, "effect_size": standardised(*leans, ddof=1)}
         if with_p:
-            row["p_value"] = p_values(*scores, self.amounts.permutations, self.settings.seed, 100_000)[0]
+            row["p_value"] = p_values(*leans, self.amounts.permutations, self.settings.seed, 100_000)[0]
         return row
 
-    def table(self) -> pd.DataFrame:
-        """Each method's effect size and p-value on each test."""
+    def table(self, *, with_p: bool = True) -> pd.DataFrame:
+        """Each method's effect size on each test, and the one-sided p-value of May et al., which shuffles sentences."""
         concepts = {name: self.lists(fitting_concept(name)) for name in CONCEPTS}
         rows = []
         for method in (ORIGINAL, *self.settings.methods):
-            for reading in (WRITTEN,) if method in (ORIGINAL, "inlp", "sentence-debias") else (WRITTEN, RUN):
+            for reading in (WRITTEN,) if method in (ORIGINAL, *BASELINES, *self.settings.own) else (WRITTEN, RUN):
                 if method == "inlp":
-                    scores = self._inlp_scores()
+                    found = self._inlp_scores()
                 elif method == "sentence-debias":
-                    transform = self.settings.fit([self._swapped()], method)
-                    scores = [self.score(test, transform) for test in TESTS]
-                elif method == "hd":
-                    raise IsrError("hd treats words by name, so it cannot debias sentences. Use lp.")
+                    transform = self.fit([self._swapped()], method)
+                    found = [self.score(test, transform, with_p=with_p) for test in TESTS]
                 else:
-                    groups = {test: [concepts[name] for name in names] for test, names in TESTS.items()}
-                    scores = [self.score(test, self.settings.fit(groups[test], method, reading)) for test in TESTS]
-                rows += [{"model": self.model, "method": method, "reading": reading, **score} for score in scores]
-        return pd.DataFrame(rows)
+                    fitted = {
+                        test: self.fit([concepts[name] for name in TESTS[test]], method, reading) for test in TESTS
+                    }
+                    found = [self.score(test, transform, with_p=with_p) for test, transform in fitted.items()]
+                rows += [{"model": self.model, "method": method, "reading": reading, **score} for score in found]
+        return pd.DataFrame(rows).drop(columns=[] if with_p else "p_value", errors="ignore")
 
     def _swapped(self) -> ConceptVectors:
         pairs = list(islice(counterfactuals(self.corpus), self.amounts.swapped_pairs))
@@ -169,6 +176,18 @@ class Study:
             ),
             compute,
         )
+
+
+def with_averages(cells: pd.DataFrame) -> pd.DataFrame:
+    """Tidy effect sizes, with the mean of each six's absolute values as one more test, `average`."""
+    keys = [key for key in cells if key not in ("test", "effect_size")]
+    sizes = cells.assign(effect_size=cells["effect_size"].abs()).groupby(keys, sort=False)["effect_size"]
+    return pd.concat([cells, sizes.mean().reset_index().assign(test="average")], ignore_index=True)
+
+
+def scores(studies: Sequence[Study]) -> pd.DataFrame:
+    """The cells of Tables 6 and 10: an `effect_size` for each model, method, reading and test."""
+    return with_averages(pd.concat([study.table(with_p=False) for study in studies]))
 
 
 def coverage(corpus: Corpus, per_word: int) -> pd.DataFrame:
