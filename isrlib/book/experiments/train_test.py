@@ -1,15 +1,18 @@
 """Fit on half of the words and test on the rest (Tables 4, 21 to 23 and 27)."""
 
 from collections.abc import Sequence
+from itertools import chain, product
 from math import pi, sqrt
 
+import numpy as np
 import pandas as pd
 
 from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.errors import progress
 from isrlib.methods import applied
 from isrlib.methods.folds import halves
-from isrlib.metrics.weat import effect_size
+from isrlib.metrics.weat import of_concepts
 
 
 def scores(
@@ -21,14 +24,36 @@ def scores(
         for number, (train, test) in enumerate(halves(group, count, settings.seed)):
             level = chance(*map(len, test[0].sides))
             for (reading, method), transform in settings.fit_all(train, readings).items():
-                first, second = applied(transform, test[:2])
-                score = effect_size(first.sides, second.sides, MEASURE[reading])
-                rows.append((group_key(group), reading, method, number, score, level))
-    return pd.DataFrame(rows, columns=["group", "reading", "method", "split", "weat", "chance"])
+                score = of_concepts(applied(transform, test[:2]), MEASURE[reading])
+                keys = {"group": group_key(group), "reading": reading, "method": method, "split": number}
+                rows.append(keys | {"weat": score, "chance": level})
+    return pd.DataFrame(rows)
+
+
+def shuffled(groups: Sequence[Group], count: int, shuffles: int, seed: int) -> pd.DataFrame:
+    """Held-out cosine WEAT with no debiasing, after dealing the target words to their two lists at random.
+
+    One shuffle serves for all of its `count` splits, as one pair of real lists does. The splits share words, so their
+    mean stays further from 0 than a mean of independent scores would.
+    """
+    rng, rows = np.random.default_rng(seed), []
+    for group, shuffle in product(groups, range(shuffles)):
+        targets, words = group[0], [*chain(*group[0].words)]
+        dealt = np.split(rng.permutation(len(words)), [len(targets.sides[0])])
+        mixed = ConceptVectors(
+            name=targets.name,
+            sides=tuple(targets.rows[side] for side in dealt),
+            words=tuple(tuple(words[at] for at in side) for side in dealt),
+        )
+        rows += [
+            {"group": group_key(group), "shuffle": shuffle, "split": number, "weat": of_concepts(test)}
+            for number, (_, test) in enumerate(halves([mixed, *group[1:]], count, seed))
+        ]
+    return pd.DataFrame(rows)
 
 
 def chance(first: int, second: int) -> float:
-    """The mean absolute effect size if target words were dealt to their lists at random (normal approximation)."""
+    """One split's typical score if target words were dealt to their lists at random (normal approximation)."""
     total = first + second
     return sqrt(2 / pi * total / (total - 1) * (1 / first + 1 / second))
 
@@ -48,12 +73,11 @@ def summary(frame: pd.DataFrame, by: Sequence[str] = ("group", "reading", "metho
 def dot_products(groups: Sequence[Group], settings: Settings, count: int) -> pd.DataFrame:
     """The training lists' absolute dot product after each iteration, averaged over splits."""
     rows = [
-        (group_key(group), reading, method, iteration, dots[0] and abs(dots[0]))
+        {"group": group_key(group), "reading": reading, "method": method, "iteration": at, "value": dot and abs(dot)}
         for group in groups
         for train, _ in halves(group, count, settings.seed)
         for reading in (RUN, WRITTEN)
         for method in ("ioscar", "isr")
-        for iteration, dots in enumerate(settings.fit(train, method, reading).history[: settings.iterations + 1])
+        for at, (dot, *_) in enumerate(settings.fit(train, method, reading).history[: settings.iterations + 1])
     ]
-    keys = ["group", "reading", "method", "iteration"]
-    return pd.DataFrame(rows, columns=[*keys, "value"]).groupby(keys, sort=False).mean().reset_index()
+    return pd.DataFrame(rows).groupby(["group", "reading", "method", "iteration"], sort=False).mean().reset_index()

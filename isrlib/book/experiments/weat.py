@@ -1,7 +1,7 @@
 """WEAT on the words that a method was fitted on (Tables 1 to 3 and 5), and by iteration."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 import pandas as pd
 
@@ -16,11 +16,10 @@ def scores(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
     rows = []
     for group in groups:
         for (reading, method), transform in settings.fit_all(group).items():
-            first, second = applied(transform, group[:2])
-            for measure in weat.MEASURES:
-                score = weat.effect_size(first.sides, second.sides, measure)
-                rows.append((group_key(group), reading, method, measure, score))
-    return pd.DataFrame(rows, columns=["group", "reading", "method", "measure", "weat"])
+            moved = applied(transform, group[:2])
+            keys = {"group": group_key(group), "reading": reading, "method": method}
+            rows += [keys | {"measure": measure, "weat": weat.of_concepts(moved, measure)} for measure in weat.MEASURES]
+    return pd.DataFrame(rows)
 
 
 def own_measure(frame: pd.DataFrame) -> pd.DataFrame:
@@ -37,8 +36,9 @@ def significance(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
             leanings = weat.associations(targets, attributes)
             low, high = weat.interval(targets, attributes, "cosine", 1000, settings.seed)
             one, two, _ = weat.p_values(*leanings, 10_000, settings.seed)
-            rows.append((group_key(group), method, weat.standardised(*leanings), low, high, one, two))
-    return pd.DataFrame(rows, columns=["group", "method", "weat", "low", "high", "p one-sided", "p two-sided"])
+            keys = {"group": group_key(group), "method": method, "weat": weat.standardised(*leanings)}
+            rows.append(keys | {"low": low, "high": high, "p one-sided": one, "p two-sided": two})
+    return pd.DataFrame(rows)
 
 
 def by_iteration(
@@ -46,15 +46,13 @@ def by_iteration(
 ) -> pd.DataFrame:
     """Absolute WEAT and dot product after each iteration, each reading by its own measure."""
     rows = []
-    for group in groups:
-        for reading in (RUN, WRITTEN):
-            for method in methods:
-                transform = settings.fit(group, method, reading)
-                for iteration in range(settings.iterations + 1):
-                    moved = applied(transform.after(iteration), group[:2])
-                    for score, _, value in pair_scores(moved, MEASURE[reading]):
-                        rows.append((group_key(group), reading, method, iteration, score, value))
-    return pd.DataFrame(rows, columns=["group", "reading", "method", "iteration", "score", "value"])
+    for group, reading, method in product(groups, (RUN, WRITTEN), methods):
+        transform = settings.fit(group, method, reading)
+        for iteration in range(settings.iterations + 1):
+            moved = applied(transform.after(iteration), group[:2])
+            keys = {"group": group_key(group), "reading": reading, "method": method, "iteration": iteration}
+            rows += [keys | {"score": name, "value": value} for name, _, value in pair_scores(moved, MEASURE[reading])]
+    return pd.DataFrame(rows)
 
 
 def pair_scores(group: Group, measure: str) -> list[tuple[str, str, float | None]]:

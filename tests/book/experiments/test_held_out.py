@@ -11,6 +11,7 @@ from isrlib.concepts.lookup import find
 from isrlib.core.vectors import WordVectors
 from isrlib.methods.folds import halves
 from isrlib.metrics.weat import standardised
+from tests.helpers import biased
 
 
 @pytest.fixture
@@ -70,3 +71,18 @@ def test_chance_agrees_with_shuffling():
     rng = np.random.default_rng(0)
     sizes = [abs(standardised(*np.split(rng.normal(size=80), [30]))) for _ in range(4000)]
     assert train_test.chance(30, 50) == pytest.approx(np.mean(sizes), rel=0.04)
+
+
+def test_more_splits_do_not_average_chance_away(overlapping):
+    """Splits share words, so the mean of 25 is not a fifth of one score, as it would be for independent ones."""
+    scores = train_test.shuffled([overlapping], 25, 120, seed=0)
+    net, typical = scores.groupby("shuffle")["weat"].mean().abs().mean(), scores["weat"].abs().mean()
+    assert typical == pytest.approx(train_test.chance(50, 50), rel=0.15)
+    assert net > 2 * typical / 25**0.5
+
+
+def test_shuffling_takes_a_planted_bias_away():
+    vectors, concepts = biased(size=40, others=0)
+    group = [find(vectors, concept).lists for concept in concepts]
+    real = train_test.scores([group], Settings([]), 3, [common.WRITTEN])["weat"].mean()
+    assert real > 1 and abs(train_test.shuffled([group], 3, 30, seed=0)["weat"].mean()) < 0.15
