@@ -17,6 +17,23 @@ from isrlib.book.report.names import pretty
 from isrlib.core.geometry import graded_turn
 
 LIST_COLOURS, LIST_MARKERS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73"), "ooss"
+_NOTES = {
+    "lp": "LP projects the first concept's direction out of every word, so that its two lists fall on one line.",
+    "hd": "HD scales every word to length 1 and projects as LP does, but spares the first concept's own words.",
+    "inlp": "INLP projects out one classifier's direction after another, until the first two lists look alike.",
+    "oscar": "OSCaR makes one graded rotation, about the origin.",
+    "sr": "SR makes one graded rotation, about the centre of the four lists.",
+    "ioscar": "iOSCaR repeats a graded rotation about the origin.",
+    "iOSCaR, released knot": "This is iOSCaR as the paper's tables ran it. It bends the angle at \u03c0/2 \u2212 "
+    "\u03b8 and not at \u03b8, so it turns too far once the arrows are nearly at a right angle.",
+    "isr": "ISR repeats a graded rotation about the centre of the four lists.",
+    "isr-cosine": "ISR-cosine, which is not in the paper, is ISR with the directions taken from words scaled to length "
+    "1. It aims at a WEAT of 0, so these arrows need not end at a right angle.",
+    "isr-calibrated": "ISR-calibrated, which is not in the paper, shears past the right angle, for the sake of words "
+    "that were not fitted. It can overshoot.",
+    "leace": "LEACE makes the smallest linear change after which the first concept's two lists have the same mean.",
+    "splince": "SPLINCE erases the first concept as LEACE does, but keeps the second concept's difference of means.",
+}
 
 
 def warped_grid(degrees: float) -> list[Figure]:
@@ -110,5 +127,8 @@ def explorer(data: list[dict[str, Any]], caption: str) -> str:
     steps = first["methods"][name]
     still = planes({"Before": steps[0], f"After {name}": steps[-1]}, first["name"].split(" vs "), first["words"])
     picture = html.picture(still, caption, f"The words of {first['name']} in their plane, before and after {name}.")
-    packed = escape(json.dumps(data, separators=(",", ":")))
-    return html.block(f'<div class="isr-explorer" data-start="{escape(name)}" data-frames="{packed}">{picture}</div>')
+    known = {pretty(method): note for method, note in _NOTES.items()}
+    notes = {method: known.get(method, f"The words before and after {method}.") for method in first["methods"]}
+    fields = {"start": name, "notes": json.dumps(notes), "frames": json.dumps(data, separators=(",", ":"))}
+    attributes = " ".join(f'data-{key}="{escape(value)}"' for key, value in fields.items())
+    return html.block(f'<div class="isr-explorer" {attributes}>{picture}</div>')
