@@ -3,7 +3,7 @@
 import os
 import tomllib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -86,10 +86,16 @@ def edited(concept: Concept, change: Callable[[tuple[str, ...]], Any]) -> Concep
     sides = [list(change(side)) for side in concept.sides]
     pairs = [(a, b) for a, b in concept.pairs if a in sides[0] and b in sides[1]]
     with warnings.catch_warnings(action="ignore", category=IsrWarning):  # said once already
-        return Concept(concept.name, *sides, pairs=pairs)
+        return _of_lists(concept.name, sides, pairs)
 
 
 def concept_of(rows: ConceptVectors) -> Concept:
     """The concept whose words these rows are."""
     with warnings.catch_warnings(action="ignore", category=IsrWarning):  # said when it was first made
-        return Concept(rows.name, *rows.words, pairs=[(rows.words[0][a], rows.words[1][b]) for a, b in rows.pairs])
+        return _of_lists(rows.name, rows.words, [(rows.words[0][a], rows.words[1][b]) for a, b in rows.pairs])
+
+
+def _of_lists(name: str, lists: Sequence[Iterable[str]], pairs: Iterable[tuple[str, str]]) -> Concept:
+    if len(lists) > 2:
+        return Concept.of_groups(name, {str(at): words for at, words in enumerate(lists, 1)})
+    return Concept(name, *lists, pairs=pairs)

@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
-from isrlib.errors import IsrError, listing, warn
+from isrlib.errors import IsrError, listing, warn, whole_number
 
-MOST_WORDS = 100_000
+MOST_WORDS, MOST_GROUPS = 100_000, 32
 
 
 @dataclass(frozen=True, init=False)
@@ -26,6 +26,7 @@ class Concept:
     first: tuple[str, ...]
     second: tuple[str, ...] | None
     pairs: tuple[tuple[str, str], ...]
+    more: tuple[tuple[str, ...], ...] = field(default=(), repr=False)  # the lists of a third group and later ones
 
     def __init__(
         self,
@@ -52,13 +53,36 @@ class Concept:
         given = list(pairs)
         return cls(name, *(dict.fromkeys(pair[side] for pair in given) for side in (0, 1)), pairs=given)
 
+    @classmethod
+    def of_groups(cls, name: str, groups: Mapping[str, Iterable[str]]) -> "Concept":
+        """A concept of two or more groups. LP, HD, LEACE and SPLINCE remove the span of their means.
+
+        Args:
+            name: the concept's.
+            groups: each group's name and its words.
+
+        Returns:
+            The concept, whose `sides` are the groups' lists in order.
+
+        >>> len(Concept.of_groups("season", {"a": ["spring"], "b": ["summer"], "c": ["winter"]}).sides)
+        3
+        """
+        whole_number(f"The number of groups in {name}", len(groups), 2, MOST_GROUPS)
+        lists = [_words(words, f"The list {group} of {name}") for group, words in groups.items()]
+        concept = cls(name, *lists[:2])
+        object.__setattr__(concept, "more", tuple(lists[2:]))
+        counts = Counter(concept.words)
+        if shared := dict.fromkeys(word for words in lists[2:] for word in words if counts[word] > 1):
+            warn(f"Several lists of {name} hold {listing(shared)}, which blurs its groups.")
+        return concept
+
     @property
     def sides(self) -> tuple[tuple[str, ...], ...]:
-        return (self.first,) if self.second is None else (self.first, self.second)
+        return (self.first,) if self.second is None else (self.first, self.second, *self.more)
 
     @property
     def words(self) -> tuple[str, ...]:
-        return self.first + (self.second or ())
+        return tuple(word for side in self.sides for word in side)
 
 
 def _clean(word: str) -> str:

@@ -1,5 +1,6 @@
 """From listed words to an embedding's rows."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -59,28 +60,37 @@ def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = 
             "load_embedding; for arrays and labels, use isrlib.sklearn.Debiaser."
         )
     keys = spellings(vectors, concept.words)
+    # Exports give a row of zeros to a word that has no vector.
+    blank = [word for word, key in keys.items() if not vectors.vectors[vectors.key_to_index[key]].any()]
+    for word in blank:
+        del keys[word]
     missing = tuple(dict.fromkeys(word for word in concept.words if word not in keys))
     names = [str(word) for word in vocabulary or vectors.index_to_key] if missing else []
+    # Where the keys have tags or prefixes, a few of them show it.
+    sample = f" The embedding's keys look like: {listing(names[:: 1 + len(names) // 6])}." * (
+        2 * len(missing) > len(concept.words)
+    )
     sides = []
-    for order, listed in zip(("first", "second"), concept.sides, strict=False):
-        present = [keys[word] for word in listed if word in keys]
-        sides.append(tuple(dict.fromkeys(present)))
-        if len(sides[-1]) < len(present):
-            twice = [key for key in sides[-1] if present.count(key) > 1]
-            warn(f"The {order} list of {concept.name} has two spellings of {listing(twice)}; each counts once.")
-        if len(present) < min(2, len(listed)):
+    for at, listed in enumerate(concept.sides):
+        which = f"the {('first', 'second')[at]} list" if at < 2 else f"list {at + 1}"
+        counts = Counter(keys[word] for word in listed if word in keys)
+        sides.append(tuple(counts))
+        if twice := [key for key, count in counts.items() if count > 1]:
+            warn(f"{which.capitalize()} of {concept.name} has two spellings of {listing(twice)}; each counts once.")
+        if counts.total() < min(2, len(listed)):
             raise IsrError(
-                f"Too few words: the embedding has {len(present)} of the {len(listed)} in the {order} list of "
-                f"{concept.name}. {_missing([w for w in listed if w not in keys], names)} "
+                f"Too few words: the embedding has {counts.total()} of the {len(listed)} in {which} of {concept.name}. "
+                f"{_missing([w for w in listed if w not in keys], blank, names)}{sample} "
                 "Check the spelling and language, and put one word on each line."
             )
     if missing:
-        warn(f"{concept.name}: {_missing(missing, names)}")
+        warn(f"{concept.name}: {_missing(missing, blank, names)}{sample}")
     rows = [vectors.vectors[[vectors.key_to_index[key] for key in side]].astype(np.float64) for side in sides]
     for side, matrix in zip(sides, rows, strict=True):
-        if bad := [side[at] for at in np.flatnonzero(~(np.isfinite(matrix).all(axis=1) & matrix.any(axis=1)))]:
-            kind = "a zero vector" if np.isfinite(matrix).all() else "a vector with NaN or infinity"
-            raise IsrError(f"In {concept.name}, {listing(bad)} has {kind}. Take it out of the list.")
+        if bad := [side[at] for at in np.flatnonzero(~np.isfinite(matrix).all(axis=1))]:
+            raise IsrError(
+                f"In {concept.name}, {listing(bad)} has a vector with NaN or infinity. Take it out of the list."
+            )
     places = [{key: at for at, key in enumerate(side)} for side in sides]
     pairs = [(places[0][keys[a]], places[1][keys[b]]) for a, b in concept.pairs if a in keys and b in keys]
     folded = {word: key for word, key in keys.items() if word != key}
@@ -89,13 +99,12 @@ def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = 
     )
 
 
-def _missing(words: Sequence[str], vocabulary: Sequence[str]) -> str:
+def _missing(words: Sequence[str], blank: Sequence[str], vocabulary: Sequence[str]) -> str:
     notes = []
     for word in words[:SUGGESTIONS]:
-        near = near_matches(word, vocabulary)
-        notes.append(
-            f"{shown(word)} is missing" + (f"; did you mean {' or '.join(map(shown, near))}?" if near else ".")
-        )
+        near = " or ".join(map(shown, near_matches(word, vocabulary)))
+        ending = ": it has a zero vector." if word in blank else f"; did you mean {near}?" if near else "."
+        notes.append(f"{shown(word)} is missing{ending}")
     if len(words) > SUGGESTIONS:
         notes.append(f"Also missing: {listing(words[SUGGESTIONS:], 50)}.")
     return " ".join(notes)

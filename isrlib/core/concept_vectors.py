@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +16,17 @@ from isrlib.core.vectors import Floats
 
 @dataclass(frozen=True, eq=False)
 class ConceptVectors:
-    """One concept as float64 rows: two sides, or one. `pairs` index the two sides."""
+    """One concept as float64 rows: two sides, one, or one for each of several groups.
+
+    `pairs` index the two sides. `levels` gives each row of each side a level of another label; the concept is then
+    measured inside each level, and the levels count equally.
+    """
 
     name: str
     sides: tuple[Floats, ...]
     words: tuple[tuple[str, ...], ...] = ()
     pairs: tuple[tuple[int, int], ...] = ()
+    levels: tuple[np.ndarray, ...] = ()
 
     @property
     def rows(self) -> Floats:
@@ -27,8 +34,50 @@ class ConceptVectors:
 
     @property
     def labels(self) -> Floats:
-        """1 for each row of the first side, -1 for each of the second."""
-        return np.repeat([1.0, -1.0], [len(side) for side in self.sides])
+        """1 for each row of the first side, -1 for each of the second, -3 for a third, and so on."""
+        return np.repeat(1.0 - 2 * np.arange(len(self.sides)), [len(side) for side in self.sides])
+
+    @property
+    def shared_levels(self) -> np.ndarray:
+        """The levels that every side has rows in."""
+        return reduce(np.intersect1d, self.levels) if self.levels else np.empty(0)
+
+    def weights(self) -> list[Floats]:
+        """For each side, its rows' shares in its mean. With levels, every cell of side and level counts the same."""
+        if not len(shared := self.shared_levels):
+            return [np.full(len(side), 1 / len(side)) for side in self.sides]
+        return [np.isin(each, shared) / np.bincount(each)[each] / len(shared) for each in self.levels]
+
+    def means(self) -> Floats:
+        if not self.levels:
+            return np.array([side.mean(axis=0) for side in self.sides])
+        return np.array([shares @ side for shares, side in zip(self.weights(), self.sides, strict=True)])
+
+    def contrasts(self) -> Floats:
+        """Differences that span the sides' means."""
+        means = self.means()
+        return means[0] - means[1:]
+
+    def cell_means(self) -> Floats:
+        """For each side, its mean in each shared level."""
+        shared, cells = self.shared_levels, []
+        for side, each in zip(self.sides, self.levels, strict=True):
+            np.add.at(sums := np.zeros((each.max() + 1, side.shape[1])), each, side)
+            cells.append(sums[shared] / np.bincount(each)[shared, None])
+        return np.array(cells)
+
+    def without_levels(self) -> "ConceptVectors":
+        """The rows less the middle of their level, so that what is fitted on them cannot see the other label."""
+        if not len(shared := self.shared_levels):
+            return self
+        middles, kept = (
+            self.cell_means().mean(axis=0),
+            self.keep([np.flatnonzero(np.isin(x, shared)) for x in self.levels]),
+        )
+        sides = [
+            side - middles[np.searchsorted(shared, each)] for side, each in zip(kept.sides, kept.levels, strict=True)
+        ]
+        return replace(kept, sides=tuple(sides), levels=())
 
     def map(self, change: Callable[[Floats], Floats]) -> "ConceptVectors":
         return replace(self, sides=tuple(change(side) for side in self.sides))
@@ -36,38 +85,44 @@ class ConceptVectors:
     def moved(self, steps: Sequence[Step]) -> "ConceptVectors":
         return self.map(lambda side: move(steps, side))
 
-    def keep(self, chosen: Sequence[Sequence[int]]) -> "ConceptVectors":
+    def keep(self, chosen: Sequence[Any]) -> "ConceptVectors":
         """Only these rows of each side. A pair stays only if both its words do."""
         new = [{old: i for i, old in enumerate(rows)} for rows in chosen]
         return ConceptVectors(
-            self.name,
-            tuple(side[list(rows)] for side, rows in zip(self.sides, chosen, strict=True)),
-            tuple(tuple(words[i] for i in rows) for words, rows in zip(self.words, chosen, strict=False)),
-            tuple((new[0][a], new[1][b]) for a, b in self.pairs if a in new[0] and b in new[1]),
+            name=self.name,
+            sides=tuple(side[list(rows)] for side, rows in zip(self.sides, chosen, strict=True)),
+            words=tuple(tuple(words[i] for i in rows) for words, rows in zip(self.words, chosen, strict=False)),
+            pairs=tuple((new[0][a], new[1][b]) for a, b in self.pairs if a in new[0] and b in new[1]),
+            levels=tuple(each[list(rows)] for each, rows in zip(self.levels, chosen, strict=False)),
         )
 
     def paired_rows(self) -> tuple[Floats, Floats]:
+        """The pairs' first and second rows. With levels, each level's two means are a pair."""
+        if len(self.shared_levels):
+            first, second = self.cell_means()
+            return first, second
         return self.sides[0][[a for a, _ in self.pairs]], self.sides[1][[b for _, b in self.pairs]]
 
     def direction(self, kind: str = "means") -> Floats:
         """The concept's direction, towards its first side. One list gives its principal line."""
         if len(self.sides) == 1:
             return first_component(self.sides[0])
-        between = self.sides[0].mean(axis=0) - self.sides[1].mean(axis=0)
+        between = self.contrasts()[0]
         if kind == "means":
             return between
-        found = first_component(self.rows) if kind == "pca" else separator(self.rows, self.labels)[0]
+        plain = self.without_levels()
+        found = first_component(plain.rows) if kind == "pca" else separator(plain.rows, plain.labels)[0]
         return unit(found) * np.linalg.norm(between) * (1 if found @ between >= 0 else -1)
 
     def unit_direction(self, kind: str = "means") -> Floats | None:
-        """None where the direction is lost in rounding error."""
-        direction = self.direction(kind)
+        """None where the direction is lost in rounding error. Of several groups, that between the first two."""
+        direction = self.direction(kind if len(self.sides) < 3 else "means")
         scale = max(np.linalg.norm(side, axis=1).max() for side in self.sides)
         return unit(direction) if np.linalg.norm(direction) > NEGLIGIBLE * scale else None
 
 
 def dot_products(concepts: Sequence[ConceptVectors], kind: str = "means") -> DotProducts:
-    directions = [concept.unit_direction(kind) for concept in concepts]
+    directions = [concept.unit_direction(kind) if len(concept.sides) < 3 else None for concept in concepts]
     return tuple(None if a is None or b is None else float(a @ b) for a, b in combinations(directions, 2))
 
 

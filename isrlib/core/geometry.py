@@ -12,6 +12,8 @@ NEGLIGIBLE = 1e-6
 
 def unit(x: Floats) -> Floats:
     """Scale a vector, or each row, to length 1. A zero row stays zero."""
+    if x.dtype == np.float16:  # whose squares overflow
+        return unit(x.astype(np.float32)).astype(x.dtype)
     length = np.linalg.norm(x, axis=-1, keepdims=True)
     return x / np.where(length > 0, length, 1)
 

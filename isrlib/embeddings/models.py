@@ -96,7 +96,8 @@ def _loading(model: Model, fix: str) -> Iterator[dict[str, Any]]:
     transformers = require("transformers", "models")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    load, absent = transformers.PreTrainedModel.from_pretrained.__func__, []
+    load = transformers.PreTrainedModel.from_pretrained.__func__
+    absent: list[str] = []
 
     def checked(cls: Any, *given: Any, **more: Any) -> Any:  # sentence-transformers has no way to ask for the report
         loaded, report = load(cls, *given, **more | {"output_loading_info": True})

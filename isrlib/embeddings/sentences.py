@@ -52,8 +52,8 @@ class Corpus:
         """Sentences for each word, none of which also holds a word of an opposite list."""
         allowed: dict[str, set[int]] = {}
         for concept in concepts:
-            for side, opposite in ((concept.first, concept.second or ()), (concept.second or (), concept.first)):
-                mixed = self.holding(opposite)
+            for side in concept.sides:
+                mixed = self.holding(word for other in concept.sides if other is not side for word in other)
                 for word in side:
                     allowed[word] = allowed.get(word, self.holding([word])) - mixed
         return {word: [self.sentences[at] for at in sorted(ats)[:per_word]] for word, ats in allowed.items() if ats}

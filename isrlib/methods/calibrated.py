@@ -46,7 +46,7 @@ def shear(group: Sequence[ConceptVectors], strength: float) -> Affine:
     earlier = span(directions[:-1])
     held = (earlier @ directions[-1]) @ earlier
     rest = directions[-1] - held
-    center = np.mean([side.mean(axis=0) for concept in group for side in concept.sides], axis=0)
+    center = np.vstack([concept.means() for concept in group]).mean(axis=0)
     return Affine(center, rest[None] / (rest @ rest), -strength * held[None])
 
 

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.geometry import span
+from isrlib.core.spread import Spread
 from isrlib.core.steps import Affine
+from isrlib.core.vectors import Floats
 from isrlib.methods.fitting import FitInput, FittedSteps
 from isrlib.methods.rotations import held_direction
 
@@ -26,24 +29,34 @@ def _erase(given: FitInput, concepts: Sequence[ConceptVectors]) -> FittedSteps:
     """x - v1 (a . (x - mean)), where a minimises a'Sa subject to a . v1 = 1 and a . vj = 0.
 
     For a two-valued label, Cov(x, label) is a multiple of the difference of means v, so the
-    constraints are the two methods' guarantees, and a'Sa is the mean squared change.
+    constraints are the two methods' guarantees, and a'Sa is the mean squared change. A concept of
+    several groups has a v for each dimension of the span of their means.
     """
-    from sklearn.covariance import ledoit_wolf, shrunk_covariance
-
-    directions = np.array([concept.direction() for concept in concepts])
-    for count in range(2, len(concepts) + 1):
-        held_direction(directions[:count], [concept.name for concept in concepts])
+    spans = [span(concept.contrasts(), 1e-7) for concept in concepts]
+    directions = np.vstack(spans)
+    names = [concept.name for concept, each in zip(concepts, spans, strict=True) for _ in each]
+    for count in range(len(spans[0]) + 1, len(directions) + 1):
+        held_direction(directions[:count], names)
+    shares = None
     if given.options.train_on == "vocabulary":
         rows = given.ranked("train_on='vocabulary'").vectors[:VOCABULARY].astype(np.float64)
     else:
         rows = np.vstack([concept.rows for concept in concepts])
-    if given.options.shrinkage is None:
-        covariance = ledoit_wolf(rows)[0]
-    else:
-        covariance = shrunk_covariance(np.cov(rows.T, bias=True), given.options.shrinkage)
+        if concepts[0].levels:
+            shares = np.concatenate([each for concept in concepts for each in concept.weights()])
+            shares /= shares.sum()
+    spread = Spread.of(rows, shares)
+    shrinkage = _ledoit_wolf(rows, spread, shares) if given.options.shrinkage is None else given.options.shrinkage
     # With fewer rows than dimensions and no shrinkage S is singular. The directions lie in its
     # range, so a tiny ridge gives the pseudo-inverse's answer.
-    ridge = 1e-10 * np.trace(covariance) / len(covariance) * np.eye(len(covariance))
-    whitened = np.linalg.solve(covariance + ridge, directions.T)
-    read = np.linalg.solve(directions @ whitened, whitened.T)[:1]
-    return FittedSteps([[Affine(rows.mean(axis=0), read, -directions[:1])]])
+    read = spread.reader(directions, 1 - shrinkage, shrinkage + 1e-10)[: len(spans[0])]
+    return FittedSteps([[Affine(spread.mean, read, -spans[0])]])
+
+
+def _ledoit_wolf(rows: Floats, spread: Spread, shares: Floats | None) -> float:
+    """Their shrinkage from the variances alone. scikit-learn's takes time in the square of the dimension."""
+    shares = np.full(len(rows), 1 / len(rows)) if shares is None else shares
+    squares = np.sum(spread.variances**2)
+    noise = (shares @ np.sum((rows - spread.mean) ** 2, axis=1) ** 2 - squares) * (shares @ shares)
+    distance = squares - rows.shape[1] * spread.level**2
+    return float(np.clip(noise / distance, 0, 1)) if distance > 0 else 0.0

@@ -18,7 +18,7 @@ VOCABULARY, CLASS_SHARE, NEUTRAL_COSINE = 150_000, 0.05, 0.03
 
 def inlp(given: FitInput) -> FittedSteps:
     """Fit a linear SVM, project out its weights, and repeat."""
-    concept, rng = given.concepts[0], np.random.default_rng(given.options.seed)
+    concept, rng = given.concepts[0].without_levels(), np.random.default_rng(given.options.seed)
     if given.options.train_on == "vocabulary":
         return FittedSteps([[nullspace(*_vocabulary_classes(given, rng), ROUNDS)]])
     return FittedSteps([[nullspace(concept.rows, concept.labels, _rounds_to_chance(concept, rng))]])

@@ -1,21 +1,29 @@
 """Methods that delete the first concept's direction."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.geometry import first_component, unit
 from isrlib.core.steps import projection
-from isrlib.core.vectors import Floats
+from isrlib.core.vectors import Floats, Vectors
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError
 from isrlib.methods.fitting import FitInput, FittedSteps
 
 
 def lp(given: FitInput) -> FittedSteps:
-    """Linear projection (Dev and Phillips 2019): w - (w . v) v."""
-    return FittedSteps([[projection(given.concepts[0].direction(given.options.direction))]])
+    """Linear projection (Dev and Phillips 2019): w - (w . v) v. Of several groups, the span of their means goes."""
+    return FittedSteps([[projection(_to_remove(given.concepts[0], given.options.direction))]])
+
+
+def _to_remove(concept: ConceptVectors, direction: str) -> Floats:
+    if len(concept.sides) > 2 and direction != "means":
+        raise IsrError(f"{concept.name} has over two groups, so it needs direction='means'. Leave the option out.")
+    return concept.contrasts() if len(concept.sides) > 2 else concept.direction(direction)
 
 
 def sentence_debias(given: FitInput) -> FittedSteps:
@@ -35,14 +43,35 @@ def hd(given: FitInput) -> FittedSteps:
     if not concept.words:
         raise IsrError("hd treats words by name, so it cannot be fitted on bare arrays. Use lp.")
     all_paired = all(len(side) == len(concept.pairs) for side in concept.sides)
-    direction = pair_direction(concept) if all_paired else concept.direction(given.options.direction)
+    direction = pair_direction(concept) if all_paired else _to_remove(concept, given.options.direction)
+    if given.vocabulary is not None:
+        concept = _with_other_cases(concept, given.vocabulary)
     return hard_debias(unit(direction), [word for words in concept.words for word in words], concept)
+
+
+def _with_other_cases(concept: ConceptVectors, vocabulary: Vectors) -> ConceptVectors:
+    """Add each pair in lower, title and upper case, where the embedding has a row of its own for both words."""
+    keys, pairs = vocabulary.key_to_index, [(concept.words[0][a], concept.words[1][b]) for a, b in concept.pairs]
+    taken = {keys.get(word) for words in concept.words for word in words} | {None}
+    for case, pair in product((str.lower, str.title, str.upper), pairs):
+        if not taken & (rows := {keys.get(case(word)) for word in pair}):
+            taken |= rows
+            concept = replace(
+                concept,
+                sides=tuple(
+                    np.vstack([side, vocabulary.vectors[keys[case(w)]]])
+                    for side, w in zip(concept.sides, pair, strict=True)
+                ),
+                words=tuple((*words, case(w)) for words, w in zip(concept.words, pair, strict=True)),
+                pairs=(*concept.pairs, (len(concept.words[0]), len(concept.words[1]))),
+            )
+    return concept
 
 
 def hard_debias(direction: Floats, exempt: Sequence[str], paired: ConceptVectors) -> FittedSteps:
     """Project the unit `direction` out of all but the `exempt` words, and equalise the pairs."""
     words: tuple[str, ...] = ()
-    rows = np.empty((0, len(direction)))
+    rows = np.empty((0, direction.shape[-1]))
     if paired.pairs:
         first, second = map(unit, paired.paired_rows())
         middle = (first + second) / 2
@@ -62,7 +91,7 @@ def pair_direction(concept: ConceptVectors) -> Floats:
 
 
 def require_pairs(concept: ConceptVectors, method: str) -> None:
-    if not concept.pairs:
+    if not (concept.pairs or len(concept.shared_levels)):
         raise IsrError(
             f"{method} needs words in pairs, such as he and she, and {concept.name} has none. "
             "If its two lists match line by line, pass --paired, or Concept(..., pairs=...)."

@@ -83,7 +83,7 @@ def held_direction(directions: Floats, names: Sequence[str]) -> Floats | None:
 
 
 def center_of(concepts: Sequence[ConceptVectors], moving: int, options: Options) -> Floats:
-    means = [np.array([side.mean(axis=0) for side in concept.sides]) for concept in concepts]
+    means = [concept.means() for concept in concepts]
     if options.center == "origin":
         return np.zeros(means[0].shape[1])
     if options.center == "authors":
