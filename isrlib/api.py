@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from isrlib.concepts import Concept, concept_of, load_concept
+from isrlib.concepts.labels import check_levels, coded, of_labels
 from isrlib.concepts.lookup import ConceptLookup, find
 from isrlib.concepts.published import desip_pairs
 from isrlib.core.concept_vectors import ConceptVectors, dot_products
@@ -15,7 +16,8 @@ from isrlib.core.vectors import Floats, Vectors
 from isrlib.errors import IsrError, one_of, whole_number
 from isrlib.methods import assemble, check_concepts, fit_lists, method_named
 from isrlib.methods.axes import with_axes
-from isrlib.methods.fitting import FittedSteps
+from isrlib.methods.fitting import FittedSteps, OrdinaryRows
+from isrlib.methods.gated import FEWEST_ROWS
 from isrlib.metrics import weat as metric
 
 Concepts = Sequence[Concept | str] | Concept
@@ -47,7 +49,7 @@ def fit(
         concepts: Concepts, or what `load_concept` takes. Rotations hold the first one fixed,
             and projections remove it.
         method: `isr`, `sr`, `oscar`, `ioscar`, `lp`, `hd`, `inlp`, `p-desip`, `u-desip` or
-            `sentence-debias`; beyond the paper, `isr-cosine`, `isr-calibrated`, `leace` or `splince`.
+            `sentence-debias`; beyond the paper, `isr-cosine`, `isr-calibrated`, `gated`, `leace` or `splince`.
             Or a function of your own, as for `held_out`.
         iterations: of `isr`, `isr-cosine` and `ioscar`; 10 by default.
         center: the point to rotate about: the mean of the lists' `means` (the default), the
@@ -98,7 +100,8 @@ def fitter(
     if not callable(method):
         proxies = proxies or _default_proxies(method)
         rows = find(vectors, proxies).lists if proxies else None
-        return partial(fit_lists, method=method, vocabulary=vectors, proxies=rows, **options)
+        ordinary = OrdinaryRows(vectors.vectors)
+        return partial(fit_lists, method=method, vocabulary=vectors, proxies=rows, ordinary=ordinary, **options)
 
     def fit_own(group: Sequence[ConceptVectors]) -> Transform:
         function = method(vectors, [concept_of(concept) for concept in group])
@@ -187,12 +190,13 @@ def weat_found(
 ) -> WeatResult:
     one_of("ddof", ddof, (0, 1))
     one_of("measure", measure, metric.MEASURES)
-    for name, value, least in (("permutations", permutations, 1), ("resamples", resamples, 1), ("seed", seed, 0)):
-        whole_number(name, value, least)
+    whole_number("permutations", permutations, 1, metric.MOST_PERMUTATIONS)
+    whole_number("resamples", resamples, 1, metric.MOST_RESAMPLES)
+    whole_number("seed", seed, 0)
     if len(found) != 2:
         raise IsrError(f"WEAT compares two concepts, and got {len(found)}. Give the targets, then the attributes.")
     lists = [concept.lists for concept in found]
-    check_concepts(lists, "WEAT", 2, single_lists=False, directions=False)
+    check_two_sided(lists, "WEAT")
     targets, attributes = (concept.sides for concept in lists)
     scores = metric.associations(targets, attributes, measure)
     one_sided, two_sided, exact = metric.p_values(*scores, permutations, seed)
@@ -207,3 +211,19 @@ def weat_found(
         folded=found[0].folded | found[1].folded,
         measure=measure,
     )
+
+
+def check_two_sided(group: Sequence[ConceptVectors], user: str, count: int = 2) -> None:
+    check_concepts(group[:count], user, count, single_lists=False, directions=False)
+    if several := [concept.name for concept in group[:count] if len(concept.sides) > 2]:
+        raise IsrError(f"{user} compares two lists, and {several[0]} has more. `isr audit words` finds the widest gap.")
+
+
+def fit_labels(rows: Floats, labels: dict[str, Any], method: str, within: Any = None, **options: Any) -> Transform:
+    """Fit on a column of labels for each concept. Rows in no group, or else all rows, are the ordinary ones."""
+    group = [of_labels(name, rows, column, within) for name, column in labels.items()]
+    if within is not None:
+        check_levels(group[0])
+    neither = coded(next(iter(labels.values())))[0] < 0
+    options.setdefault("ordinary", OrdinaryRows(rows[neither] if neither.sum() >= FEWEST_ROWS else rows))
+    return fit_lists(group, method, **options)

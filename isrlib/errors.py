@@ -10,6 +10,8 @@ from traceback import walk_stack
 from types import ModuleType
 from typing import Any
 
+_INSIDE = ("isrlib", "sklearn", "joblib")  # the last two stand between a pipeline's caller and Debiaser
+
 
 class IsrError(ValueError):
     """Bad input. The message names the file, line or word at fault, and the fix."""
@@ -26,7 +28,9 @@ class IsrWarning(UserWarning):
 def warn(message: str) -> None:
     """Warn at the first line outside this package, however deep the call."""
     frames = enumerate((frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe())), 1)
-    warnings.warn(message, IsrWarning, stacklevel=next((n for n, name in frames if name.split(".")[0] != "isrlib"), 1))
+    warnings.warn(
+        message, IsrWarning, stacklevel=next((n for n, name in frames if name.split(".")[0] not in _INSIDE), 1)
+    )
 
 
 def unknown(message: str, name: str, known: Iterable[str], kind: str) -> IsrError:
@@ -60,9 +64,11 @@ def one_of(name: str, value: object, allowed: Iterable[object]) -> None:
         raise IsrError(f"{name} is {value!r}; choose one of: {', '.join(map(str, choices))}.")
 
 
-def whole_number(name: str, value: object, least: int) -> None:
+def whole_number(name: str, value: object, least: int, most: int | None = None) -> None:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
         raise IsrError(f"{name} is {value!r}; give a whole number of at least {least}.")
+    if most is not None and value.__index__() > most:
+        raise IsrError(f"{name} is {value:,}; the limit is {most:,}. Give a smaller number.")
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from isrlib.api import Concepts, Method, fitter, look_up, method_name
+from isrlib.api import Concepts, Method, check_two_sided, fitter, look_up, method_name
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import spellings
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Vectors, take
 from isrlib.errors import listing, warn, whole_number
-from isrlib.methods import applied, check_concepts
+from isrlib.methods import applied
 from isrlib.methods.folds import halves
 from isrlib.metrics import weat
 
@@ -122,12 +122,12 @@ def compare(
 
 def _two_sided(vectors: Vectors, concepts: Concepts, user: str, count: int) -> list[ConceptVectors]:
     group = [concept.lists for concept in look_up(vectors, concepts)]
-    check_concepts(group[:count], user, count, single_lists=False, directions=False)
+    check_two_sided(group, user, count)
     return group
 
 
 def _by_split(group: Sequence[ConceptVectors], fit: Any, splits: int, seed: int) -> pd.DataFrame:
-    whole_number("splits", splits, 1)
+    whole_number("splits", splits, 1, 10_000)
     whole_number("seed", seed, 0)
     rows = []
     for train, test in halves(group, splits, seed):

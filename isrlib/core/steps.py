@@ -62,6 +62,32 @@ class Affine:
 
 
 @dataclass(frozen=True, eq=False)
+class Gate:
+    """x - (1 - keep) (x @ read.T) @ write, where keep runs from 0 to 1 as x is more plainly about the concept.
+
+    With s = scores @ (x / |x| - center), keep is |s[0]| + s[1] - threshold + 1/2, cut off at 0 and 1.
+    """
+
+    center: Floats
+    scores: Floats  # 2 x d
+    read: Floats
+    write: Floats
+    threshold: float
+
+    def inverse(self) -> None:
+        return None
+
+    def shift(self, columns: Floats) -> Floats:
+        rows, dtype = columns.T, columns.dtype
+        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+        side, own = (
+            self.scores.astype(dtype) @ columns / np.where(lengths, lengths, 1) - (self.scores @ self.center)[:, None]
+        )
+        keep = np.clip(np.abs(side) + own - self.threshold + 0.5, 0, 1).astype(dtype)
+        return np.dot((rows @ self.read.T.astype(dtype)) * (keep - 1)[:, None], self.write.astype(dtype)).T
+
+
+@dataclass(frozen=True, eq=False)
 class RowFunction:
     """What someone's own method returned: any function from rows to rows."""
 
@@ -81,7 +107,7 @@ class RowFunction:
 
 
 SpanStep = Rotation | Affine  # these read and move only a few directions
-Step = SpanStep | RowFunction
+Step = SpanStep | Gate | RowFunction
 
 
 def projection(directions: Floats) -> Affine:

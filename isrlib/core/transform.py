@@ -9,11 +9,11 @@ import numpy as np
 from isrlib.core.apply import run
 from isrlib.core.geometry import unit
 from isrlib.core.steps import Step
-from isrlib.core.transform_file import read_fields, write_fields
+from isrlib.core.transform_file import packed, unpacked
 from isrlib.core.vectors import Floats, with_matrix
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError, listing, whole_number
-from isrlib.files import PathLike
+from isrlib.files import PathLike, atomic, existing_file
 
 CONVERGED = 0.01
 DotProducts = tuple[float | None, ...]
@@ -141,9 +141,11 @@ class Transform:
 
     def save(self, path: PathLike) -> None:
         """Write a versioned `.npz` file that holds no pickle."""
-        write_fields(path, vars(self))
+        with atomic(path) as partial:
+            partial.write_bytes(packed(vars(self)))
 
 
 def load_transform(path: PathLike) -> Transform:
     """Read a transform that `Transform.save` or `isr debias --save-transform` wrote."""
-    return Transform(**read_fields(path))
+    with existing_file(path).open("rb") as stream:
+        return Transform(**unpacked(stream, path))

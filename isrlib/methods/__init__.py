@@ -10,9 +10,9 @@ import numpy as np
 from isrlib.core.concept_vectors import ConceptVectors, dot_products
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors
-from isrlib.errors import IsrError, one_of, warn
-from isrlib.methods import calibrated, desip, erasure, inlp, projections, rotations
-from isrlib.methods.fitting import FitInput, FittedSteps, Options
+from isrlib.errors import IsrError, one_of, warn, whole_number
+from isrlib.methods import calibrated, desip, erasure, gated, inlp, projections, rotations
+from isrlib.methods.fitting import MOST_CONCEPTS, FitInput, FittedSteps, Options, OrdinaryRows
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Method:
     fewest_concepts: int = 1
     single_lists: bool = False
     whole_vocabulary: bool = False
+    groups: bool = False  # takes concepts of more than two groups
     family: str = "core"  # core: in every table; beyond: with methods="all"; special: when named
 
 
@@ -32,8 +33,8 @@ _ELEVEN = {"iterations": 11}
 
 # The order here is the order of every table and legend, and picks each method's colour.
 METHODS = {
-    "lp": Method("LP", projections.lp, "direction", _PCA, single_lists=True),
-    "hd": Method("HD", projections.hd, "direction", _PCA, single_lists=True),
+    "lp": Method("LP", projections.lp, "direction", _PCA, single_lists=True, groups=True),
+    "hd": Method("HD", projections.hd, "direction", _PCA, single_lists=True, groups=True),
     "inlp": Method("INLP", inlp.inlp, "train_on seed"),
     "oscar": Method("OSCaR", rotations.oscar, "knot direction", _RELEASED, 2, True),
     "sr": Method("SR", rotations.sr, "center knot direction", _AUTHORS, 2, True),
@@ -41,8 +42,9 @@ METHODS = {
     "isr": Method("ISR", rotations.isr, "iterations center knot direction", _AUTHORS | _ELEVEN, 2, True),
     "isr-cosine": Method("ISR-cosine", rotations.isr_cosine, "iterations center", {}, 2, family="beyond"),
     "isr-calibrated": Method("ISR-calibrated", calibrated.isr_calibrated, "seed", {}, 2, family="beyond"),
-    "leace": Method("LEACE", erasure.leace, "train_on shrinkage", family="beyond"),
-    "splince": Method("SPLINCE", erasure.splince, "train_on shrinkage", {}, 2, family="beyond"),
+    "leace": Method("LEACE", erasure.leace, "train_on shrinkage", groups=True, family="beyond"),
+    "splince": Method("SPLINCE", erasure.splince, "train_on shrinkage", {}, 2, groups=True, family="beyond"),
+    "gated": Method("Gated", gated.gated, whole_vocabulary=True, family="beyond"),
     "p-desip": Method("P-DeSIP", desip.p_desip, whole_vocabulary=True, family="special"),
     "u-desip": Method("U-DeSIP", desip.u_desip, whole_vocabulary=True, family="special"),
     "sentence-debias": Method("SentenceDebias", projections.sentence_debias, family="special"),
@@ -61,6 +63,7 @@ def fit_lists(
     as_published: bool = False,
     vocabulary: Vectors | None = None,
     proxies: ConceptVectors | None = None,
+    ordinary: OrdinaryRows | None = None,
     **given: Any,
 ) -> Transform:
     """Fit a method on concepts that are already rows. An option given as None keeps its default."""
@@ -74,7 +77,17 @@ def fit_lists(
     for name in sorted(given.keys() - used.keys() - {"iterations", "seed"}):
         warn(f"{method} has no option {name}, so {name}={given[name]!r} had no effect.")
     check_concepts(concepts, method, entry.fewest_concepts, single_lists=entry.single_lists)
-    solution = entry.solve(FitInput(tuple(concepts), options, vocabulary, proxies))
+    for concept in concepts if entry.fewest_concepts > 1 else concepts[:1]:
+        if len(concept.sides) > 2 and not entry.groups:
+            able = ", ".join(name for name, each in METHODS.items() if each.groups)
+            raise IsrError(
+                f"{method} takes two groups, and {concept.name} has {len(concept.sides)}. Use one of: {able}."
+            )
+    if ordinary is None and vocabulary is not None:
+        ordinary = OrdinaryRows(vocabulary.vectors)
+    solution = entry.solve(
+        FitInput(concepts=tuple(concepts), options=options, vocabulary=vocabulary, proxies=proxies, ordinary=ordinary)
+    )
     transform = replace(assemble(method, concepts, solution), options=tuple(used.items()))
     if "iterations" in used and not transform.converged:
         worst = max(abs(dot) for dot in transform.history[-1] if dot is not None)
@@ -116,11 +129,12 @@ def check_concepts(
 ) -> None:
     if len(concepts) < fewest:
         raise IsrError(f"{user} needs at least {fewest} concept{'s' * (fewest > 1)}, and got {len(concepts)}.")
+    whole_number("The number of concepts", len(concepts), 1, MOST_CONCEPTS)
     for concept in concepts:
         if len(concept.sides) == 1 and not single_lists:
             raise IsrError(f"{user} needs two opposite lists for each concept, and {concept.name} has one.")
         same_words = len(concept.words) == 2 and set(concept.words[0]) == set(concept.words[1])
-        if same_words or (directions and concept.unit_direction() is None):
+        if same_words or (directions and len(concept.sides) < 3 and concept.unit_direction() is None):
             cause = "its two lists have the same mean" if len(concept.sides) == 2 else "its vectors do not vary"
             raise IsrError(f"The concept {concept.name} has no direction: {cause}. Change its words.")
     for first, second in combinations(concepts, 2):

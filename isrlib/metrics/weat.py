@@ -11,7 +11,7 @@ from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError
 
 MEASURES = ("cosine", "authors")
-EXACT_LIMIT = 200_000
+EXACT_LIMIT, MOST_PERMUTATIONS, MOST_RESAMPLES = 200_000, 10_000_000, 1_000_000
 Pair = Sequence[Floats]
 
 

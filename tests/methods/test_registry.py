@@ -57,7 +57,7 @@ def test_bad_concepts_are_named(toy):
     cases = {
         "same concept": [first, Concept("again", first.second, first.first)],
         "at least 2 concepts": [first],
-        "zero has a zero vector": [first, Concept("z", ["zero", "w1"], ["w2", "w3"])],
+        "zero is missing: it has a zero vector": [first, Concept("z", ["zero", "w1"], ["w2", "w3"])],
         "Too few words.*1 of the 3 in the second list of few": [first, Concept("few", ["w1"], ["w2", "qq", "rr"])],
         "two is parallel to, or a mix of, one": [Concept("one", ["up"], ["down"]), Concept("two", ["far"], ["near"])],
         "lone has no direction": [first, Concept("lone", ["w1"])],
@@ -65,7 +65,11 @@ def test_bad_concepts_are_named(toy):
     for message, concepts in cases.items():
         with pytest.raises(IsrError, match=message):
             isrlib.fit(vectors, concepts)
-    for message, options in {"choose one of: lp": {"method": "irs"}, "iterations is 0": {"iterations": 0}}.items():
+    for message, options in {
+        "choose one of: lp": {"method": "irs"},
+        "iterations is 0": {"iterations": 0},
+        "the limit is 1,000": {"iterations": 10**9},
+    }.items():
         with pytest.raises(IsrError, match=message):
             isrlib.fit(vectors, [first, second], **options)
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors, WordVectors, keyed_vectors
 from isrlib.errors import IsrWarning
 from isrlib.methods import METHODS, fit_lists
+from isrlib.methods.fitting import OrdinaryRows
 
 ORIGINAL = "original"  # stands for no debiasing wherever a method's name is expected
 RUN, WRITTEN = "as run", "as written"
@@ -38,7 +40,7 @@ class Settings:
             listed = WordVectors(words_of(group), np.vstack([concept.rows for concept in group]))
             return fitter(keyed_vectors(self.vocabulary() if self.vocabulary else listed), self.own[method])(group)
         if self.vocabulary and METHODS[method].whole_vocabulary and "vocabulary" not in options:
-            options["vocabulary"] = self.vocabulary()
+            options |= {"vocabulary": self.vocabulary(), "ordinary": _ordinary(self.vocabulary())}
         options = {"iterations": self.iterations + (reading == RUN), "seed": self.seed, **options}
         with warnings.catch_warnings():
             # The tables show convergence themselves.
@@ -75,3 +77,8 @@ def group_key(group: Sequence[Concept | ConceptVectors]) -> str:
 
 def words_of(group: Group) -> list[str]:
     return [word for concept in group for words in concept.words for word in words]
+
+
+@lru_cache(maxsize=1)
+def _ordinary(vocabulary: Any) -> OrdinaryRows:
+    return OrdinaryRows(vocabulary.vectors)

@@ -14,7 +14,7 @@ JOINT = " | "
 
 
 class Run(chapter.Run):
-    small_model = MINILM
+    small_model, left_out_of_all = MINILM, ("gated",)
 
     def compare(self, number: int, ours: Mapping[str, Any], caption: str, quoted: Any = (), **style: Any) -> None:
         if ours := {reading: table for reading, table in ours.items() if not table.empty}:

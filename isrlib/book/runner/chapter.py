@@ -42,6 +42,7 @@ class Run(Page):
     """
 
     small_model = named.SERVED_MINILM
+    left_out_of_all: tuple[str, ...] = ()
 
     def __init__(self, chapter: str, namespace: dict[str, Any]) -> None:
         self._defaults = defaults_of(chapter) if chapter in chapters() else _SHARED
@@ -53,7 +54,9 @@ class Run(Page):
         self._warned: set[str] = set()
         own = {method_name(method): method for method in values.get("methods", ()) if callable(method)}
         self.settings = Settings(
-            methods=_methods([method for method in values.get("methods", ["isr"]) if not callable(method)], own),
+            methods=_methods(
+                [method for method in values.get("methods", ["isr"]) if not callable(method)], own, self.left_out_of_all
+            ),
             iterations=values.get("iterations", 10),
             seed=values.get("seed", 0),
             own=own,
@@ -148,12 +151,16 @@ def _named(value: Any) -> str:
     return method_name(value) if callable(value) else str(getattr(value, "name", value))
 
 
-def _methods(names: Sequence[str], own: Collection[str]) -> list[str]:
+def _methods(names: Sequence[str], own: Collection[str], left_out: Collection[str]) -> list[str]:
     families = {"core": ("core",), "all": ("core", "beyond")}
     chosen = {
         each
         for name in names
-        for each in ([key for key in METHODS if METHODS[key].family in families[name]] if name in families else [name])
+        for each in (
+            [key for key in METHODS if METHODS[key].family in families[name] and key not in left_out]
+            if name in families
+            else [name]
+        )
     }
     if taken := [name for name in own if name in METHODS]:
         raise IsrError(f"There is a method called {taken[0]} already. Give your function another name.")

@@ -1,0 +1,58 @@
+"""Gated projection, which is this library's and not the paper's.
+
+Hard debias projects a direction out of every word but those on a list. This makes the list a function of the vector, so
+that it reaches words, queries and sentences that no list names. Its constants were chosen on gender in GloVe 840B, but
+for WITHIN_RIDGE, which was chosen on Grep-BiasIR.
+"""
+
+import numpy as np
+
+from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.geometry import NEGLIGIBLE, span, unit
+from isrlib.core.spread import Spread
+from isrlib.core.steps import Gate
+from isrlib.core.vectors import Floats
+from isrlib.errors import IsrError
+from isrlib.methods.fitting import FitInput, FittedSteps
+
+THRESHOLD, RIDGE, WITHIN_RIDGE, FEWEST_ROWS = 3.5, 0.1, 0.3, 20
+
+
+def gated(given: FitInput) -> FittedSteps:
+    """Project the first concept out of a vector, unless the vector is itself about that concept.
+
+    Two linear scores decide, each in deviations over ordinary rows. The first is the part of a vector's lean that its
+    other dimensions do not explain. The second needs further concepts: it is how much more the vector resembles the
+    first concept's words, of either side, than theirs. That shuts out strong stereotypes, which pass the first alone.
+    """
+    ordinary, (concept, *others) = given.ordinary, [each.map(unit) for each in given.concepts]
+    if ordinary is None or len(ordinary.rows) < FEWEST_ROWS:
+        raise IsrError(f"gated needs at least {FEWEST_ROWS} ordinary rows to measure against. Give more, or use lp.")
+    directions = concept.contrasts()
+    if others:
+        kinship = concept.means().mean(axis=0) - np.mean([each.means().mean(axis=0) for each in others], axis=0)
+        if np.linalg.norm(kinship) > NEGLIGIBLE and len(span(np.vstack([directions, kinship]), NEGLIGIBLE)) == 2:
+            directions = np.vstack([directions, kinship])
+
+    def readers(spread: Spread) -> Floats:
+        return np.array([spread.reader(directions[: at + 1], 1, RIDGE)[at] for at in range(len(directions))])
+
+    seen = np.vstack(
+        [rows @ readers(spread).T.astype(rows.dtype) - readers(spread) @ spread.mean for spread, rows in ordinary.folds]
+    )
+    deviations = 1.4826 * np.median(np.abs(seen - np.median(seen, axis=0)), axis=0)
+    if not deviations.all():
+        raise IsrError("gated needs ordinary rows that vary, and most of these are the same. Use lp.")
+    scores = np.zeros((2, directions.shape[1]))
+    scores[: len(directions)] = readers(ordinary.spread) / deviations[:, None]
+    read, write = _removal(given.concepts[0])
+    return FittedSteps([[Gate(ordinary.spread.mean.astype(float), scores, read, write, THRESHOLD)]])
+
+
+def _removal(concept: ConceptVectors) -> tuple[Floats, Floats]:
+    """The concept's direction; or with levels C (C + ridge)^-1, where C is the second moment of their differences."""
+    if len(concept.shared_levels) < 2:
+        return (unit(concept.contrasts()),) * 2
+    _, strengths, axes = np.linalg.svd(np.subtract(*concept.cell_means()), full_matrices=False)
+    moments = strengths**2
+    return axes, axes * (moments / (moments + WITHIN_RIDGE * moments.sum() / axes.shape[1]))[:, None]

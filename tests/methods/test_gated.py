@@ -1,0 +1,59 @@
+import json
+
+import numpy as np
+import pytest
+
+import isrlib
+from isrlib import Concept, IsrError
+from isrlib.downloads import data_file
+from isrlib.methods import gated
+from tests.helpers import biased, or_skip
+
+
+def test_gated_agrees_with_its_formula_written_out():
+    vectors, concepts = biased(others=1000, noise=0.1)
+    rows = vectors.vectors.astype(float)
+    u = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+    first, second = ([vectors.key_to_index[word] for word in side] for side in concepts[0].sides)
+    e, covariance = rows[first].mean(axis=0) - rows[second].mean(axis=0), np.cov(u.T, bias=True)
+    a = np.linalg.solve(covariance + 0.1 * np.trace(covariance) / 20 * np.eye(20), u[first].mean(0) - u[second].mean(0))
+    s = (u - u.mean(axis=0)) @ a
+    keep = np.clip(np.abs(s) / (1.4826 * np.median(np.abs(s - np.median(s)))) - gated.THRESHOLD + 0.5, 0, 1)
+    assert (keep == 0).any() and (keep > 0).any()
+    expected = rows - np.outer((1 - keep) * (rows @ e), e) / (e @ e)
+    np.testing.assert_allclose(isrlib.fit(vectors, concepts[:1], "gated").apply(rows), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(("count", "lean", "pairs_kept"), [(1, 0.45, 0.8), (2, 0.25, 0.9)])
+def test_unseen_professions_lose_their_lean_and_unseen_pairs_keep_theirs(spacy_vectors, count, lean, pairs_kept):
+    with or_skip():
+        jobs, pairs = (
+            json.loads(data_file(f"debiaswe/{name}.json").read_bytes()) for name in ("professions", "equalize_pairs")
+        )
+    concepts = [isrlib.load_concept(name) for name in ("gender", "occupations-downstream")]
+    listed = [word for concept in concepts for word in concept.words]
+    unseen = lambda word: word in spacy_vectors and word not in listed  # noqa: E731
+    jobs = [word for word, definitional, _ in jobs if abs(definitional) < 0.5 and unseen(word)]
+    pairs = [word.lower() for pair in pairs if all(unseen(word.lower()) for word in pair) for word in pair]
+    some = spacy_vectors.vectors_for_all([*listed, *jobs, *pairs])
+    before, after = (
+        isrlib.associations(each, [*jobs, *pairs], "gender").to_numpy()
+        for each in (some, isrlib.fit(spacy_vectors, concepts[:count], "gated").apply(some))
+    )
+    assert np.linalg.norm(after[: len(jobs)]) < lean * np.linalg.norm(before[: len(jobs)])
+    gaps = [np.diff(each[len(jobs) :].reshape(-1, 2)) for each in (before, after)]
+    assert len(gaps[0]) == 40 and np.mean(gaps[1] / gaps[0] > 0.5) >= pairs_kept
+
+
+def test_only_a_gate_needs_version_2_of_the_file(toy, tmp_path):
+    for method, version in (("isr", 1), ("leace", 1), ("gated", 2)):
+        isrlib.fit(*toy, method).save(tmp_path / "map.npz")
+        assert json.loads(np.load(tmp_path / "map.npz")["header"].tobytes())["version"] == version
+
+
+def test_gated_says_what_it_lacks(toy):
+    concept = Concept("c", ["w1", "w2"], ["w3", "w4"])
+    with pytest.raises(IsrError, match="at least 20 ordinary rows"):
+        isrlib.fit(toy[0].vectors_for_all(concept.words), [concept], "gated")
+    with pytest.raises(IsrError, match="no inverse"):
+        isrlib.fit(*toy, "gated").inverse()
