@@ -18,6 +18,7 @@ def example(doctest_namespace, tmp_path_factory):
     """The made-up embedding that docstrings call `example`: men's and career words lean one way, with *pilot*."""
     import numpy as np
 
+    import isrlib
     from isrlib import load_concept
     from isrlib.core.vectors import WordVectors, keyed_vectors
 
@@ -25,4 +26,5 @@ def example(doctest_namespace, tmp_path_factory):
     means = np.repeat([[2, 0], [-2, 0], [1, 2], [-1, -2], [1, 0], [-1, 0]], list(map(len, lists)), axis=0)
     rows = means @ np.eye(2, 10) + 0.3 * np.random.default_rng(0).normal(size=(len(means), 10))
     doctest_namespace["example"] = keyed_vectors(WordVectors([word for words in lists for word in words], rows))
+    doctest_namespace["isrlib"] = isrlib
     doctest_namespace["folder"] = tmp_path_factory.mktemp("examples")

@@ -95,3 +95,13 @@ def isr(*arguments, **settings):
     return subprocess.run(
         [sys.executable, "-m", "isrlib", *map(str, arguments)], capture_output=True, text=True, **settings
     )
+
+
+def confounded(count=600, seed=0):
+    """Rows, groups and a task that agree 85% of the time. Coordinate 0 holds the group, and 1 the task."""
+    rng = np.random.default_rng(seed)
+    task = rng.integers(2, size=count)
+    group = np.where(rng.random(count) < 0.85, task, 1 - task)
+    rows = rng.normal(size=(count, 8))
+    rows[:, :2] += np.c_[4 * group - 2, 2.6 * task - 1.3]
+    return rows, group, task

@@ -18,14 +18,15 @@ def labels_of(vectors, concepts):
     )
 
 
-@pytest.mark.parametrize("method", ["isr", "isr-cosine", "isr-calibrated", "lp", "splince"])
+@pytest.mark.parametrize("method", ["isr", "isr-cosine", "isr-calibrated", "lp", "splince", "gated"])
 def test_torch_and_scikit_learn_agree_with_numpy(toy, method):
     vectors, transform = toy[0], isrlib.fit(*toy, method)
     expected = transform.apply(vectors.vectors)
     np.testing.assert_allclose(TransformModule(transform)(torch.tensor(vectors.vectors)[None])[0], expected, atol=2e-5)
-    np.testing.assert_allclose(
-        clone(Debiaser(method)).fit_transform(vectors.vectors, labels_of(*toy)), expected, atol=2e-5
-    )
+    if method != "gated":  # whose ordinary rows there are only those with no label
+        np.testing.assert_allclose(
+            clone(Debiaser(method)).fit_transform(vectors.vectors, labels_of(*toy)), expected, atol=2e-5
+        )
 
 
 def test_gradients_are_right_and_finite_at_the_centre_and_on_the_knots(toy):
@@ -46,8 +47,8 @@ def test_gradients_are_right_and_finite_at_the_centre_and_on_the_knots(toy):
 def test_what_needs_words_or_two_labels_is_refused(toy):
     with pytest.raises(IsrError, match="by name"):
         TransformModule(isrlib.fit(*toy, "hd"))
-    with pytest.raises(IsrError, match="take 3 values"):
-        Debiaser("lp").fit(np.eye(3), [0, 1, 2])
+    with pytest.raises(IsrError, match="take 1 values"):
+        Debiaser("lp").fit(np.eye(3), [1, 1, None])
 
 
 def test_the_guides_examples_run_with_dask_on_two_workers(toy):
@@ -63,3 +64,25 @@ def test_the_guides_examples_run_with_dask_on_two_workers(toy):
     assert names["rows"].npartitions == 5
     np.testing.assert_allclose(names["debiased"], transform.apply(X), atol=1e-5)
     assert names["pipeline"].score(X, names["y"]) > 0.8
+
+
+@pytest.mark.parametrize("method", ["isr", "gated"])
+def test_the_layer_survives_state_dict_save_pretrained_and_half(toy, method, tiny_model, tmp_path):
+    from transformers import BertModel
+
+    transform, rows = isrlib.fit(*toy, method), torch.tensor(toy[0].vectors)
+    expected = torch.tensor(transform.apply(toy[0].vectors))
+    for other in (TransformModule(), TransformModule(isrlib.fit(*toy, "lp"))):
+        other.load_state_dict(TransformModule(transform).half().state_dict())
+        torch.testing.assert_close(other(rows), expected, atol=2e-5, rtol=0)
+    assert other(rows.half()).dtype == torch.float16
+    other.load_state_dict({})  # as the first release saved it
+
+    class Debiased(BertModel):
+        def __init__(self, config):
+            super().__init__(config)
+            self.debias = TransformModule(transform)
+
+    model = Debiased(BertModel.from_pretrained(tiny_model).config)
+    model.save_pretrained(tmp_path)
+    torch.testing.assert_close(Debiased.from_pretrained(tmp_path).debias(rows), expected, atol=2e-5, rtol=0)
