@@ -1,0 +1,70 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import isrlib
+from isrlib import Concept, audit
+from isrlib.core.vectors import WordVectors
+from tests.helpers import biased
+
+
+def planted(seed, tie, size=16, groups=2):
+    """Concepts along two axes of their own, but that the second's first list has `tie` of the first's."""
+    rng = np.random.default_rng(seed)
+    means = np.zeros((groups + 2, 30))
+    means[:groups, [0, 2]] = [[1, 0], [-1, 0], [0, 1]][:groups]
+    means[groups:, :2] = [[tie, 1], [-tie, -1]]
+    lists = [[f"w{side}x{at}" for at in range(size)] for side in range(groups + 2)]
+    rows = np.repeat(means, size, axis=0) + 0.4 * rng.normal(size=(len(means) * size, 30))
+    first = Concept.of_groups("first", dict(enumerate(lists[:groups])))
+    return WordVectors(sum(lists, []), rows), [first, Concept("second", *lists[groups:])]
+
+
+@pytest.mark.parametrize(("size", "method"), [(8, "lp"), (24, "isr")])
+def test_unrelated_lists_show_no_bias_about_95_times_in_100(size, method):
+    verdicts = Counter(audit.words(*planted(seed, 0, size), method, probes=[]).verdict for seed in range(100))
+    assert 89 <= verdicts["no bias found"] <= 99, verdicts
+
+
+def test_a_planted_bias_gets_the_same_verdict_whatever_the_seed():
+    def scaled(by):
+        return lambda vectors, concepts: lambda rows: rows * np.r_[1, 1, [by] * 28]
+
+    def sheared(by):
+        return lambda vectors, concepts: lambda rows: rows - by * np.outer(rows[:, 1], np.eye(30)[0])
+
+    data = planted(0, 0.5, 40)
+    cases = {"unchanged": scaled(1), "worse": scaled(0.1), "reduced": sheared(0.3), "reversed": sheared(0.65)}
+    for verdict, method in cases.items():
+        assert {audit.words(*data, method, probes=[], seed=seed).verdict for seed in range(8)} == {verdict}
+    assert len({audit.words(*data, "isr", probes=[], seed=seed).verdict for seed in range(8)}) == 1
+
+
+def test_the_held_out_score_is_that_of_held_out_and_not_the_fitted_one():
+    data = biased(size=30, dim=100, noise=1.5)
+    result, scores = audit.words(*data, probes=[]), isrlib.held_out(*data, splits=60).mean()
+    assert [result.before["score"], result.after["score"]] == pytest.approx(scores.tolist(), abs=0.06)
+    assert result.before["fitted"] == pytest.approx(isrlib.weat(data[0], *data[1]).effect_size)
+    assert abs(result.after["fitted"]) < 0.1 < result.after["score"]
+
+
+def test_of_three_groups_the_widest_gap_is_judged():
+    assert audit.words(*planted(0, 0.6, 24, groups=3), "lp", probes=[]).verdict in ("removed", "reduced")
+    verdicts = [audit.words(*planted(seed, 0, groups=3), "lp", probes=[]).verdict for seed in range(10)]
+    assert verdicts.count("no bias found") >= 8
+
+
+def test_short_lists_are_said_to_be_too_short():
+    result = audit.words(*planted(0, 0.5, 3), probes=[])
+    assert result.verdict == "too little data" and "a list of first has under 4 words" in str(result)
+    assert result.after["score"] is None and result.after["fitted"] is not None
+
+
+def test_a_reversal_and_a_growth_elsewhere_are_said_in_words(spacy_vectors):
+    concepts = ["gender", "occupations-downstream"]
+    result = audit.words(spacy_vectors, concepts)
+    effects = {effect["concept"]: effect for effect in result.to_dict()["side_effects"]}
+    assert [effects["science-art"][when] for when in ("before", "after")] == pytest.approx([1.37, -0.94], abs=0.02)
+    assert "to science-art was reversed" in str(result) and not {"gender", "gender-large"} & effects.keys()
+    assert "lean to a side of gender grew" in str(audit.words(spacy_vectors, concepts, "isr-calibrated", probes=[]))
