@@ -1,3 +1,4 @@
+from . import audit as audit
 from .api import WeatResult as WeatResult, fit as fit, weat as weat
 from .audit.scores import associations as associations, compare as compare, held_out as held_out, sweat as sweat
 from .concepts import Concept as Concept, load_concept as load_concept

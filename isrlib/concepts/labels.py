@@ -16,7 +16,10 @@ def coded(labels: Any) -> tuple[np.ndarray, list[Any]]:
     """Each row's place among the labels' values, greatest first, or -1 if it has none; and those values."""
     import pandas as pd
 
-    codes, values = pd.factorize(np.asarray(labels, dtype=object).ravel(), sort=True)
+    cells = [
+        None if isinstance(cell, str) and not cell.strip() else cell for cell in np.asarray(labels, object).ravel()
+    ]
+    codes, values = pd.factorize(np.array(cells, object), sort=True)
     return np.where(codes < 0, -1, len(values) - 1 - codes), list(values[::-1])
 
 
