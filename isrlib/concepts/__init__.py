@@ -10,37 +10,58 @@ from typing import Any
 
 from isrlib.concepts.concept import Concept
 from isrlib.concepts.list_files import read_columns, read_list
+from isrlib.concepts.list_layouts import Columns
 from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.errors import IsrError, IsrWarning, unknown
+from isrlib.errors import IsrError, IsrWarning, listing, unknown, warn
 from isrlib.files import PathLike, bundled
 
 __all__ = ["Concept", "bundled_index", "concept_files", "edited", "load_concept"]
 
 
-def load_concept(spec: "PathLike | Concept", *, paired: bool = False) -> Concept:
-    """Load a bundled concept by name, two list files joined by a comma, or one file.
+def load_concept(spec: "PathLike | Concept", *, paired: bool = False, header: bool = True) -> Concept:
+    """Load a concept.
 
-    One file gives two lists if it is a two-column CSV, TSV or xlsx with a header, or JSON with
-    two lists; any other gives a single-list concept. `paired` says that the two lists match
-    line by line, as in he and she.
+    Args:
+        spec: a bundled name, two list files joined by a comma, or one file. One file may hold one list, or a column or
+            a JSON list for each side, or a word and its group on each row.
+        paired: the two lists match row by row, as he and she do.
+        header: whether the first row of a file with several columns names them.
+
+    Returns:
+        The `Concept`.
 
     >>> load_concept("gender").first[:3]
     ('male', 'man', 'boy')
     """
-    if isinstance(spec, Concept):
-        return spec
-    files = concept_files(spec)
-    if not files:
-        return _bundled(str(spec))
-    if len(files) == 2:
-        name, lists = "/".join(file.stem for file in files), [read_list(file) for file in files]
-    else:
-        columns = read_columns(files[0])
-        name, lists = "/".join(columns.headings) or files[0].stem, columns.lists
-        paired = paired or columns.paired
-    if paired and (len(lists) != 2 or len(lists[0]) != len(lists[1])):
-        raise IsrError(f"{spec} cannot be paired: that needs two lists of the same length.")
-    return Concept(name, *lists, pairs=zip(lists[0], lists[1], strict=True) if paired else ())
+    first, *more = load_concepts([spec], paired=paired, header=header)
+    if more:
+        raise IsrError(f"{spec} holds a whole test, which is two concepts. Give it alone, where the concepts go.")
+    return first
+
+
+def load_concepts(specs: "Iterable[PathLike | Concept]", *, paired: bool = False, header: bool = True) -> list[Concept]:
+    """Each spec's concept, or the two of a file that holds a test. `paired` is of the first."""
+    concepts: list[Concept] = []
+    for spec in specs:
+        if isinstance(spec, Concept) or not (files := concept_files(spec)):
+            concepts.append(spec if isinstance(spec, Concept) else _bundled(str(spec)))
+            continue
+        held = read_columns(files[0], header) if len(files) == 1 else [Columns([read_list(file) for file in files])]
+        for columns in held:
+            concepts.append(of_columns(columns, "/".join(file.stem for file in files), paired and not concepts))
+    return concepts
+
+
+def of_columns(columns: Columns, name: str, paired: bool = False) -> Concept:
+    name, lists, pairs = "/".join(columns.headings) or name, columns.lists, []
+    if paired or columns.paired:
+        if len(lists) != 2 or (columns.rows is None and len(lists[0]) != len(lists[1])):
+            raise IsrError(f"{name} cannot be paired: that needs two columns, or two lists of the same length.")
+        pairs = list(zip(lists[0], lists[1], strict=True)) if columns.rows is None else columns.rows
+        matched = {word for pair in pairs for word in pair}
+        if alone := [word for words in lists for word in words if word not in matched]:
+            warn(f"In {name}, the cell beside {listing(alone)} is empty, so each is in its list but in no pair.")
+    return _of_lists(name, lists, pairs)
 
 
 def concept_files(spec: PathLike) -> list[Path]:

@@ -1,5 +1,6 @@
 """Concepts from rows and their labels, where there are no word lists."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,15 @@ def coded(labels: Any) -> tuple[np.ndarray, list[Any]]:
     return np.where(codes < 0, -1, len(values) - 1 - codes), list(values[::-1])
 
 
-def of_labels(name: str, rows: Floats, labels: Any, within: Any = None) -> ConceptVectors:
+def of_labels(rows: Floats, labels: Mapping[str, Any], within: Any = None) -> list[ConceptVectors]:
+    """A concept for each column of labels."""
+    group = [_concept(name, rows, column, within) for name, column in labels.items()]
+    if within is not None:
+        _check_levels(group[0])
+    return group
+
+
+def _concept(name: str, rows: Floats, labels: Any, within: Any = None) -> ConceptVectors:
     """A side for each value of the labels. A row with no label is on no side."""
     codes, values = coded(labels)
     if not 2 <= len(values) <= MOST_GROUPS:
@@ -43,7 +52,7 @@ def of_labels(name: str, rows: Floats, labels: Any, within: Any = None) -> Conce
     )
 
 
-def check_levels(concept: ConceptVectors) -> None:
+def _check_levels(concept: ConceptVectors) -> None:
     if not len(concept.shared_levels):
         raise IsrError(f"No level of within holds every group of {concept.name}. Give a label that cuts across them.")
     if lacking := len(np.unique(np.concatenate(concept.levels))) - len(concept.shared_levels):

@@ -1,6 +1,9 @@
 """Other authors' word lists, which are downloaded and not bundled."""
 
-from isrlib.downloads import entries
+from isrlib.concepts import Concept, of_columns
+from isrlib.concepts.list_files import read_tests
+from isrlib.downloads import data_file, entries
+from isrlib.files import PathLike
 
 
 def desip_pairs(kind: str) -> list[tuple[str, str]]:
@@ -9,3 +12,9 @@ def desip_pairs(kind: str) -> list[tuple[str, str]]:
         [line.split(",")[0] for line in entries(f"desip/{kind}_{side}.csv")[1:]] for side in ("male", "female")
     )
     return list(zip(male, female, strict=True))
+
+
+def suite(name: PathLike) -> dict[str, list[Concept]]:
+    """Each test's targets and attributes: `caliskan` for the ten of Caliskan et al. (2017), or a JSON file of tests."""
+    tests = read_tests(data_file("caliskan/weat.json") if name == "caliskan" else name)
+    return {test: [of_columns(columns, test) for columns in pair] for test, pair in tests.items()}

@@ -63,11 +63,11 @@ def test_a_workbook_keeps_numbers_and_formula_like_words(tmp_path):
     ("name", "content", "message"),
     [
         ("empty.txt", b" \n,\n", "empty.txt has an empty list"),
-        ("three.csv", b"a,b,c\nx,y,z\n", "3 columns"),
+        ("three.csv", b"a,b\nx,y,z\n", "3 columns"),
         ("open.csv", b'a,b\n"x,y\nz,w\n', "row 2.*several lines"),
         ("bad.json", b'["a",\n', "line 2: not valid JSON"),
         ("page.txt", b"<!DOCTYPE html><html>", "a web page"),
-        ("cut.xlsx", b"PK\x03\x04abc", "not a readable xlsx"),
+        ("cut.xlsx", b"PK\x03\x04abc", "cut.xlsx: it is damaged"),
         ("long.txt", "\n".join(map(str, range(100_001))).encode(), "limit is 100,000"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
