@@ -87,3 +87,7 @@ def progress(items: Iterable[Any] | None = None, **settings: Any) -> Any:
 
     interval = 0.2 if sys.stderr.isatty() else 10
     return tqdm(items, file=sys.stderr, delay=2, mininterval=interval, leave=False, **settings)
+
+
+def first_line(error: Exception) -> str:
+    return shown(str(error).strip().partition("\n")[0] or type(error).__name__)

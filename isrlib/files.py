@@ -2,12 +2,14 @@
 
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from isrlib.errors import IsrError
+from isrlib.errors import IsrError, first_line
 
 PathLike = str | os.PathLike[str]
 
@@ -20,7 +22,9 @@ def bundled(folder: str) -> Path:
 
 
 def existing_file(path: PathLike) -> Path:
-    file = Path(path).expanduser()
+    file = Path(os.path.expanduser(path))
+    if file.name.startswith(("~$", ".~lock")):
+        raise IsrError(f"{file} is the lock that Office keeps while a file is open. Give that file itself.")
     if not os.path.exists(file):
         raise IsrError(f"{file} does not exist. Check the path.")
     if not file.is_file():
@@ -28,6 +32,17 @@ def existing_file(path: PathLike) -> Path:
     if not os.access(file, os.R_OK):
         raise IsrError(f"{file} cannot be read. Check its permissions.")
     return file
+
+
+@contextmanager
+def parsing(file: PathLike, fix: str = "Get it again.") -> Iterator[None]:
+    """Whatever a parser raises in the block becomes one error that names the file."""
+    try:
+        yield
+    except (IsrError, ImportError):
+        raise
+    except Exception as error:  # parsers report damage by every kind, MemoryError and RecursionError among them
+        raise IsrError(f"{file}: it is damaged or cut short ({first_line(error)}). {fix}") from error
 
 
 def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:
@@ -42,10 +57,10 @@ def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) ->
 
 
 @contextmanager
-def atomic(path: PathLike) -> Iterator[Path]:
+def atomic(path: PathLike, *, folder: bool = False) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block ends well."""
     target = Path(path).expanduser().resolve()
-    if target.exists() and not target.is_file():
+    if target.exists() and not target.is_file() and not folder:
         raise IsrError(f"Cannot write {path}: it is a folder or a device. Give a file name.")
     partial = target.with_name(f".isrlib-{uuid.uuid4().hex[:12]}.part")
     try:
@@ -58,7 +73,7 @@ def atomic(path: PathLike) -> Iterator[Path]:
         ) from error
     finally:
         if os.path.exists(partial):
-            partial.unlink()
+            (shutil.rmtree if folder else os.unlink)(partial)
 
 
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
@@ -66,15 +81,23 @@ def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
         partial.write_text(text, encoding=encoding, newline="")
 
 
-def decode(data: bytes, file: PathLike) -> str:
-    """Text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252, with any line end."""
+def best_reading(data: bytes) -> Any:
+    """charset-normalizer's reading of text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1.0).best()
-    if text is None:
+    return from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1.0).best()
+
+
+def decode(data: bytes, file: PathLike) -> str:
+    if (text := best_reading(data)) is None:
         raise IsrError(f"{file} is not readable text. Save it as UTF-8.")
     return re.sub("\r\n?", "\n", str(text))
 
 
 def read_lines(path: PathLike) -> list[str]:
     return decode(existing_file(path).read_bytes(), path).split("\n")
+
+
+def as_text(cell: Any) -> Any:
+    """A cell of a CSV file, with an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + cell if isinstance(cell, str) and re.match(r"\s*[=+\-@]|['\t\r]", cell) else cell

@@ -20,6 +20,8 @@ def load_embedding(
     words: Iterable[str] | None = None,
     vocab: PathLike | None = None,
     allow_pickle: bool = False,
+    word_column: str | None = None,
+    vector_column: str | None = None,
 ) -> Any:
     """Load an embedding as gensim KeyedVectors of float32.
 
@@ -30,8 +32,10 @@ def load_embedding(
         limit: keep the first so many rows. For a model, so many of its tokenizer's whole words (20,000 by default), to
             which the bundled lists are added.
         words: keep only these, looked up as written and then by case. For `hf:`, these as well.
-        vocab: the file of words for a NumPy matrix, if it is not beside it.
+        vocab: the file of words for a bare matrix, if it is not beside it.
         allow_pickle: read gensim's own files, which can run any code. Only for files you trust.
+        word_column: in a table, the column of words, where that is not plain.
+        vector_column: likewise that of the vectors, or a pattern such as `d*` for a column for each dimension.
 
     Returns:
         gensim's KeyedVectors.
@@ -49,7 +53,9 @@ def load_embedding(
     if is_named(name):
         rows = named_rows(name, limit, wanted or ())
     else:
-        file = FileSource(name, vocab=vocab, allow_pickle=allow_pickle)
+        file = FileSource(
+            name, vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector_column
+        )
         rows = file.survey(wanted or (), None if wanted is None else 0, limit).rows
     if wanted is not None and not name.startswith(named.MODELS):
         keys = spellings(rows, wanted)

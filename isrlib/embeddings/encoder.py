@@ -14,8 +14,8 @@ import numpy as np
 
 from isrlib.core.vectors import Floats
 from isrlib.downloads import cache_dir, fingerprint, remember
-from isrlib.embeddings.models import declared, device, first_line, pretrained, revision_of, sentence_transformer
-from isrlib.errors import IsrError, listing, one_of, progress, require, warn
+from isrlib.embeddings.models import declared, device, pretrained, revision_of, sentence_transformer
+from isrlib.errors import IsrError, first_line, listing, one_of, progress, require, warn
 
 BATCH_TOKENS = 1024
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # wherever a model must be quick to fetch and run

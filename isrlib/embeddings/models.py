@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Protocol
 from unittest.mock import patch
 
 from isrlib.downloads import fingerprint
-from isrlib.errors import IsrError, UnavailableError, listing, require
+from isrlib.errors import IsrError, UnavailableError, first_line, listing, require
 
 
 class Model(Protocol):
@@ -78,16 +79,12 @@ def pretrained(kind: str, model: Model) -> Any:
 
 def sentence_transformer(model: Model) -> Any:
     """The model as sentence-transformers serves it. Of code outside that package it may name only isrlib's layer."""
-    package = require("sentence_transformers", "models")
-    from isrlib.embeddings.layer import TransformLayer
-
-    class Served(package.SentenceTransformer):  # type: ignore[name-defined]
-        def _load_module_class_from_ref(self, class_ref: str, *rest: Any, **more: Any) -> Any:
-            ours = class_ref == f"{TransformLayer.__module__}.TransformLayer"
-            return TransformLayer if ours else super()._load_module_class_from_ref(class_ref, *rest, **more)
-
+    served, ours = (
+        require("sentence_transformers", "models").SentenceTransformer,
+        "isrlib.sentence_transformers.TransformLayer",
+    )
     with _loading(model, "Check that sentence-transformers can load it") as pinned:
-        return Served(model.name, device=device(), **pinned)
+        return served._load_with_module_classes(model.name, {ours: resolve_name(ours)}, device=device(), **pinned)
 
 
 @contextmanager
@@ -115,10 +112,6 @@ def _loading(model: Model, fix: str) -> Iterator[dict[str, Any]]:
             f"The files of {model.name} lack {len(absent)} of its weights ({listing(sorted(absent), 3)}), which would "
             "be drawn at random. Get it again, or save it with the class that its config.json names."
         )
-
-
-def first_line(error: Exception) -> str:
-    return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"
 
 
 def device() -> str:

@@ -7,7 +7,6 @@ import re
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,12 +14,15 @@ from typing import IO, Any
 
 from isrlib.embeddings.formats.binary import read_binary
 from isrlib.embeddings.formats.blocks import Block, Reading, Seen
+from isrlib.embeddings.formats.delimited import header_of, read_delimited
 from isrlib.embeddings.formats.dialect import numbers_at_end, word2vec_header
 from isrlib.embeddings.formats.gensim import read_fasttext, read_pickle
+from isrlib.embeddings.formats.json import read_json
 from isrlib.embeddings.formats.numpy import read_npy, read_npz
 from isrlib.embeddings.formats.parquet import read_parquet
 from isrlib.embeddings.formats.text import read_text
-from isrlib.errors import IsrError, listing, progress
+from isrlib.errors import listing, progress
+from isrlib.files import parsing
 
 _IMPOSTORS = {
     rb"version https://git-lfs": "a Git LFS pointer, not the embedding. Fetch the real file with `git lfs pull`",
@@ -31,7 +33,6 @@ _IMPOSTORS = {
 }
 _NEED_A_PATH = {
     rb"PK\x03\x04": read_npz,
-    rb"PAR1\x15": read_parquet,
     rb"\xba\x16\x4f\x2f": read_fasttext,
     rb"\x80[\x02-\x05]": read_pickle,
 }
@@ -40,23 +41,45 @@ _NEED_A_PATH = {
 def read_blocks(reading: Reading) -> Iterator[Block]:
     """The file's rows, less the later rows of a repeated word."""
     seen, total = Seen(), 0
-    try:
-        with ExitStack() as stack:
-            raw = stack.enter_context(reading.file.open("rb"))
-            bar = stack.enter_context(
-                progress(total=reading.file.stat().st_size, desc=reading.file.name, unit="B", unit_scale=True)
-            )
-            for block in _blocks(raw, reading, stack):
-                fresh = seen.new(block.words)
-                total += len(fresh)
-                bar.update(raw.tell() - bar.n)
-                yield block if len(fresh) == len(block.words) else _without_repeats(block, fresh, reading)
-    except IsrError:
-        raise
-    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
-        raise reading.error("", f"it is damaged or cut short ({error}). Get it again.") from error
+    with parsing(reading.file), ExitStack() as stack:
+        raw = stack.enter_context(reading.file.open("rb"))
+        size = reading.file.stat().st_size
+        bar = stack.enter_context(progress(total=size, desc=reading.file.name, unit="B", unit_scale=True))
+        for block in _blocks(raw, reading, stack):
+            fresh = seen.new(block.words)
+            total += len(fresh)
+            bar.update(0 if raw.closed else raw.tell() - bar.n)
+            yield block if len(fresh) == len(block.words) else _without_repeats(block, fresh, reading)
     if not total:
         raise reading.error("", "it holds no vectors. Get it again.")
+
+
+def read_batches(reading: Reading, columns: list[str] | None = None) -> Iterator[Any]:
+    """A table's rows as Arrow batches. They have at least these `columns`."""
+    with parsing(reading.file), ExitStack() as stack:
+        raw = stack.enter_context(reading.file.open("rb"))
+        batches = _table(_unpacked(raw, reading, stack), raw, reading, stack, columns, certain=True)
+        if batches is None:
+            raise reading.error("", "it is not a table. Give Parquet, JSON Lines, or CSV with a row of column names.")
+        yield from (batch for batch in batches if batch.num_rows)
+
+
+def _table(
+    stream: IO[bytes], raw: IO[bytes], reading: Reading, stack: ExitStack, columns: Any = None, *, certain: bool = False
+) -> Iterator[Any] | None:
+    head = _peek(stream, 2**20)
+    if head.startswith(b"PAR1\x15"):
+        return read_parquet(reading.file if stream is raw else _spooled(stream, stack), columns)
+    if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"(\\.|[^"\\])*"\s*:', head):
+        import pyarrow as pa
+
+        schemas = list({batch.schema: None for batch in read_json(stream, reading)})
+        stream.seek(0)
+        return read_json(stream, reading, pa.unify_schemas(schemas, promote_options="permissive"))
+    plainly_word2vec = re.match(rb"\s*\d+ \d+\s*[\r\n]|[^\t,;\n]*( [-.\de]+){3}\s*\n", head[: 2**16])
+    header = None if plainly_word2vec else header_of(head, certain=certain)
+    reading.delimited = header is not None
+    return read_delimited(stream, header) if header else None
 
 
 def _without_repeats(block: Block, fresh: Sequence[int], reading: Reading) -> Block:
@@ -78,6 +101,12 @@ def _blocks(raw: IO[bytes], reading: Reading, stack: ExitStack) -> Iterator[Bloc
             return read(reading.file if in_place else _spooled(stream, stack), reading)
     if head.startswith(b"\x93NUMPY"):
         return read_npy(stream, reading)
+    if (batches := _table(stream, raw, reading, stack)) is not None:
+        from isrlib.embeddings.columns import as_blocks
+
+        return as_blocks(batches, reading)
+    if reading.words or reading.vector:
+        raise reading.error("", "it has no named columns. Leave out --vector and --word-column, or add a row of names.")
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         recoded: Any = codecs.EncodedFile(stream, "utf-8", "utf-16")
         return read_text(recoded, reading)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from isrlib.embeddings.reader import read_blocks
 from isrlib.files import PathLike, existing_file
 
 NEAR_MATCH_WORDS = 500_000
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,15 @@ class Survey:
     rows: WordVectors
     shape: tuple[int, int]
     first_words: list[str]
+
+
+def ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Make the next item on another thread while the caller works on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
 
 
 class Source(ABC):
@@ -62,27 +73,38 @@ class Source(ABC):
         return self.survey(head=None).rows
 
     def batches(self) -> Iterator[tuple[list[str], Floats]]:
-        """Every word and row. The next block is parsed while the caller works on this one."""
-        parsed = ((block.words, block.rows(range(len(block.words)))) for block in self.blocks(parse_all=True))
-        with ThreadPoolExecutor(1) as pool:
-            coming = pool.submit(next, parsed, None)
-            while (batch := coming.result()) is not None:
-                coming = pool.submit(next, parsed, None)
-                yield batch
+        """Every word and row."""
+        return ahead((block.words, block.rows(range(len(block.words)))) for block in self.blocks(parse_all=True))
 
 
 class FileSource(Source):
-    def __init__(self, path: PathLike, *, vocab: PathLike | None = None, allow_pickle: bool = False) -> None:
-        self.file, self.allow_pickle = existing_file(path), allow_pickle
-        self.vocab = Path(vocab) if vocab else None
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        vocab: PathLike | None = None,
+        allow_pickle: bool = False,
+        word_column: str | None = None,
+        vector_column: str | None = None,
+    ) -> None:
+        self.file = existing_file(path)
+        self._fresh = partial(
+            Reading,
+            self.file,
+            vocab=Path(vocab) if vocab else None,
+            allow_pickle=allow_pickle,
+            words=word_column,
+            vector=vector_column,
+        )
+        self.reading = self._fresh()
 
     def blocks(self, *, parse_all: bool) -> Iterator[Block]:
         # Checking is fastest on blocks that fit the processor's cache, and parsing on large ones.
-        self._reading = Reading(self.file, None, self.vocab, self.allow_pickle, 2**23 if parse_all else 2**20)
-        return read_blocks(self._reading)
+        self.reading = self._fresh(block_bytes=2**23 if parse_all else 2**20)
+        return read_blocks(self.reading)
 
     def surveyed(self) -> None:
-        self._reading.report()
+        self.reading.report()
 
 
 class MemorySource(Source):

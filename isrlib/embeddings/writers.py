@@ -4,8 +4,9 @@ import bz2
 import gzip
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -54,7 +55,7 @@ def write_embedding(path: PathLike, batches: Batches, shape: Shape, *, replace_s
         elif kind == "npz":
             write_npz(stream, batches, shape)
         elif kind == "parquet":
-            write_parquet(stream, batches, shape)
+            write_parquet(stream, _as_table(batches, shape[1]))
         else:
             _word2vec(stream, batches, shape, binary_rows if kind == "bin" else text_rows, path)
 
@@ -105,3 +106,11 @@ def _word2vec(
                 part for word, row in zip(words, encode(matrix), strict=True) for part in (word.encode(), row, b"\n")
             )
         )
+
+
+def _as_table(batches: Batches, dim: int) -> Iterator[Any]:
+    import pyarrow as pa
+
+    for words, matrix in chain(batches, [([], np.empty((0, dim), np.float32))]):  # so that there is always a schema
+        vectors = pa.FixedSizeListArray.from_arrays(matrix.ravel(), dim)
+        yield pa.record_batch([pa.array(words, pa.string()), vectors], ["word", "vector"])

@@ -112,7 +112,7 @@ DAMAGED = {
     "holds 2 files": written(lambda buffer: zipped(buffer, a=CLEAN, b=CLEAN)),
     "pickled array.*--allow-pickle": written(lambda buffer: np.savez(buffer, w=np.array(WORDS, object), v=MATRIX)),
     "100 rows, but 99 words": written(lambda buffer: np.savez(buffer, w=WORDS[1:], v=MATRIX)),
-    "row 2: it needs a word and 2": written(
+    "row 2: its vector needs 2": written(
         pd.DataFrame({"word": list("abc"), "v": [[1.0, 2], [1.0], [3.0, 4]]}).to_parquet
     ),
 }

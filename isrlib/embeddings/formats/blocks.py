@@ -33,6 +33,11 @@ class Reading:
     block_bytes: int = 2**23
     undecodable: list[str] = field(default_factory=list)
     repeated: list[str] = field(default_factory=list)
+    delimited: bool = False  # found to be CSV or TSV
+    words: str | None = None  # a table's column of words, if the user named it
+    vector: str | None = None  # and that of its vectors
+    unread: dict[str, str] = field(default_factory=dict)  # its other columns, with their kinds
+    doubtful: bool = False  # whether a column of numbers among those might have been a dimension
 
     def error(self, place: str, cause: str) -> IsrError:
         return IsrError(f"{self.file}{', ' + place if place else ''}: {cause}")
@@ -64,8 +69,8 @@ class Reading:
                 f"{rows} rows promised, more than its {self.size:,} bytes can hold. It is cut short; get it again.",
             )
 
-    def check_count(self, promised: int, found: int) -> None:
-        if found != promised:
+    def check_count(self, promised: int, found: int, last_word: str = "") -> None:
+        if found != promised and (found, last_word) != (promised + 1, "<unk>"):  # GloVe's header leaves that out
             fix = "It is cut short; get it again" if found < promised else "Correct the header, or delete it"
             raise self.error("line 1", f"{promised} rows promised, {found} found. {fix}.")
 
@@ -78,7 +83,7 @@ class Reading:
             raise self.error(
                 f"row {first_row + at + 1}", f"{shown(words[at])} has NaN or infinity. Remove or repair that row."
             )
-        return Block(words, lambda chosen: matrix[list(chosen)])
+        return Block(words, lambda chosen: matrix if chosen == range(len(matrix)) else matrix[list(chosen)])
 
     def blocks(self, words: Sequence[str], matrix: np.ndarray) -> Iterator[Block]:
         self.check_dim(matrix.shape[1])
@@ -94,6 +99,10 @@ class Reading:
     def report(self) -> None:
         if self.undecodable:
             warn(f"{self.file} has undecodable words (not valid UTF-8), read as: {listing(self.undecodable)}.")
+        if self.doubtful and (numbers := [name for name, kind in self.unread.items() if kind == "number"]):
+            warn(
+                f"In {self.file}, {listing(numbers)} is not taken for a dimension. To choose the columns, use --vector."
+            )
         if self.repeated:
             warn(f"{self.file} repeats {listing(dict.fromkeys(self.repeated))}; the first row of each stands.")
 

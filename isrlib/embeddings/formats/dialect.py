@@ -23,13 +23,13 @@ class Dialect:
     promised: int | None = None  # rows, if there is a word2vec header
     headings: int = 0  # lines before the first row, not counting blank ones
     quoted: bool = False  # words follow CSV quoting
-    numbered: bool = False  # a column of row numbers comes first
+    wordless: bool = False  # the words are in another file
     word_last: bool = False
 
     def straightened(self, line: bytes) -> bytes:
         """The line as a word and then its numbers."""
-        if self.numbered:
-            line = line.partition(self.separator)[2]
+        if self.wordless:
+            line = b"_" + self.separator + line.lstrip(b" ")
         if self.word_last:
             *numbers, word = line.rstrip(b"\r").split(self.separator, self.dim)
             line = self.separator.join([word, *numbers])
@@ -42,6 +42,8 @@ class Dialect:
         by_whitespace = self.separator == b" " or (self.separator == b"\t" and len(fields) <= self.dim)
         if by_whitespace:
             fields = line.strip().rsplit(None, self.dim)
+            if len(fields) == self.dim and line[:1].isspace() and all(map(_NUMBER.fullmatch, fields)):
+                fields.insert(0, line[: len(line) - len(line.lstrip()) - 1])  # a token of white space, or an empty one
         if len(fields) <= self.dim:
             found = numbers_at_end([b"", *fields])
             raise reading.error(
@@ -58,13 +60,13 @@ class Dialect:
         tail = word.rsplit(None if by_whitespace else self.separator, 1)
         if self.quoted and _QUOTED.fullmatch(word):
             word = word[1:-1].replace(b'""', b'"')
-        elif len(tail) == 2 and _NUMBER.fullmatch(tail[1]) and not tail[1].isdigit():
+        elif len(tail) == 2 and (_NUMBER.fullmatch(tail[1]) and not tail[1].isdigit() or _holds_a_row(word, self)):
             raise reading.error(
                 place,
-                f"more than the {self.dim} numbers that belong. Repair the row; if its word ends in a number, join "
-                "the parts with _.",
+                f"more than the {self.dim} numbers that belong. Two rows may share the line. Repair it; if its word"
+                " ends in a number, join the parts with _.",
             )
-        if not word:
+        if not word and not by_whitespace:
             raise reading.error(place, "the row has no word. Give it one, or remove it.")
         text = b" ".join(values).replace(b'"', b"").replace(b",", b".")
         with np.errstate(over="ignore"):
@@ -73,6 +75,15 @@ class Dialect:
         if not np.isfinite(row).all():
             raise reading.error(place, f"{shown(name)} has NaN or infinity. Remove or repair that row.")
         return name, row
+
+
+def _holds_a_row(word: bytes, dialect: Dialect) -> bool:
+    """Whether what precedes a line's numbers has numbers of its own, as when a line end is lost."""
+    fields = word.split(None if dialect.separator in b" \t" else dialect.separator)[1:]
+    decimals = sum(bool(re.match(rb"[-+]?\d*[.,]\d", field)) for field in fields)
+    return decimals >= min(2, dialect.dim) or sum(bool(_NUMBER.fullmatch(field)) for field in fields) >= max(
+        2, dialect.dim - 1
+    )
 
 
 def numbers_at_end(fields: Sequence[bytes]) -> int:
@@ -113,11 +124,20 @@ def sniff(lines: Sequence[bytes], reading: Reading) -> Dialect:
     elif not dim:
         return _with_word_last(lines, reading)
     elif len(rows) > 2 and all(re.match(rb"\s*-?\d+\.\d+(e[-+]?\d+)?[\s,;]", row) for row in rows[1:]):
-        raise reading.error("line 1", "it has numbers but no words. Put a word at the start of each line.")
+        if reading.vocab is None:
+            raise reading.error(
+                "line 1", "it has numbers but no words. Put a word at the start of each line, or pass --vocab."
+            )
+        return Dialect(dim=dim + 1, separator=separator, after_word=separator, wordless=True)
     reading.check_dim(dim, "line 1")
     tab_first = separator == b" " and all(b"\t" in row.strip() for row in rows)
     dialect = Dialect(
-        dim, separator, b"\t" if tab_first else separator, header and header[0], int(bool(header)), separator in b",;"
+        dim=dim,
+        separator=separator,
+        after_word=b"\t" if tab_first else separator,
+        promised=header and header[0],
+        headings=int(bool(header)),
+        quoted=separator in b",;",
     )
     return dialect if header else _with_column_names(dialect, lines)
 
@@ -126,24 +146,18 @@ def _with_word_last(lines: Sequence[bytes], reading: Reading) -> Dialect:
     for separator in (b"\t", b";", b","):
         dim = Counter(numbers_at_end([b"", *line.split(separator)[::-1]]) for line in lines).most_common(1)[0][0]
         if dim > 1 and lines[-1].count(separator) == dim:
-            dialect = Dialect(dim, separator, separator, quoted=separator != b"\t", word_last=True)
-            return _with_column_names(dialect, list(map(dialect.straightened, lines)))
+            return Dialect(
+                dim=dim, separator=separator, after_word=separator, quoted=separator != b"\t", word_last=True
+            )
     raise reading.error("line 1", "not an embedding. Each line should hold one word and its numbers, and no more.")
 
 
 def _with_column_names(dialect: Dialect, lines: Sequence[bytes]) -> Dialect:
-    """Recognise a line of column names, perhaps below a title: all words, or 0, 1, 2, ... as pandas writes."""
-    separator, dim = dialect.separator, dialect.dim
-    counting = [[b"%d" % n for n in range(first, first + dim)] for first in (0, 1)]
-    for at, line in enumerate(lines[:-1]):
-        cells = [cell.strip().strip(b'"') for cell in line.split(separator)]
-        names, is_table = cells[-dim:], separator != b" "
-        labelled = cells[0].lower() in (b"", b"word", b"words", b"token", b"term", b"key") or len(cells) == dim
-        counts = names in counting and (labelled or (is_table and dim > 2))
-        if counts or (len(names) == dim and all(names) and not any(map(_NUMBER.fullmatch, names))):
-            firsts = [row.split(separator)[0].strip(b'"') for row in lines[at + 1 : at + 3]]
-            numbered = len(cells) == dim + 2 and all(first.isdigit() for first in firsts)
-            return replace(dialect, headings=at + 1, quoted=is_table or line.startswith(b'"'), numbered=numbered)
-        if not is_table or sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > min(1, dim - 1):
-            break  # a row, so nothing above it was a title
+    """Recognise a first line of names between spaces, as R writes. Other tables never come here."""
+    cells = [cell.strip(b'"') for cell in lines[0].split()]
+    names, counting = cells[-dialect.dim :], [[b"%d" % n for n in range(at, at + dialect.dim)] for at in (0, 1)]
+    labelled = len(cells) == dialect.dim or cells[0].lower() in (b"word", b"words", b"token", b"term", b"key")
+    named = (names in counting and labelled) or (len(names) == dialect.dim and not any(map(_NUMBER.fullmatch, names)))
+    if named and len(lines) > 1 and dialect.separator == b" ":
+        return replace(dialect, headings=1, quoted=lines[0].startswith(b'"'))
     return dialect

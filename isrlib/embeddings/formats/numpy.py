@@ -1,7 +1,5 @@
 """NumPy's `.npy` and `.npz`."""
 
-import json
-import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,15 +8,12 @@ from typing import IO
 import numpy as np
 
 from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Batches, Block, Reading, Shape
+from isrlib.embeddings.formats.vocabulary import check_length, read_vocabulary
 from isrlib.errors import IsrError, listing
-from isrlib.files import decode, existing_file
-
-VOCAB_SUFFIXES = (".vocab.json", ".vocab", ".vocab.txt", ".words.txt", ".words", ".json", ".txt")
-VOCAB_NAMES = ("vocab.json", "vocab.txt", "words.txt")
 
 
 def read_npy(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
-    yield from _matrix(stream, _vocabulary(reading), reading)
+    yield from _matrix(stream, read_vocabulary(reading), reading)
 
 
 def read_npz(path: Path, reading: Reading) -> Iterator[Block]:
@@ -31,7 +26,7 @@ def read_npz(path: Path, reading: Reading) -> Iterator[Block]:
         if len(matrices) != 1 or len(lists) > 1:
             raise reading.error("", f"it holds {listing(headers)}. Save one matrix and one array of words.")
         if reading.vocab or not lists:
-            words = _vocabulary(reading)
+            words = read_vocabulary(reading)
         else:
             if headers[lists[0]][2].kind == "O":
                 reading.require_trust("its words are a pickled array")
@@ -65,8 +60,7 @@ def _matrix(stream: IO[bytes], words: list[str], reading: Reading) -> Iterator[B
         )
     rows, dim = shape
     reading.check_dim(dim)
-    if len(words) != rows:
-        raise reading.error("", f"{rows} rows, but {len(words)} words in its vocabulary. Give one word for each row.")
+    check_length(words, rows, reading)
     step = max(rows, 1) if by_column else BLOCK_VALUES // dim
     for at in range(0, rows, step):
         count = min(step, rows - at)
@@ -75,35 +69,8 @@ def _matrix(stream: IO[bytes], words: list[str], reading: Reading) -> Iterator[B
             reading.check_count(rows, at + len(data) // (dim * dtype.itemsize))
         values = np.frombuffer(data, dtype).reshape((count, dim), order="F" if by_column else "C")
         yield reading.block(words[at : at + count], values, at)
-
-
-def vocabulary_file(file: Path) -> Path | None:
-    stem = re.sub(r"(\.np[yz])?(\.(gz|bz2|zip))?$", "", file.name, count=1)
-    places = [*(file.with_name(stem + suffix) for suffix in VOCAB_SUFFIXES), *map(file.with_name, VOCAB_NAMES)]
-    return next((place for place in places if place.is_file()), None)
-
-
-def _vocabulary(reading: Reading) -> list[str]:
-    """One word a line (perhaps with its count), a JSON list, or a JSON object from word to row."""
-    file = reading.vocab or vocabulary_file(reading.file)
-    if file is None:
-        raise reading.error(
-            "", f"it has no words. Put them, one a line, in {reading.file.stem}.vocab.txt beside it, or pass --vocab."
-        )
-    text = decode(existing_file(file).read_bytes(), file)
-    if file.suffix.lower() != ".json":
-        lines = [line.strip(" \t") for line in text.split("\n") if line.strip(" \t")]
-        counted = [re.fullmatch(r"(.+?)[ \t]+\d+", line) for line in lines]
-        return [match[1] for match in counted if match] if all(counted) else lines
-    try:
-        words = json.loads(text)
-        if isinstance(words, dict) and sorted(words.values()) == list(range(len(words))):
-            words = sorted(words, key=words.__getitem__)
-        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
-            raise ValueError("wrong contents")
-    except (ValueError, TypeError) as error:
-        raise IsrError(f"{file} must be a JSON list of words, or map each word to its row ({error}).") from error
-    return words
+    if stream.read(1):
+        raise reading.error("", f"more bytes follow the {rows} rows that its header promises. Save one matrix in it.")
 
 
 def _npy_header(stream: IO[bytes], dtype: str, shape: tuple[int, ...]) -> None:

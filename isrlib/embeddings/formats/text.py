@@ -1,4 +1,4 @@
-"""GloVe, word2vec and fastText text, CSV and TSV, a block at a time.
+"""GloVe, word2vec and fastText text, and CSV or TSV with no column names, a block at a time.
 
 NumPy checks the shape and characters of every line, and polars parses only the rows that are
 asked for. A line that is in any way odd goes to `Dialect.parse`, which reads it or names it.
@@ -14,6 +14,7 @@ import numpy as np
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.formats.blocks import LONGEST_LINE, Block, Reading
 from isrlib.embeddings.formats.dialect import Dialect, sniff
+from isrlib.embeddings.formats.vocabulary import check_length, read_vocabulary
 
 FEW_ROWS = 64  # not worth importing polars for
 
@@ -31,16 +32,24 @@ def read_text(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
     dialect = sniff(sample, reading)
     for heading in sample[: dialect.headings]:
         first[first.index(heading)] = b""
-    done = found = 0
+    done, found, last_word = 0, 0, ""
+    vocabulary = read_vocabulary(reading) if dialect.wordless else None
     for lines in chain([first], chunks):
         if dialect.quoted:
             _join_quoted(lines, dialect)
         numbers = [done + at for at, line in enumerate(lines, 1) if line.strip(b" \t\r" + dialect.separator)]
         if numbers:
-            yield _block([lines[number - done - 1] for number in numbers], numbers, dialect, reading)
+            block = _block([lines[number - done - 1] for number in numbers], numbers, dialect, reading)
+            last_word = block.words[-1]
+            if vocabulary is not None:
+                block = block._replace(words=vocabulary[found : found + len(numbers)])
+            if len(block.words) == len(numbers):
+                yield block
         done, found = done + len(lines), found + len(numbers)
     if dialect.promised is not None:
-        reading.check_count(dialect.promised, found)
+        reading.check_count(dialect.promised, found, last_word)
+    if vocabulary is not None:
+        check_length(vocabulary, found, reading)
 
 
 def _lines(stream: IO[bytes], reading: Reading) -> Iterator[list[bytes]]:

@@ -1,4 +1,0 @@
-"""A transform as a layer of a sentence-transformers model."""
-
-
-class TransformLayer: ...

@@ -1,0 +1,178 @@
+"""A table of items with their vectors and labels: Parquet, CSV or JSON Lines, a batch at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from isrlib.concepts.concept import MOST_GROUPS
+from isrlib.core.vectors import Floats
+from isrlib.embeddings.columns import VectorColumns, place_of
+from isrlib.embeddings.encoder import Encoder
+from isrlib.embeddings.formats.blocks import Reading
+from isrlib.embeddings.formats.delimited import write_delimited
+from isrlib.embeddings.formats.json import write_json_lines
+from isrlib.embeddings.formats.parquet import write_parquet
+from isrlib.embeddings.reader import read_batches
+from isrlib.embeddings.source import ahead
+from isrlib.errors import IsrError, listing, progress, unknown, warn
+from isrlib.files import PathLike, atomic, existing_file
+
+MADE = "embedding"  # the column for vectors that a model makes
+WRITERS: dict[str, Callable[..., None]] = {
+    ".parquet": write_parquet,
+    ".csv": partial(write_delimited, delimiter=","),
+    ".tsv": partial(write_delimited, delimiter="\t"),
+    ".jsonl": write_json_lines,
+    ".ndjson": write_json_lines,
+}
+
+
+def writer_for(path: PathLike) -> Callable[..., None]:
+    if Path(path).suffix.lower() not in WRITERS:
+        raise IsrError(
+            f"Cannot tell which format the table {path} should have. End its name in one of: {listing(WRITERS)}."
+        )
+    return WRITERS[Path(path).suffix.lower()]
+
+
+class LabelTable:
+    """A table's columns of labels."""
+
+    def __init__(self, path: PathLike, vector: str | None = None) -> None:
+        self.reading = Reading(existing_file(path), vector=vector)
+        if (first := next(read_batches(self.reading), None)) is None:
+            raise self.reading.error("", "it has no rows.")
+        self._first, self.names = first, first.schema.names
+
+    def require(self, *names: str | None) -> None:
+        for name in filter(None, names):
+            place_of(self._first, name, self.reading)
+
+    def labels(self, name: str) -> Any:
+        """A column as a pandas Series. Spaces round a label do not count."""
+        import pandas as pd
+
+        self.require(name)
+        cells = (cell for batch in read_batches(self.reading, [name]) for cell in batch[name].to_pylist())
+        shared: dict[Any, Any] = {}  # one object for each value keeps a long column small
+        try:
+            return pd.Series(
+                [shared.setdefault(c, c.strip() or None if isinstance(c, str) else c) for c in cells],
+                name=name,
+                dtype=object,
+            )
+        except TypeError as error:
+            raise self.reading.error("", f"{name} holds lists or records. Give a column of labels.") from error
+
+    def groups(self, name: str, only: str | None = None) -> Any:
+        """A column of groups. `only` lists the values that count, with commas between."""
+        labels = self.labels(name)
+        if only is not None:
+            wanted, known = [value.strip() for value in only.split(",")], list(map(str, labels.dropna().unique()))
+            for value in set(wanted) - set(known):
+                raise unknown(f"{name} never has the value {value!r}.", value, known, "values")
+            labels = labels.where(labels.map(str).isin(wanted), None)
+        elif len(empty := np.flatnonzero(labels.isna()) + 1):
+            warn(f"{name} is empty in row {listing(empty, 5)}, so those rows are in no group.")
+        counts = labels.value_counts()
+        if len(counts) <= MOST_GROUPS and (
+            small := [f"{value} ({count})" for value, count in counts.items() if count < 10]
+        ):
+            warn(f"In {name}, these groups have very few rows: {listing(small)}. To leave them out, use --only.")
+        return labels
+
+    def other_labels(self, taken: Sequence[str]) -> dict[str, list[Any]]:
+        """The first rows of each other column that might be a task's classes."""
+        columns = zip(self.names, self._first.columns, strict=True)
+        plain = {name: column for name, column in columns if name not in taken and not pa.types.is_nested(column.type)}
+        return {name: column.to_pylist() for name, column in plain.items() if len(column.unique()) <= MOST_GROUPS}
+
+
+class Table(LabelTable):
+    """A table whose vectors are in the column `vector`, or are made by `model` from the column `text`."""
+
+    def __init__(
+        self,
+        path: PathLike,
+        vector: str | None = None,
+        text: str | None = None,
+        model: str | None = None,
+        role: str | None = None,
+    ) -> None:
+        if (vector is None) == (text is None) or (text and not model):
+            raise IsrError(f"Say where the vectors of {path} are: --vector COLUMN, or --text COLUMN --model st:NAME.")
+        super().__init__(path, vector)
+        self.require(text)
+        self.text, self.model, self.role = text, model, role
+        self._columns = VectorColumns.of(self._first, self.reading) if text is None else None
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.model or "")
+
+    @property
+    def dim(self) -> int:
+        return self._columns.dim if self._columns else self.encoder.encode(["a"]).shape[1]
+
+    def vectors(self, chosen: np.ndarray | None = None) -> Floats:
+        """The rows that the mask `chosen` picks, or all."""
+        return np.vstack([matrix for _, matrix in self._batches(chosen) if len(matrix)])
+
+    def rewrite(self, change: Callable[[Floats, Any], Floats], output: PathLike) -> int:
+        """Write every row and column, with `change(vectors, batch)` for the vectors. Return how many rows."""
+        write, count = writer_for(output), 0
+        if self._columns is None and MADE in self.names:
+            raise self.reading.error("", f"it has a column {MADE} already. Rename that, or use --vector {MADE}.")
+        # CSV has no types, so where the output has them, its numbers become numbers.
+        types = self._types() if self.reading.delimited and Path(output).suffix.lower() not in (".csv", ".tsv") else {}
+
+        def changed() -> Iterator[Any]:
+            nonlocal count
+            for batch, matrix in progress(ahead(self._batches()), desc=Path(output).name, unit=" batches"):
+                moved, count = change(matrix, batch), count + batch.num_rows
+                for at, kind in types.items():
+                    batch = batch.set_column(at, self.names[at], batch.column(at).cast(kind))
+                if self._columns is None:
+                    yield batch.append_column(MADE, pa.FixedSizeListArray.from_arrays(moved.ravel(), moved.shape[1]))
+                else:
+                    yield self._columns.replaced(batch, moved)
+
+        with atomic(output) as file, file.open("wb") as stream:
+            try:
+                write(stream, changed())
+            except pa.ArrowException as error:
+                raise IsrError(f"Cannot write {output}: {error}. Write Parquet, which holds every type.") from error
+        return count
+
+    def _batches(self, chosen: np.ndarray | None = None) -> Iterator[tuple[Any, Floats]]:
+        done = 0
+        for batch in read_batches(self.reading):
+            rows = np.arange(batch.num_rows) if chosen is None else np.flatnonzero(chosen[done : done + batch.num_rows])
+            if self._columns:
+                matrix = self._columns.matrix(batch, done)
+                yield batch, matrix if chosen is None else matrix[rows]
+            elif len(rows):
+                texts = batch[self.text].take(rows).cast(pa.string()).to_pylist()
+                if empty := [done + row + 1 for row, text in zip(rows, texts, strict=True) if not (text or "").strip()]:
+                    raise self.reading.error(
+                        f"row {empty[0]}", f"{self.text} is empty. Give it a text, or remove the row."
+                    )
+                yield batch, self.encoder.encode(texts, self.role)
+            done += batch.num_rows
+
+    def _types(self) -> dict[int, Any]:
+        """The columns whose every cell is a number in its plain form, so that 007 stays text."""
+        forms = {pa.int64(): r"^(0|-?[1-9]\d{0,17})$", pa.float64(): r"^-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?$"}
+        vectors: Sequence[int] = self._columns.places if self._columns else ()
+        possible = {at: list(forms) for at in range(len(self.names)) if at not in vectors}
+        for batch in read_batches(self.reading):
+            for at, kinds in possible.items():
+                possible[at] = [
+                    k for k in kinds if not pc.match_substring_regex(batch.column(at), forms[k]).false_count
+                ]
+        return {at: kinds[0] for at, kinds in possible.items() if kinds}
