@@ -19,7 +19,7 @@ LAYERS = [
     "book",
     "__main__ cli",
     "audit",
-    "api sklearn torch",
+    "api sklearn torch sentence_transformers",
     "embeddings",
     "concepts",
     "methods metrics",
