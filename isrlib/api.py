@@ -1,12 +1,13 @@
 """The front: look words up, and call the array layers."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from isrlib.concepts import Concept, concept_of, load_concept
-from isrlib.concepts.labels import check_levels, coded, of_labels
+from isrlib.concepts import Concept, concept_of, load_concepts
+from isrlib.concepts.labels import coded, of_labels
 from isrlib.concepts.lookup import ConceptLookup, find
 from isrlib.concepts.published import desip_pairs
 from isrlib.core.concept_vectors import ConceptVectors, dot_products
@@ -117,9 +118,11 @@ def method_name(method: Method) -> str:
 
 
 def look_up(vectors: Vectors, concepts: Concepts) -> list[ConceptLookup]:
-    return [
-        find(vectors, load_concept(each)) for each in ([concepts] if isinstance(concepts, str | Concept) else concepts)
-    ]
+    return [find(vectors, concept) for concept in loaded(concepts)]
+
+
+def loaded(concepts: Concepts) -> list[Concept]:
+    return load_concepts([concepts] if isinstance(concepts, str | os.PathLike | Concept) else concepts)
 
 
 def words_to_fit(concepts: Sequence[Concept], method: str) -> list[str]:
@@ -188,11 +191,7 @@ def weat_found(
     seed: int = 0,
     ddof: int = 0,
 ) -> WeatResult:
-    one_of("ddof", ddof, (0, 1))
-    one_of("measure", measure, metric.MEASURES)
-    whole_number("permutations", permutations, 1, metric.MOST_PERMUTATIONS)
-    whole_number("resamples", resamples, 1, metric.MOST_RESAMPLES)
-    whole_number("seed", seed, 0)
+    check_weat_options(measure, permutations, seed, ddof, resamples)
     if len(found) != 2:
         raise IsrError(f"WEAT compares two concepts, and got {len(found)}. Give the targets, then the attributes.")
     lists = [concept.lists for concept in found]
@@ -221,9 +220,15 @@ def check_two_sided(group: Sequence[ConceptVectors], user: str, count: int = 2) 
 
 def fit_labels(rows: Floats, labels: dict[str, Any], method: str, within: Any = None, **options: Any) -> Transform:
     """Fit on a column of labels for each concept. Rows in no group, or else all rows, are the ordinary ones."""
-    group = [of_labels(name, rows, column, within) for name, column in labels.items()]
-    if within is not None:
-        check_levels(group[0])
+    group = of_labels(rows, labels, within)
     neither = coded(next(iter(labels.values())))[0] < 0
     options.setdefault("ordinary", OrdinaryRows(rows[neither] if neither.sum() >= FEWEST_ROWS else rows))
     return fit_lists(group, method, **options)
+
+
+def check_weat_options(measure: str, permutations: int, seed: int, ddof: int, resamples: int = 1) -> None:
+    one_of("ddof", ddof, (0, 1))
+    one_of("measure", measure, metric.MEASURES)
+    whole_number("permutations", permutations, 1, metric.MOST_PERMUTATIONS)
+    whole_number("resamples", resamples, 1, metric.MOST_RESAMPLES)
+    whole_number("seed", seed, 0)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.api import Concepts, Method, fitter, method_name, words_to_fit
+from isrlib.api import Concepts, Method, fitter, loaded, method_name, words_to_fit
 from isrlib.audit import word_findings, word_scores
 from isrlib.audit.result import Audit, headline, label, too_little
 from isrlib.audit.verdict import TOO_LITTLE, Judgement
@@ -59,8 +59,8 @@ def words(
     'removed'
     """
     whole_number("seed", seed, 0)
-    fitted = [load_concept(each) for each in ([concepts] if isinstance(concepts, str | Concept) else concepts)]
-    asked = None if probes is None else [load_concept(probe) for probe in probes]
+    fitted = loaded(concepts)
+    asked = None if probes is None else loaded(probes)
     spelt = None
     if not hasattr(vectors, "key_to_index"):
         vectors, spelt = rows_for(vectors, fitted, method, asked)

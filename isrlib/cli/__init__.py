@@ -1,12 +1,13 @@
 """The `isr` command. Each subcommand imports what it needs, so that `--help` starts at once."""
 
+import os
 import signal
 import sys
 import warnings
 
 import typer
 
-from isrlib.cli import chapters, vectors
+from isrlib.cli import audits, chapters, debias, weat
 from isrlib.errors import IsrError, IsrWarning
 
 app = typer.Typer(
@@ -16,22 +17,33 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (vectors.weat, vectors.debias, vectors.apply):
+audit = typer.Typer(help="Say whether debiasing worked, on what it was not fitted on.", no_args_is_help=True)
+app.add_typer(audit, name="audit")
+for job in (audits.words, audits.classifier, audits.search):
+    audit.command()(job)
+for command in (weat.weat, debias.debias, debias.apply, debias.export, audits.report):
     app.command()(command)
-app.command()(chapters.report)
 for with_parameters in (chapters.run, chapters.book):
     app.command(context_settings={"ignore_unknown_options": True})(with_parameters)
 
 
 def main() -> None:
     # Leave by an exception, so that half-written files are removed as they are on Ctrl-C.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    for stop in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     warnings.simplefilter("always", IsrWarning)
     warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
     try:
-        app(prog_name="isr")
+        try:
+            app(prog_name="isr")
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
+        sys.exit(f"error: {error.filename or 'cannot write the output'}: {error.strerror or error}.")
     except IsrError as error:
         sys.exit(f"error: {error}")
     except MemoryError:

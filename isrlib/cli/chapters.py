@@ -1,46 +1,14 @@
-"""`isr report`, `isr run` and `isr book`."""
+"""`isr run` and `isr book`."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from isrlib.cli.options import AllowPickle, Concepts, Method, Seed, Vectors, Vocab
 from isrlib.errors import IsrError
 
 Strict = Annotated[bool, Option("--strict", help="Fail where data or a model is missing, and show no box.")]
 Rest = Annotated[list[str] | None, Argument(metavar="[-p NAME VALUE]...", help="Parameters. Write a list as '[a, b]'.")]
-
-
-def report(
-    vectors: Vectors,
-    concepts: Concepts,
-    output: Annotated[str, Option("--output", "-o", help="Ends in .html.")],
-    method: Method = "isr",
-    iterations: int = 10,
-    seed: Seed = 0,
-    vocab: Vocab = None,
-    allow_pickle: AllowPickle = False,
-) -> None:
-    """Write one self-contained page on the bias before and after debiasing."""
-    from isrlib.book.runner.standalone import write_report
-    from isrlib.concepts import concept_files
-    from isrlib.files import refuse_overwrite
-
-    if not output.lower().endswith((".html", ".htm")):
-        raise IsrError(f"The output {output} must end in .html.")
-    if len(concepts) < 2:
-        raise IsrError("A report compares concepts. Give -c at least twice.")
-    refuse_overwrite([output], [vectors, *(file for spec in concepts for file in concept_files(spec))])
-    parameters = {
-        "embedding": vectors,
-        "concepts": [concepts],
-        "methods": [method],
-        "iterations": iterations,
-        "seed": seed,
-    }
-    write_report(parameters | {"size": "paper", "vocab": vocab or "", "allow_pickle": int(allow_pickle)}, output)
-    print(f"Wrote {output}")
 
 
 def run(

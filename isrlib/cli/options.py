@@ -1,6 +1,8 @@
 """Arguments that several subcommands share."""
 
-from typing import Annotated
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -8,18 +10,58 @@ Vectors = Annotated[
     str, Argument(metavar="VECTORS", help="A file, glove-6b-300d, spacy:MODEL, st:MODEL, hf:MODEL or auto.")
 ]
 Concepts = Annotated[
-    list[str],
+    list[str] | None,
     Option(
         "--concept",
         "-c",
         metavar="CONCEPT",
-        help="A bundled name such as gender, two list files joined by a comma, or a two-column CSV or xlsx. Repeat "
-        "it; order matters.",
+        help=(
+            "A bundled name such as gender, two list files joined by a comma, or a CSV, xlsx or JSON file of lists."
+            " Repeat it; order matters."
+        ),
     ),
 ]
-Output = Annotated[str, Option("--output", "-o", help="Ends in .txt or .vec, .bin, .npy, .npz or .parquet.")]
-Method = Annotated[str, Option(help="isr, isr-cosine, isr-calibrated, lp, leace, ...; a wrong name lists them all.")]
+Output = Annotated[
+    str,
+    Option(
+        "--output",
+        "-o",
+        help="Ends in .txt, .vec, .bin, .npy, .npz or .parquet; for a table, in .parquet, .csv, .tsv or .jsonl.",
+    ),
+]
+Method = Annotated[str, Option(help="isr, gated, lp, leace, ...; a wrong name lists them all.")]
 Seed = Annotated[int, Option(help="For everything that is drawn at random.")]
-Vocab = Annotated[str | None, Option(help="The words of a NumPy matrix, if they are not beside it.")]
+Vocab = Annotated[str | None, Option(help="The words of a bare matrix, if they are not beside it.")]
 AllowPickle = Annotated[bool, Option("--allow-pickle", help="Read gensim's own files, which can run any code.")]
 ReplaceSpaces = Annotated[bool, Option("--replace-spaces", help="Write _ for white space inside a word.")]
+
+
+NoHeader = Annotated[bool, Option("--no-header", help="The first row of a file of lists holds words, not names.")]
+Paired = Annotated[bool, Option("--paired", help="The first concept's two lists match row by row.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+SaveTransform = Annotated[
+    str | None, Option(metavar="MAP.npz", help="Save the transform, for isr apply and isr export.")
+]
+WordColumn = Annotated[str | None, Option(metavar="COLUMN", help="A table's column of words, where that is not plain.")]
+Vector = Annotated[str | None, Option(metavar="COLUMN", help="A table's column of vectors, or a pattern such as 'd*'.")]
+Text = Annotated[str | None, Option(metavar="COLUMN", help="A table's column of texts, which --model encodes.")]
+Model = Annotated[str | None, Option(metavar="st:NAME", help="A sentence-transformers model, by name or folder.")]
+Within = Annotated[str | None, Option(metavar="COLUMN", help="Measure the groups inside each level of this column.")]
+Only = Annotated[
+    str | None, Option(metavar="A,B", help="Take only these values of --group for groups; other rows are in none.")
+]
+
+
+def file_options(vocab: str | None, allow_pickle: bool, word_column: str | None, vector: str | None) -> dict[str, Any]:
+    return {"vocab": vocab, "allow_pickle": allow_pickle, "word_column": word_column, "vector_column": vector}
+
+
+def check_outputs(outputs: Iterable[Any], inputs: Iterable[Any], concepts: Iterable[str] | None = ()) -> None:
+    """Refuse an output that is an input, a concept's file or a matrix's words."""
+    from isrlib.concepts import concept_files
+    from isrlib.embeddings.formats.vocabulary import vocabulary_file
+    from isrlib.files import refuse_overwrite
+
+    files = [*filter(None, inputs), *(file for spec in concepts or () for file in concept_files(spec))]
+    words = [vocabulary_file(Path(file)) for file in files if ".np" in Path(file).name and Path(file).is_file()]
+    refuse_overwrite(filter(None, outputs), [*files, *filter(None, words)])

@@ -11,6 +11,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from isrlib.audit import Audit
 from isrlib.book.report import html, paper
 from isrlib.book.report.results import write_result
 from isrlib.errors import IsrError, UnavailableError
@@ -32,6 +33,13 @@ class Page:
     def note(self, title: str, text: str) -> None:
         """Show a paragraph in a box."""
         self.show(html.box(title, text))
+
+    def verdict(self, audit: Audit) -> None:
+        """Show an audit's verdict, and its findings in plain words."""
+        opening, _, figures = audit.headline.partition(". ")
+        self.show(html.box(f"{opening}.", figures, "isr-verdict"))
+        for title, text in audit.findings.items():
+            self.show(html.box(f"{title}:", text, "isr-finding"))
 
     def keep(self, name: str, frame: pd.DataFrame, **record: Any) -> None:
         """Write a table as `CHAPTER-NAME.csv`, unshown. `record` adds to or corrects what is said of its origin."""

@@ -6,7 +6,6 @@ byte-order mark. Text that a spreadsheet would run as a formula has an apostroph
 """
 
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from isrlib.errors import IsrError
-from isrlib.files import write_text
+from isrlib.files import as_text, write_text
 
 FORMAT, VERSION = "isrlib-result", 1
 
@@ -28,12 +27,11 @@ class Result:
 def as_csv(table: pd.DataFrame) -> str:
     """With one line of headings: where the columns have two keys, the first joins those of the rows."""
 
-    def text(value: Any) -> Any:
-        return "'" + value if isinstance(value, str) and re.match(r"\s*[=+\-@]|['\t\r]", value) else value
-
     table = _stacked(table)
     flat = table.reset_index(drop=_index_levels(table) == 0)
-    return "\ufeff" + flat.map(text).rename(columns=text).to_csv(index=False, float_format="%.6g", lineterminator="\n")
+    return "\ufeff" + flat.map(as_text).rename(columns=as_text).to_csv(
+        index=False, float_format="%.6g", lineterminator="\n"
+    )
 
 
 def _stacked(table: pd.DataFrame) -> pd.DataFrame:

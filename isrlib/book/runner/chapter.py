@@ -131,7 +131,8 @@ class Run(Page):
     def show_warning(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
         if str(message) not in self._warned:
             self._warned.add(str(message))
-            self.note("Note:" if issubclass(category, IsrWarning) else f"{category.__name__}:", str(message))
+            title = "Note:" if issubclass(category, IsrWarning) else f"{category.__name__}:"
+            self.show(html.box(title, str(message), "isr-warning"))
 
 
 def start(chapter: str, namespace: dict[str, Any]) -> Run:

@@ -13,7 +13,7 @@ from typing import Any
 
 from isrlib.book.runner.parameters import assigned, checked, refuse_unknown
 from isrlib.errors import IsrError, require, unknown
-from isrlib.files import PathLike, atomic, bundled, existing_file, refuse_overwrite, write_text
+from isrlib.files import PathLike, atomic, bundled, existing_file, parsing, refuse_overwrite, write_text
 
 
 class ChapterError(IsrError):
@@ -49,9 +49,18 @@ def defaults_of(chapter: str) -> dict[str, Any]:
 
 
 def execute(
-    chapter: str, parameters: Mapping[str, Any], *, strict: bool = False, threads: int | None = None, bar: bool = False
+    chapter: str,
+    parameters: Mapping[str, Any],
+    *,
+    strict: bool = False,
+    threads: int | None = None,
+    bar: bool = False,
+    without: str = "",
 ) -> Any:
-    """Run a chapter in the current folder and return the notebook, without what it wrote to standard error."""
+    """Run a chapter in the current folder and return the notebook, without what it wrote to standard error.
+
+    Cells with the tag `without` are left out.
+    """
     defaults = defaults_of(chapter)
     refuse_unknown(parameters, defaults, f"The chapter {chapter}")
     values = {name: checked(name, value, defaults[name]) for name, value in parameters.items()}
@@ -63,10 +72,14 @@ def execute(
     if threads:
         os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
     logging.getLogger("papermill").setLevel(logging.ERROR)
+    with parsing(notebook_of(chapter), "Save it again in Jupyter."):
+        source = require("nbformat", "book").read(notebook_of(chapter), 4)
+    source.cells = [cell for cell in source.cells if without not in cell.metadata.get("tags", ())]
     with tempfile.TemporaryDirectory() as folder:
+        save(source, Path(folder, "source.ipynb"))
         try:
             notebook = papermill.execute_notebook(
-                notebook_of(chapter),
+                Path(folder, "source.ipynb"),
                 Path(folder, "run.ipynb"),
                 values,
                 kernel_name="python3",

@@ -1,0 +1,117 @@
+"""`isr weat`."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from isrlib.cli import options as o, printing
+from isrlib.errors import IsrError, shown
+
+
+def weat(
+    vectors: Annotated[
+        list[str], Argument(metavar="VECTORS...", help="Files, glove-6b-300d, spacy:MODEL, st:MODEL or hf:MODEL.")
+    ],
+    concepts: o.Concepts = None,
+    suite: Annotated[
+        str | None, Option(metavar="caliskan|FILE.json", help="Run a suite of tests in place of -c.")
+    ] = None,
+    measure: Annotated[str, Option(help="cosine, the standard, or authors, as in the paper's tables.")] = "cosine",
+    ddof: Annotated[
+        int | None,
+        Option(help="0 divides by the population deviation, 1 by the sample's. 0 by default, but 1 for caliskan."),
+    ] = None,
+    per_word: Annotated[bool, Option("--per-word", help="List each target word's association too.")] = False,
+    as_json: o.Json = False,
+    output: Annotated[str | None, Option("--output", "-o", help="Write the table; ends in .csv or .tex.")] = None,
+    permutations: Annotated[int, Option(help="Drawn when there are over 200,000 partitions.")] = 10_000,
+    seed: o.Seed = 0,
+    no_header: o.NoHeader = False,
+    word_column: o.WordColumn = None,
+    vector: o.Vector = None,
+    vocab: o.Vocab = None,
+    allow_pickle: o.AllowPickle = False,
+) -> None:
+    """Measure the association between two concepts, or run a suite of such tests."""
+    from isrlib.api import check_weat_options, weat_found
+    from isrlib.audit.suite import run_suite
+    from isrlib.concepts import load_concepts, published
+    from isrlib.concepts.lookup import find
+    from isrlib.embeddings import open_source
+    from isrlib.files import write_text
+
+    if bool(suite) == bool(concepts):
+        raise IsrError("Give either two concepts, each with -c, or --suite.")
+    printing.check_table_name(output)
+    o.check_outputs([output], [*vectors, vocab, suite], concepts)
+    ddof = int(suite == "caliskan") if ddof is None else ddof
+    options: dict[str, Any] = {"measure": measure, "ddof": ddof, "permutations": permutations, "seed": seed}
+    check_weat_options(**options)
+    tests = published.suite(suite) if suite else {"1": load_concepts(concepts or (), header=not no_header)}
+    if any(len(pair) != 2 for pair in tests.values()):
+        raise IsrError(f"WEAT compares two concepts, and got {len(tests['1'])}. Give the targets, then the attributes.")
+    words, records, leans = [word for pair in tests.values() for concept in pair for word in concept.words], [], []
+    for name in vectors:
+        survey = open_source(name, words, encode=0, **o.file_options(vocab, allow_pickle, word_column, vector)).survey(
+            words
+        )
+        if not (suite or output or len(vectors) > 1):
+            found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]
+            return _one_test(weat_found(found, **options), found, options, _leans(found, measure) * per_word, as_json)
+        for record in run_suite(survey.rows, name, tests, survey.first_words, **options):
+            if per_word and record["effect_size"] is not None:
+                record["associations"] = _leans(
+                    [_quietly(survey.rows, each) for each in tests[record["test"]]], measure
+                )
+                leans += [{"embedding": name, "test": record["test"], **lean} for lean in record["associations"]]
+            records.append(record)
+    flat = [{key: value for key, value in record.items() if key != "associations"} for record in records]
+    if output:
+        write_text(output, printing.table(leans or flat, output))
+    if as_json:
+        return print(json.dumps(records))
+    print(*map(printing.table, filter(None, (flat, leans))), sep="\n\n")
+    print(
+        f"\nWEAT ({measure}, ddof {ddof}, seed {seed}), with a 95% interval from low to high. p_value is one-sided, and"
+        " p_holm corrects it for each embedding's number of tests."
+    )
+
+
+def _quietly(rows: Any, concept: Any) -> Any:
+    import warnings
+
+    from isrlib.concepts.lookup import find
+
+    with warnings.catch_warnings(action="ignore"):  # the test has named its missing words
+        return find(rows, concept)
+
+
+def _leans(found: Any, measure: str) -> list[dict[str, Any]]:
+    from isrlib.metrics.weat import associations
+
+    targets, attributes = (concept.lists for concept in found)
+    return [
+        {"list": side, "word": word, "association": float(score)}
+        for side, words, scores in zip(
+            ("first", "second"), targets.words, associations(targets.sides, attributes.sides, measure), strict=True
+        )
+        for score, word in sorted(zip(scores, words, strict=True), reverse=True)
+    ]
+
+
+def _one_test(result: Any, found: Any, options: dict[str, Any], leans: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        return print(json.dumps(asdict(result) | ({"associations": leans} if leans else {})))
+    printing.describe(found)
+    counted = "exact" if result.exact else "{permutations:,} permutations, seed {seed}".format(**options)
+    print(f"WEAT effect size ({result.measure}): {result.effect_size:.4f}")
+    print(f"95% interval: {result.interval[0]:.4f} to {result.interval[1]:.4f}")
+    print(f"p-value: {result.p_value:.4g} one-sided, {result.p_value_two_sided:.4g} two-sided ({counted})")
+    print(f"Dot product: {printing.dot(result.dot_product)}")
+    if leans:
+        print(
+            f"\nAssociation with {shown(found[1].lists.name)}, positive towards its first"
+            f" list:\n{printing.table(leans)}"
+        )
