@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings
+from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key, words_of
 from isrlib.concepts import Concept
 from isrlib.concepts.grow import grow_list
 from isrlib.concepts.lookup import find
 from isrlib.core.concept_vectors import ConceptVectors, dot_products
 from isrlib.core.geometry import first_component, unit
-from isrlib.core.vectors import Vectors
+from isrlib.core.vectors import Vectors, loose
 from isrlib.methods import applied
 from isrlib.methods.folds import halves
-from isrlib.metrics.weat import effect_size, sweat
+from isrlib.metrics.weat import effect_size, of_concepts, sweat
 
 SIZES = range(20, 121, 10)
 CENTRES = {
@@ -50,9 +50,40 @@ def list_size(group: Group, settings: Settings) -> pd.DataFrame:
         short = [concept.keep([range(min(size, len(side))) for side in concept.sides]) for concept in group]
         for reading in (RUN, WRITTEN):
             for method in ("original", "isr"):
-                first, second = applied(settings.fit(short, method, reading), short[:2])
-                rows.append((size, reading, method, abs(effect_size(first.sides, second.sides, MEASURE[reading]))))
-    return pd.DataFrame(rows, columns=["words", "reading", "method", "weat"])
+                score = of_concepts(applied(settings.fit(short, method, reading), short[:2]), MEASURE[reading])
+                rows.append({"words": size, "reading": reading, "method": method, "weat": abs(score)})
+    return pd.DataFrame(rows)
+
+
+def held_out_by_size(groups: Sequence[Group], long_lists: Group, settings: Settings, splits: int) -> pd.DataFrame:
+    """Typical bias of held-out words, before and after ISR is fitted on half of the first k words of each list.
+
+    The held-out half of the lists as given is the same for every k, so only the fitting changes. `long_lists` has the
+    concepts from `lengthened`, and a group is left out unless all of its concepts are there.
+    """
+    longer, rows = {concept.name: concept for concept in long_lists}, []
+    for group in (group for group in groups if all(concept.name in longer for concept in group)):
+        for _, test in halves(group, splits, settings.seed):
+            unseen = set(map(loose, words_of(test)))
+            for size in SIZES[::2]:
+                train = [_half_of_first(size, concept, longer[concept.name], unseen) for concept in group]
+                for reading in (RUN, WRITTEN):
+                    case = {"group": group_key(group), "words": size, "reading": reading}
+                    for method in ("original", "isr"):
+                        moved = applied(settings.fit(train, method, reading), test[:2])
+                        rows.append(case | {"method": method, "value": abs(of_concepts(moved, MEASURE[reading]))})
+    scores = pd.DataFrame(rows).groupby(["group", "words", "reading", "method"], sort=False)["value"]
+    return scores.agg(value="mean", deviation="std").reset_index()
+
+
+def _half_of_first(size: int, given: ConceptVectors, longer: ConceptVectors, unseen: set[str]) -> ConceptVectors:
+    """Of each list's first `size` words, those that are not held out; past the given list's end, every second one."""
+    return longer.keep(
+        [
+            [at for at, word in enumerate(words[:size]) if loose(word) not in unseen and (at < len(short) or at % 2)]
+            for short, words in zip(given.words, longer.words, strict=True)
+        ]
+    )
 
 
 def choices(
@@ -73,16 +104,15 @@ def choices(
             fitted, moved = score(group, group, **options)
             unseen = np.mean([score(*split, **options)[0] for split in halves(group, count, settings.seed)])
             rows.append(
-                (
-                    name,
-                    abs(dot_products(moved)[0] or 0),
-                    fitted,
-                    unseen,
-                    sweat(moved[0].sides, seed=settings.seed).mean(),
-                )
+                {
+                    "variant": name,
+                    "held-out WEAT": unseen,
+                    "dot product": abs(dot_products(moved)[0] or 0),
+                    "WEAT": fitted,
+                    "SWEAT": sweat(moved[0].sides, seed=settings.seed).mean(),
+                }
             )
-    columns = ["variant", "dot product", "WEAT", "held-out WEAT", "SWEAT"]
-    return pd.DataFrame(rows, columns=columns).groupby("variant", sort=False).mean()
+    return pd.DataFrame(rows).groupby("variant", sort=False).mean()
 
 
 def centring(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
@@ -91,8 +121,9 @@ def centring(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
     for reading, knot in ((RUN, "released"), (WRITTEN, "correct")):
         for centred, center in (("yes", None), ("no", "origin")):
             fits = [settings.fit(group, "isr", reading, knot=knot, center=center) for group in groups]
-            rows.append((reading, centred, np.mean([abs(fit.history[-1][0] or 0) for fit in fits])))
-    return pd.DataFrame(rows, columns=["reading", "centred", "dot product"])
+            dot = np.mean([abs(fit.history[-1][0] or 0) for fit in fits])
+            rows.append({"reading": reading, "centred": centred, "dot product": dot})
+    return pd.DataFrame(rows)
 
 
 def single_list(

@@ -9,11 +9,15 @@ import pandas as pd
 from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key
 from isrlib.book.experiments.weat import pair_scores
 from isrlib.core.concept_vectors import dot_products
+from isrlib.core.vectors import Floats
 from isrlib.methods import applied
 from isrlib.methods.axes import with_axes
 from isrlib.methods.fitting import Options
+from isrlib.methods.folds import halves
 from isrlib.methods.rotations import iterate
-from isrlib.metrics.weat import sweat
+from isrlib.metrics.weat import of_concepts, sweat
+
+COORDINATE, DIRECTION = "best original coordinate", "original direction"  # the controls for ISR's axes
 
 
 def ordered(group: Group) -> Group:
@@ -32,11 +36,23 @@ def by_iteration(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
             for iteration in range(settings.iterations + 1):
                 moved = applied(transform.after(iteration), group)
                 kept = [("SWEAT", c.name, sweat(c.sides, MEASURE[reading], seed=settings.seed).mean()) for c in moved]
+                case = {"group": group_key(group), "reading": reading, "iteration": iteration}
                 rows += [
-                    (group_key(group), reading, iteration, *score)
-                    for score in [*pair_scores(moved, MEASURE[reading]), *kept]
+                    case | {"score": score, "of": of, "value": value}
+                    for score, of, value in [*pair_scores(moved, MEASURE[reading]), *kept]
                 ]
-    return pd.DataFrame(rows, columns=["group", "reading", "iteration", "score", "of", "value"])
+    return pd.DataFrame(rows)
+
+
+def held_out(groups: Sequence[Group], settings: Settings, splits: int) -> pd.DataFrame:
+    """Every pair's signed WEAT on held-out words for each split, before and after ISR as written on the whole group."""
+    rows = []
+    for group in groups:
+        for split, (train, test) in enumerate(halves(group, splits, settings.seed)):
+            for method, moved in (("original", test), ("isr", applied(settings.fit(ordered(train), "isr"), test))):
+                case = {"group": group_key(group), "method": method, "split": split}
+                rows += [case | {"pair": group_key(pair), "weat": of_concepts(pair)} for pair in combinations(moved, 2)]
+    return pd.DataFrame(rows)
 
 
 def outcome(frame: pd.DataFrame) -> pd.DataFrame:
@@ -76,3 +92,55 @@ def on_axes(group: Group, settings: Settings) -> tuple[pd.DataFrame, float]:
     frame = pd.DataFrame(after[:, : len(group)], columns=[concept.name for concept in group])
     frame.index = pd.MultiIndex.from_tuples([(c.name, word) for c in group for words in c.words for word in words])
     return frame, float(np.abs(distances[0] - distances[1]).max())
+
+
+def auc(first: Floats, second: Floats) -> Floats:
+    """For each column, the chance that a row of `first` is higher than a row of `second`. A tie counts half."""
+    return (np.sign(first[:, None] - second[None]).mean(axis=(0, 1)) + 1) / 2
+
+
+def readability(groups: Sequence[Group], settings: Settings, splits: int) -> pd.DataFrame:
+    """How well each concept's axis tells each concept's two lists apart: the AUC of held-out words, over splits.
+
+    Beside ISR's axes stand two controls from the original embedding, both chosen on the training words: the
+    coordinate that best separates the concept's lists, and the direction between the lists' means.
+    """
+    rows = []
+    for group in groups:
+        for train, test in halves(group, splits, settings.seed):
+            train = ordered(train)
+            controls = {
+                COORDINATE: np.array([_best_coordinate(*concept.sides) for concept in train]),
+                DIRECTION: np.array([concept.direction() for concept in train]),
+            }
+            for reading in (RUN, WRITTEN):
+                transform = with_axes(settings.fit(train, "isr", reading), train)
+                for concept in test:
+                    places = {name: [side @ axes.T for side in concept.sides] for name, axes in controls.items()}
+                    places["isr"] = [transform.apply(side)[:, : len(group)] for side in concept.sides]
+                    case = {"group": group_key(group), "reading": reading, "concept": concept.name}
+                    rows += [
+                        case | {"method": method, "axis": axis.name, "value": value}
+                        for method, sides in places.items()
+                        for axis, value in zip(train, auc(*sides), strict=True)
+                    ]
+    scores = pd.DataFrame(rows).groupby(["group", "reading", "method", "concept", "axis"], sort=False)["value"]
+    return scores.agg(value="mean", deviation="std").reset_index()
+
+
+def _best_coordinate(first: Floats, second: Floats) -> Floats:
+    """The coordinate axis that best separates two lists, pointing to the first."""
+    margins = auc(first, second) - 0.5
+    return np.sign(margins) * (np.arange(len(margins)) == np.abs(margins).argmax())
+
+
+def worst_axes(frame: pd.DataFrame) -> pd.DataFrame:
+    """From one reading of `readability`: the lowest AUC on a concept's own axis, and the highest on another's."""
+    own, keys = frame["concept"] == frame["axis"], ["group", "method"]
+    either_way = frame.assign(value=0.5 + (frame["value"] - 0.5).abs())
+    return pd.DataFrame(
+        {
+            "own axis": frame[own].groupby(keys, sort=False)["value"].min(),
+            "another's axis": either_way[~own].groupby(keys, sort=False)["value"].max(),
+        }
+    )
