@@ -60,6 +60,9 @@ class Encoder:
 
         Returns:
             One float32 row for each text.
+
+        >>> Encoder("st:intfloat/e5-small-v2").encode(["query: a nurse"]).shape  # doctest: +SKIP
+        (1, 384)
         """
         if isinstance(texts, str) or not len(texts):
             raise IsrError("encode takes a list of one or more texts.")
@@ -167,4 +170,4 @@ class Encoder:
         if self.served:
             return sentence_transformer(self)
         model = pretrained("AutoModel", self)
-        return (model.get_encoder() if model.config.is_encoder_decoder else model).to(device()).eval()
+        return (model.get_encoder() if hasattr(model, "decoder") else model).to(device()).eval()

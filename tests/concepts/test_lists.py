@@ -7,7 +7,7 @@ from openpyxl import Workbook
 
 import isrlib
 from isrlib import Concept, IsrError, IsrWarning, load_concept
-from isrlib.concepts import bundled_index
+from isrlib.concepts import bundled_index, load_concepts
 from isrlib.concepts.lookup import find
 from isrlib.core.vectors import WordVectors
 
@@ -25,6 +25,8 @@ SAVED = {
     "utf16-no-mark.txt": TEXT.encode("utf-16-le"),
     "windows.txt": TEXT.encode("cp1252"),
     "decomposed.txt": unicodedata.normalize("NFD", TEXT).encode(),
+    "comments.txt": "# words, to keep\nhe  # first\ncafé\n## more\nnew york\nnull".encode(),
+    "heading.txt": "My words: he, café,\nnew york, null".encode(),
     "list.json": json.dumps(WORDS).encode(),
     "column.csv": TEXT.replace("\n", ",\n").encode(),
     "row.csv": ",".join(WORDS).encode(),
@@ -35,6 +37,12 @@ TABLES = {
     "excel.csv": 'sep=;\n"Words, 2024"\n;male;female\n;he;she\n;man;woman\n;boy\n',
     "pandas.csv": ",male,female\n0,he,she\n1,man,woman\n2,boy,\n",
     "tabs.tsv": "male\tfemale\nhe\tshe\nman\t\nboy\twoman\n",
+    "long.csv": "word,group\nhe,male\nshe,female\nman,male\nboy,male\nwoman,female\n",
+    "long, from R.csv": (
+        '"","sex","word"\n"1","male","he"\n"2","male","man"\n"3","male","boy"\n"4","female","she"\n"5","female","woman"'
+    ),
+    "pasted.txt": "male\tfemale\nhe\tshe\nman\twoman\nboy\t\n",
+    "headed.txt": "male: he, man, boy\nfemale:\nshe\nwoman\n",
     "named.json": '{"male": ["he", "man", "boy"], "female": ["she", "woman"]}',
 }
 
@@ -45,6 +53,7 @@ def test_a_list_reads_the_same_however_it_was_saved(name, tmp_path):
     assert load_concept(tmp_path / name).sides == (WORDS,)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", TABLES)
 def test_two_columns_are_one_concept(name, tmp_path):
     (tmp_path / name).write_text(TABLES[name])
@@ -131,3 +140,48 @@ def test_a_list_grows_by_closeness_within_its_lexicon(tmp_path):
             "nursery",
             "rock",
         ]
+
+
+def test_a_doubtful_header_is_named_and_can_be_denied(tmp_path):
+    (tmp_path / "pairs.csv").write_text("son,daughter\nhe,she\n")
+    with pytest.warns(IsrWarning, match="son, daughter was taken for the header.*--no-header"):
+        assert load_concept(tmp_path / "pairs.csv").first == ("he",)
+    assert load_concept(tmp_path / "pairs.csv", header=False).sides == (("son", "he"), ("daughter", "she"))
+
+
+def test_pairs_keep_their_rows_and_more_columns_are_groups(tmp_path):
+    (tmp_path / "pairs.csv").write_text("male,female\nhe,she\n,daughter\nman,woman\nson,\n")
+    with pytest.warns(IsrWarning, match="son, daughter"):
+        assert load_concept(tmp_path / "pairs.csv", paired=True).pairs == (("he", "she"), ("man", "woman"))
+    (tmp_path / "three.csv").write_text("a,b,c\nu,v,w\nx,y,z\n")
+    assert load_concept(tmp_path / "three.csv").sides == (("u", "x"), ("v", "y"), ("w", "z"))
+
+
+def test_the_lists_may_be_on_a_later_sheet(tmp_path):
+    book = Workbook()
+    book.active.append(["The lists are on the next sheet."])
+    sheet = book.create_sheet()
+    for row in (["male", "female"], ["he", "she"]):
+        sheet.append(row)
+    book.save(tmp_path / "lists.xlsx")
+    assert load_concept(tmp_path / "lists.xlsx").words == ("he", "she")
+    with pytest.raises(IsrError, match="the lock that Office keeps"):
+        load_concept((tmp_path / "lists.xlsx").rename(tmp_path / "~$lists.xlsx"))
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [("targ1 targ2 attr1 attr2", "examples"), ("first_target second_target first_attribute second_attribute", "words")],
+)
+def test_a_test_is_two_concepts(keys, words, tmp_path):
+    test = {key: {words: [word, "x"], "remove": ["x"]} for key, word in zip(keys.split(), "abcd", strict=True)}
+    (tmp_path / "test.jsonl").write_text(json.dumps(test, indent=1))
+    assert [concept.words for concept in load_concepts([tmp_path / "test.jsonl"])] == [("a", "b"), ("c", "d")]
+
+
+def test_zero_rows_are_missing_and_tagged_keys_explain_themselves():
+    vectors = WordVectors(["he", "him", "nephew", "she_PRON"], np.diag([1.0, 1, 0, 1]))
+    with pytest.warns(IsrWarning, match="nephew is missing: it has a zero vector"):
+        assert find(vectors, Concept("c", ["he", "him", "nephew"])).missing == ("nephew",)
+    with pytest.raises(IsrError, match="keys look like.*she_PRON"):
+        find(vectors, Concept("c", ["she", "her"]))

@@ -96,6 +96,8 @@ DAMAGED = {
     "line 90: x stands where": with_line(90, "bad 1 2 x 4 5"),
     "line 100: - stands where": with_line(100, "cut 1 2 3 4 -"),
     "line 3: 4 numbers": with_line(3, "gap 1 2  4 5"),
+    "line 5: more than the 5": with_line(5, "he 0.1 0.2 0.3 0.4 0.5woman 0.1 0.2 0.3 0.4 0.5"),
+    "line 4: more than the 5": with_line(4, "he 1 2 3 4 5 woman 1 2 3 4 5"),
     "154 rows promised, 100 found": b"154 5\n" + CLEAN,
     "99 rows promised, 100 found": b"99 5\n" + CLEAN,
     "100 rows promised, 99 found": BINARY[:-3],
@@ -186,7 +188,15 @@ def test_a_word_cut_inside_a_character_is_kept_and_reported(file):
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("m.vocab.txt", "a\r\nb\r\n"), ("vocab.txt", "a 50\nb 7\n"), ("m.vocab.json", json.dumps({"b": 1, "a": 0}))],
+    [
+        ("m.vocab.txt", "a\r\nb\r\n"),
+        ("vocab.txt", "a 50\nb 7\n"),
+        ("m.vocab.json", json.dumps({"b": 1, "a": 0})),
+        ("vocab.txt", "b\t1\na\t0"),
+        ("vocab.txt", "2\nb 1\na 0"),
+        ("vocab.txt", "1,b\n0,a"),
+        ("vocab.txt", "id word\n1 a\n2 b"),
+    ],
 )
 def test_a_matrix_finds_its_vocabulary(name, text, tmp_path):
     np.save(tmp_path / "m.npy", MATRIX[:2])
@@ -209,3 +219,37 @@ def test_a_fasttext_model_gives_its_vocabulary(file):
     model = FastText([["he", "she", "man"]] * 5, vector_size=4, min_count=1, bucket=10, epochs=1, workers=1)
     save_facebook_model(model, str(file))
     np.testing.assert_allclose(load_embedding(file)["man"], model.wv["man"], atol=1e-6)
+
+
+def test_an_earlier_output_is_not_taken_for_a_vocabulary(tmp_path):
+    np.save(tmp_path / "m.npy", MATRIX)
+    (tmp_path / "m.txt").write_bytes(CLEAN)
+    (tmp_path / "vocab.txt").write_text("\n".join(f"w{n}" for n in range(100)))
+    assert np.array_equal(load_embedding(tmp_path / "m.npy")["w7"], MATRIX[7])
+    with (tmp_path / "m.npy").open("ab") as stream:
+        np.save(stream, MATRIX)
+    with pytest.raises(IsrError, match="more bytes follow the 100 rows"):
+        load_embedding(tmp_path / "m.npy")
+
+
+@pytest.mark.parametrize(
+    "metadata", ["a\nb\nc\n", "Word\tFrequency\na\t9\nb\t7\nc\t7\n", "kind\tlabel\nx\ta\nx\tb\ny\tc"]
+)
+def test_tensorboards_pair_of_files(metadata, file, tmp_path):
+    np.savetxt(file, MATRIX[:3], delimiter="\t")
+    (tmp_path / "metadata.tsv").write_text(metadata)
+    assert np.array_equal(load_embedding(file, vocab=tmp_path / "metadata.tsv")[["a", "b", "c"]], MATRIX[:3])
+
+
+@pytest.mark.parametrize("key", ["ice cream", "vitamin c", "wine bar", "new york city", "São Paulo"])
+@pytest.mark.parametrize("row", [12, 99])
+def test_a_binary_key_may_hold_spaces(key, row, file):
+    file.write_bytes(BINARY.replace(f"{WORDS[row]} ".encode(), f"{key} ".encode()))
+    vectors = load_embedding(file)
+    assert vectors.index_to_key[row] == key and np.array_equal(vectors.vectors, MATRIX)
+
+
+@pytest.mark.parametrize("word", ["", " ", "<unk>"])
+def test_an_empty_token_and_gloves_uncounted_last_row(word, file):
+    file.write_bytes((b"100 5\n" if word == "<unk>" else b"101 5\n") + CLEAN + f"{word} 1 2 3 4 5\n".encode())
+    assert load_embedding(file)[word].tolist() == [1, 2, 3, 4, 5]
