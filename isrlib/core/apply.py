@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from math import pi
@@ -10,7 +10,7 @@ from math import pi
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from isrlib.core.steps import Rotation, SpanStep, Step, basis_of, move
+from isrlib.core.steps import Gate, Rotation, SpanStep, Step, basis_of, move
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError
 
@@ -34,35 +34,29 @@ def merged(steps: Sequence[SpanStep], eps: float) -> list[SpanStep]:
     return kept
 
 
-def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
-    """Apply all steps in one pass: project a block on their span, move it there, add the change."""
+def run(steps: Sequence[Step], matrix: Floats, block_size: int, out: Floats | None = None) -> Floats:
+    """Apply all steps in one pass: take a block's few coordinates, work out the change there, and add it."""
     dtype: np.dtype = np.dtype(np.float64 if matrix.dtype.itemsize > 4 else np.float32)
-    in_span = [step for step in steps if isinstance(step, SpanStep)]
-    if len(in_span) < len(steps):
-        return move(steps, matrix.astype(dtype)).astype(matrix.dtype)
-    exact_basis = basis_of(in_span, matrix.shape[1])
-    small_steps = [step.within(exact_basis, dtype) for step in merged(in_span, float(np.finfo(dtype).eps))]
-    basis = exact_basis.astype(dtype)
-    result = np.empty(matrix.shape, matrix.dtype)
+    result = np.empty(matrix.shape, matrix.dtype) if out is None else out
     cached_rows = 1 + _CACHED_VALUES // matrix.shape[1]
+    if (plan := _plan(steps, matrix.shape[1], dtype)) is None:
+        result[...] = move(steps, matrix.astype(dtype))
+        return result
+    read, change_of, write = plan
 
     def work(first: int) -> None:
         block = np.asarray(matrix[first : first + block_size], dtype)
         with np.errstate(invalid="ignore", over="ignore"):
-            before = _coordinates(block, basis, cached_rows)
+            before = _coordinates(block, read, cached_rows)
         # A NaN or infinity anywhere in a row reaches its coordinates, so checking those is enough.
         if not np.isfinite(before).all():
             row = first + int(np.isfinite(before).all(axis=0).argmin())
             raise IsrError(f"Row {row} (counting from 0) holds NaN or infinity. Remove or repair it.")
-        after = before.copy()
-        for step in small_steps:
-            after += step.shift(after)
-        change = np.ascontiguousarray((after - before).T)
-        out = result[first : first + block_size]
+        change, target = np.ascontiguousarray(change_of(before, block).T), result[first : first + block_size]
         scratch = np.empty((min(len(block), cached_rows), matrix.shape[1]), dtype)
         for at in range(0, len(block), len(scratch)):
             rows = slice(at, at + len(scratch))
-            np.add(block[rows], np.matmul(change[rows], basis, out=scratch[: len(block) - at]), out=out[rows])
+            np.add(block[rows], np.dot(change[rows], write, out=scratch[: len(block) - at]), out=target[rows])
 
     starts = range(0, len(matrix), block_size)
     if len(starts) > 1:
@@ -71,6 +65,25 @@ def run(steps: Sequence[Step], matrix: Floats, block_size: int) -> Floats:
     elif starts:
         work(0)
     return result
+
+
+def _plan(steps: Sequence[Step], dim: int, dtype: np.dtype) -> tuple[Floats, Callable[..., Floats], Floats] | None:
+    """The directions to read, the change as a function of those coordinates, and the directions that it is along."""
+    if len(steps) == 1 and isinstance(gate := steps[0], Gate):
+        return np.vstack([gate.scores, gate.read]).astype(dtype), gate.change, gate.write.astype(dtype)
+    in_span = [step for step in steps if isinstance(step, SpanStep)]
+    if len(in_span) < len(steps):
+        return None
+    basis = basis_of(in_span, dim)
+    small_steps = [step.within(basis, dtype) for step in merged(in_span, float(np.finfo(dtype).eps))]
+
+    def change_of(before: Floats, _: Floats) -> Floats:
+        after = before.copy()
+        for step in small_steps:
+            after += step.shift(after)
+        return after - before
+
+    return basis.astype(dtype), change_of, basis.astype(dtype)
 
 
 def _coordinates(block: Floats, basis: Floats, cached_rows: int) -> Floats:

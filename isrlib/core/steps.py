@@ -77,14 +77,14 @@ class Gate:
     def inverse(self) -> None:
         return None
 
+    def change(self, coordinates: Floats, rows: Floats) -> Floats:
+        """How far the rows move along `write`, from their coordinates along `scores` and then `read`."""
+        lengths = np.sqrt(np.vecdot(rows, rows))
+        side, own = coordinates[:2] / np.where(lengths, lengths, 1) - (self.scores @ self.center)[:, None]
+        return coordinates[2:] * (np.clip(np.abs(side) + own - self.threshold + 0.5, 0, 1) - 1).astype(rows.dtype)
+
     def shift(self, columns: Floats) -> Floats:
-        rows, dtype = columns.T, columns.dtype
-        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-        side, own = (
-            self.scores.astype(dtype) @ columns / np.where(lengths, lengths, 1) - (self.scores @ self.center)[:, None]
-        )
-        keep = np.clip(np.abs(side) + own - self.threshold + 0.5, 0, 1).astype(dtype)
-        return np.dot((rows @ self.read.T.astype(dtype)) * (keep - 1)[:, None], self.write.astype(dtype)).T
+        return self.write.T @ self.change(np.vstack([self.scores, self.read]) @ columns, columns.T)
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,6 +34,9 @@ class Transform:
             for each pair of concepts, in the order (1, 2), (1, 3), ..., (2, 3), ...
             None where a direction has been projected away.
         axes: the names of the output's first coordinates, if it was fitted with `axes=True`.
+
+    >>> isrlib.fit(example, ["gender", "career-family"])
+    <Transform isr of gender, career-family: 10 dimensions>
     """
 
     method: str
@@ -61,26 +64,52 @@ class Transform:
         """Whether every dot product that is defined ended below 0.01."""
         return all(abs(dot) < CONVERGED for row in self.history[-1:] for dot in row if dot is not None)
 
-    def apply(self, vectors: Any, *, words: Sequence[str] | None = None, block_size: int = 16_384) -> Any:
-        """Return transformed vectors: KeyedVectors or an array in, the same kind and dtype out.
+    def apply(
+        self, vectors: Any, *, words: Sequence[str] | None = None, block_size: int = 16_384, out: Floats | None = None
+    ) -> Any:
+        """Transform vectors.
 
-        The input is never changed. An array may have any shape that ends in `dim`; integers
-        give float64. HD and DeSIP treat words by name, so with an array they need its `words`.
+        Args:
+            vectors: KeyedVectors, or an array of any shape that ends in `dim`.
+            words: an array's words, which HD and DeSIP need, as they treat words by name.
+            block_size: how many rows a thread takes at a time.
+            out: an array of floats to hold the result. It may be the input's own, which spares a copy; if a row then turns
+                out to hold NaN, other rows have been changed already.
+
+        Returns:
+            The same kind of thing, with the same dtype; integers give float64. Without `out` the input is not changed.
+
+        >>> transform, rows = isrlib.fit(example, ["gender"], "lp"), example.vectors.copy()
+        >>> transform.apply(rows, out=rows) is rows
+        True
         """
         whole_number("block_size", block_size, 1)
         if hasattr(vectors, "key_to_index"):
-            return with_matrix(vectors, self._apply(vectors.vectors, vectors.key_to_index, block_size))
+            return with_matrix(vectors, self._apply(vectors.vectors, vectors.key_to_index, block_size, out))
         if words is not None and len(words) != len(vectors):
             raise IsrError(f"There are {len(words)} words for {len(vectors)} rows. Give one for each.")
         keys = None if words is None else {word: row for row, word in enumerate(words)}
-        return self._apply(vectors, keys, block_size)
+        return self._apply(vectors, keys, block_size, out)
 
-    def _apply(self, vectors: Any, keys: Mapping[str, int] | None, block_size: int) -> Floats:
+    def _apply(self, vectors: Any, keys: Mapping[str, int] | None, block_size: int, out: Floats | None) -> Floats:
         array = np.asarray(vectors)
         if array.dtype.kind not in "fiub":
             raise IsrError(f"Expected KeyedVectors or an array of real numbers, got {array.dtype} values.")
         self.check_dim(array.shape[-1] if array.ndim else 0)
         matrix = (array if array.dtype.kind == "f" else array.astype(np.float64)).reshape(-1, self.dim)
+        shape = (*array.shape[:-1], self.dim - len(self.dropped))
+        if out is not None and not (
+            isinstance(out, np.ndarray) and out.shape == shape and out.dtype.kind == "f" and out.flags.writeable
+        ):
+            raise IsrError(f"out must be a writable array of floats with shape {shape}.")
+        if out is not None and out.flags.c_contiguous and not (self.rule or self.dropped):
+            if (
+                out.ctypes.data == matrix.ctypes.data
+                and out.strides == array.strides
+                or not np.may_share_memory(out, matrix)
+            ):
+                run(self.steps, matrix, block_size, out.reshape(matrix.shape))
+                return out
         if self.rule is None:
             result = run(self.steps, matrix, block_size)
         elif keys is None:
@@ -93,7 +122,10 @@ class Transform:
             result = self.rule.finish(start, run(self.steps, start, block_size), keys)
         if self.dropped:
             result = np.delete(result, self.dropped, axis=1)
-        return result.reshape(*array.shape[:-1], result.shape[1])
+        if out is None:
+            return result.reshape(shape)
+        out[...] = result.reshape(shape)
+        return out
 
     def check_dim(self, dim: int) -> None:
         if dim != self.dim:
@@ -103,7 +135,15 @@ class Transform:
             )
 
     def inverse(self) -> "Transform":
-        """The transform that undoes this one. Projections have none."""
+        """Undo this transform. Projections cannot be undone.
+
+        Returns:
+            The inverse `Transform`.
+
+        >>> transform = isrlib.fit(example, ["gender", "career-family"])
+        >>> np.allclose(transform.inverse().apply(transform.apply(example["he"])), example["he"])
+        True
+        """
         steps = [step.inverse() for step in reversed(self.steps)]
         if self.rule or self.dropped or any(step is None for step in steps):
             cause = "drops an axis" if self.dropped else "projects a direction away"
@@ -112,7 +152,17 @@ class Transform:
         return Transform(f"inverse {self.method}", self.dim, undone, self.concepts, self.options)
 
     def after(self, iteration: int) -> "Transform":
-        """The transform as it stood after so many iterations; 0 changes nothing."""
+        """Stop early.
+
+        Args:
+            iteration: how many iterations to keep; 0 changes nothing.
+
+        Returns:
+            The `Transform` as it stood then.
+
+        >>> len(isrlib.fit(example, ["gender", "career-family"]).after(2).history)
+        3
+        """
         whole_number("iteration", iteration, 0)
         if iteration > len(self.round_ends):
             raise IsrError(f"This transform ran {len(self.round_ends)} iterations, not {iteration}.")
@@ -128,7 +178,18 @@ class Transform:
         )
 
     def drop_axis(self, concept: str) -> "Transform":
-        """Also delete the coordinate that holds this concept. Needs `axes=True` in `fit`."""
+        """Also delete the coordinate that holds a concept. Needs `axes=True` in `fit`.
+
+        Args:
+            concept: its name.
+
+        Returns:
+            A `Transform` whose vectors are one number shorter.
+
+        >>> transform = isrlib.fit(example, ["gender", "career-family"], axes=True)
+        >>> transform.drop_axis("gender").apply(example["he"]).shape
+        (9,)
+        """
         if concept not in self.axes:
             known = f"its axes are {listing(self.axes)}" if self.axes else "fit it with axes first"
             raise IsrError(f"The transform has no axis named {concept!r}: {known}.")
@@ -140,12 +201,29 @@ class Transform:
         )
 
     def save(self, path: PathLike) -> None:
-        """Write a versioned `.npz` file that holds no pickle."""
+        """Write a versioned file that holds no pickle, for `load_transform` and `isr apply`.
+
+        Args:
+            path: by custom, ending in `.npz`.
+
+        >>> isrlib.fit(example, ["gender"], "lp").save(folder / "map.npz")
+        """
         with atomic(path) as partial:
             partial.write_bytes(packed(vars(self)))
 
 
 def load_transform(path: PathLike) -> Transform:
-    """Read a transform that `Transform.save` or `isr debias --save-transform` wrote."""
+    """Read a saved transform.
+
+    Args:
+        path: a file from `Transform.save` or `--save-transform`, of this release or an earlier one.
+
+    Returns:
+        The `Transform`.
+
+    >>> isrlib.fit(example, ["gender"], "lp").save(folder / "map.npz")
+    >>> load_transform(folder / "map.npz").method
+    'lp'
+    """
     with existing_file(path).open("rb") as stream:
         return Transform(**unpacked(stream, path))

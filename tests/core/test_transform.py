@@ -129,3 +129,17 @@ def test_a_damaged_or_newer_file_is_refused(toy, tmp_path):
     file.write_bytes(whole[:-40])
     with pytest.raises(IsrError, match="map.npz is damaged"):
         isrlib.load_transform(file)
+
+
+@pytest.mark.parametrize("method", ["isr", "gated", "hd"])
+def test_out_gives_the_same_rows_in_place_or_overlapping(toy, method):
+    transform, words = isrlib.fit(*toy, method), toy[0].index_to_key
+    expected, rows = transform.apply(toy[0]).vectors, toy[0].vectors.copy()
+    assert transform.apply(rows, words=words, out=rows, block_size=50) is rows
+    np.testing.assert_allclose(rows, expected, atol=1e-5)
+    longer = np.vstack([toy[0].vectors, rows[:1]])
+    np.testing.assert_allclose(
+        transform.apply(longer[:-1], words=words, out=longer[1:], block_size=50), expected, atol=1e-5
+    )
+    with pytest.raises(IsrError, match="out must be"):
+        transform.apply(rows, words=words, out=rows[1:])
