@@ -41,7 +41,14 @@ class Audit:
     transform: Transform | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        """The verdict, `before`, `after` and the details in one dictionary, as `--json` prints it."""
+        """What `--json` prints.
+
+        Returns:
+            The verdict, `before`, `after` and the details, in one dictionary.
+
+        >>> list(isrlib.audit.words(example, ["gender", "career-family"]).to_dict())[:3]
+        ['verdict', 'before', 'after']
+        """
         return {"verdict": self.verdict, "before": self.before, "after": self.after, **self.details}
 
     def __str__(self) -> str:

@@ -68,12 +68,17 @@ def words(
 
 
 def rows_for(
-    source: Any, concepts: Sequence[Concept], method: Method, probes: Sequence[Concept] | None, **file_options: Any
+    source: Any,
+    concepts: Sequence[Concept],
+    method: Method,
+    probes: Sequence[Concept] | None,
+    encode: int = MODEL_WORDS,
+    **file_options: Any,
 ) -> tuple[Any, list[str]]:
     """The rows that an audit needs, from one pass over an embedding; and its words to suggest from."""
     others = [*(probes or ()), *map(load_concept, bundled_index() if probes is None else ["career-family"])]
     listed = words_to_fit([*concepts, *others], method if isinstance(method, str) else "isr")
-    survey = open_source(source, listed, encode=MODEL_WORDS, **file_options).survey(listed, ORDINARY)
+    survey = open_source(source, listed, encode=encode, **file_options).survey(listed, ORDINARY)
     return keyed_vectors(survey.rows) if callable(method) else survey.rows, survey.first_words
 
 

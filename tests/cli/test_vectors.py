@@ -2,13 +2,16 @@ import json
 import os
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
 import isrlib
-from tests.helpers import isr
+from isrlib.audit.suite import holm
+from isrlib.concepts import published
+from tests.helpers import isr, or_skip
 
 
 def read(file):
@@ -41,6 +44,7 @@ def test_debias_then_apply_then_invert(files, toy):
         cwd=folder,
     )
     assert "0.000" in done.stdout and done.stderr == ""
+    assert done.stdout.splitlines()[0] == isrlib.audit.words(*toy, iterations=12).headline
     np.testing.assert_allclose(
         read(folder / "out.txt"), isrlib.fit(*toy, iterations=12).apply(toy[0].vectors), atol=1e-6
     )
@@ -73,6 +77,11 @@ def test_pairs_axes_and_single_lists_reach_the_library(files, toy):
         ("debias vectors.txt -c a.txt,b.txt -c c.txt,d.txt -o out.xyz", "which format"),
         ("apply map.npz small.txt -o out.txt", "20 dimensions, but these have 2"),
         ("apply vectors.txt map.npz -o out.txt", "not a saved transform"),
+        ("audit words vectors.txt -c a.txt,b.txt -c c.txt,d.txt --method all", "choose one of: lp"),
+        ("report absent.txt -c a.txt,b.txt -c c.txt,d.txt -o out.html", "error: absent.txt does not exist"),
+        ("weat vectors.txt -c a.txt,b.txt -c c.txt,d.txt --permutations 99999999999", "the limit is 10,000,000"),
+        ("debias vectors.txt -c a.txt,b.txt -c c.txt,d.txt -o out.txt --iterations 99999", "the limit is 1,000"),
+        ("debias vectors.txt -o out.txt" + " -c a.txt,b.txt" * 33, "concepts is 33; the limit is 32"),
         ("run weat -p sede 1 -o out.ipynb", "no parameter 'sede'. Did you mean seed"),
         ("run wet -o out.ipynb", "Did you mean weat"),
         ("book -p size huge -o site", "choose one of: test"),
@@ -98,3 +107,78 @@ def test_help_imports_nothing_heavy():
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported and "debias" in done.stdout
     assert not imported & {"torch", "gensim", "pandas", "seaborn", "numpy"}
+
+
+def test_audit_words_prints_its_verdict_first_or_json(files):
+    folder, concepts = files
+    (folder / "e.txt").write_text("w1\nw2\nw3\nw4")
+    assert isr("audit", "words", "vectors.txt", *concepts, cwd=folder).stdout.startswith("Verdict: ")
+    result = json.loads(
+        isr("audit", "words", "vectors.txt", *concepts, "--probe", "e.txt,c.txt", "--json", cwd=folder).stdout
+    )
+    assert result["after"]["score"] < result["before"]["score"]
+    assert {"concept", "before", "after", "verdict"} <= result["side_effects"][0].keys()
+
+
+def test_debias_says_when_lists_are_too_short_and_whose_dot_product_it_prints(files):
+    folder, concepts = files
+    (folder / "c.txt").write_text("c1a0\nc1a1")
+    printed = isr("debias", "vectors.txt", *concepts, "-o", "out.txt", "--direction", "pca", cwd=folder).stdout
+    assert "too short to check" in printed and "(pca directions): " in printed
+
+
+def test_a_suite_on_two_embeddings(files, toy):
+    folder, _ = files
+    keys, sides = ("targ1", "targ2", "attr1", "attr2"), [*toy[1][0].sides, *toy[1][1].sides]
+    tests = {"=a_b": sides, "noise": [[f"w{10 * side + at}" for at in range(5)] for side in range(4)]}
+    suite = {
+        name: {key: {"examples": words} for key, words in zip(keys, lists, strict=True)}
+        for name, lists in tests.items()
+    }
+    (folder / "suite.json").write_text(json.dumps(suite))
+    isrlib.save_embedding(isrlib.fit(*toy).apply(toy[0]), folder / "other.bin")
+    command = "weat vectors.txt other.bin --suite suite.json".split()
+    rows = json.loads(isr(*command, "--json", "--per-word", cwd=folder).stdout)
+    assert [(row["embedding"], row["test"]) for row in rows] == list(product(["vectors.txt", "other.bin"], tests))
+    assert rows[0]["effect_size"] == pytest.approx(isrlib.weat(toy[0], *toy[1]).effect_size)
+    assert [rows[0]["p_holm"], rows[1]["p_holm"]] == [2 * rows[0]["p_value"], rows[1]["p_value"]]
+    lean = rows[0]["associations"][0]
+    assert lean["association"] == pytest.approx(isrlib.associations(toy[0], [lean["word"]], toy[1][1]).item(), abs=1e-6)
+    for name, cell in (("t.csv", ",'=a_b,"), ("t.tex", r"& =a\_b &")):
+        isr(*command, "-o", name, cwd=folder, check=True)
+        assert cell in (folder / name).read_text()
+
+
+def test_holm_by_hand():
+    assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+def test_caliskans_ten_tests_give_the_reference_figures(spacy_vectors):
+    with or_skip():
+        published.suite("caliskan")
+    rows = json.loads(isr("weat", "spacy:en_core_web_lg", "--suite", "caliskan", "--json").stdout)
+    expected = [1.52, 1.53, 1.25, 1.06, 1.30, 1.70, 1.06, 1.30, 1.38, 1.23]
+    assert [row["effect_size"] for row in rows] == pytest.approx(expected, abs=0.011)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and SIGHUP")
+def test_a_full_device_and_a_hang_up_end_cleanly(files):
+    folder, concepts = files
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [sys.executable, "-m", "isrlib", "weat", "vectors.txt", *concepts],
+            cwd=folder,
+            stdout=full,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+    assert (done.returncode, done.stderr) == (1, "error: cannot write the output: No space left on device.\n")
+    script = "import os, signal, isrlib.cli, isrlib.embeddings.writers as w\n"
+    script += (
+        "w.text_rows = lambda rows: os.kill(os.getpid(), signal.SIGHUP)\nsignal.signal(signal.SIGHUP,"
+        " signal.SIG_DFL)\nisrlib.cli.main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, "debias", "vectors.txt", *concepts, "-o", "out/v.txt"], cwd=folder
+    )
+    assert done.returncode == 129 and not list((folder / "out").iterdir())

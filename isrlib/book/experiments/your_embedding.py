@@ -1,72 +1,23 @@
 """One method on a user's embedding and lists."""
 
+import warnings
 from collections.abc import Sequence
-from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from isrlib.book.experiments import train_test
-from isrlib.book.experiments.settings import Group, Settings, group_key
-from isrlib.concepts.lookup import ConceptLookup
-from isrlib.core.concept_vectors import dot_products
+from isrlib.api import Method
+from isrlib.audit import Audit
+from isrlib.audit.words import rows_for
+from isrlib.book.experiments.downstream import Similarity
+from isrlib.book.experiments.word_sample import Load
+from isrlib.concepts import Concept, load_concepts
+from isrlib.concepts.lookup import ConceptLookup, find
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors, loose, take
-from isrlib.methods import METHODS, applied
-from isrlib.methods.folds import FEWEST, halves
-from isrlib.metrics import weat
-
-
-def coverage(found: Sequence[ConceptLookup]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "concept": concept.lists.name,
-            "words found": " and ".join(str(len(words)) for words in concept.lists.words),
-            "missing": ", ".join(concept.missing),
-            "found as": ", ".join(f"{word} \u2192 {key}" for word, key in concept.folded.items()),
-        }
-        for concept in found
-    ).set_index("concept")
-
-
-def bias(group: Group, transform: Transform, settings: Settings, count: int) -> pd.DataFrame:
-    """For each pair of two-sided concepts, before and after: WEAT, and its mean size on held-out words."""
-    splittable = all(len(side) >= FEWEST for concept in group for side in concept.sides)
-    on_lists_alone = not METHODS[transform.method].whole_vocabulary
-    splits = list(halves(group, count, settings.seed)) if splittable and on_lists_alone else []
-    unseen = {"before": [test for _, test in splits]}
-    unseen["after"] = [applied(settings.fit(train, transform.method), test) for train, test in splits]
-    rows = []
-    for i, j in combinations(range(len(group)), 2):
-        for when, moved in (("before", group), ("after", applied(transform, group))):
-            row = {
-                "pair": group_key([group[i], group[j]]),
-                "when": when,
-                "dot product": dot_products([moved[i], moved[j]])[0],
-            }
-            if len(moved[i].sides) == len(moved[j].sides) == 2:
-                pair = (moved[i].sides, moved[j].sides)
-                low, high = weat.interval(*pair, "cosine", 1000, settings.seed)
-                p_value = weat.p_values(*weat.associations(*pair), 10_000, settings.seed)[1]
-                row |= {"WEAT": weat.effect_size(*pair), "low": low, "high": high, "p two-sided": p_value}
-                if splits:
-                    row["held-out WEAT"] = float(
-                        np.mean([abs(weat.effect_size(t[i].sides, t[j].sides)) for t in unseen[when]])
-                    )
-                    row["chance"] = train_test.chance(*map(len, splits[0][1][i].sides))
-            rows.append(row)
-    return pd.DataFrame(rows).set_index(["pair", "when"])
-
-
-def information(group: Group, transform: Transform, seed: int) -> pd.DataFrame:
-    """SWEAT of each concept whose two lists can be halved."""
-    rows = {
-        before.name: [weat.sweat(concept.sides, seed=seed).mean() for concept in (before, after)]
-        for before, after in zip(group, applied(transform, group), strict=True)
-        if len(before.sides) == 2 and min(map(len, before.sides)) > 1
-    }
-    return pd.DataFrame.from_dict(rows, orient="index", columns=["before", "after"])
+from isrlib.errors import IsrWarning, listing, warn
 
 
 def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> pd.DataFrame:
@@ -90,3 +41,59 @@ def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> pd.Da
     ]
     columns = ["word", "degrees turned", "neighbours before", "neighbours after"]
     return pd.DataFrame(rows, columns=columns).set_index("word")
+
+
+def inputs(run: Any, default: list[list[str]]) -> tuple[Any, list[Concept], list[Concept] | None, Method]:
+    """The run's parameters as an audit's arguments: the rows, the concepts, the probes and the method."""
+    given, names = run.values, run.settings.methods
+    if len(names) > 1:
+        warn(f"A report is on one method. Of {listing(names)}, this is on {'isr' if 'isr' in names else names[0]}.")
+    name = "isr" if "isr" in names else names[0]
+    method = run.settings.own.get(name, name)
+    concepts = load_concepts((given["concepts"] or default)[0], paired=given["paired"], header=given["header"])
+    probes = load_concepts(given["probes"], header=given["header"]) or ([] if run.size == "test" else None)
+    vectors, spelt = rows_for(
+        run.embedding.name, concepts, method, probes, run.by_size(200, 2000, 2000), **run.embedding.file_options
+    )
+    for concept in concepts:
+        find(vectors, concept, spelt)  # to suggest near matches from the whole embedding
+    return vectors, concepts, probes, method
+
+
+def intervals(audit: Audit) -> pd.DataFrame:
+    rows = []
+    for words, score in (("Held-out words", "score"), ("Fitted words", "fitted")):
+        for method, figures in (("original", audit.before), (audit.details["method"], audit.after)):
+            low, high = figures["interval"] if score == "score" else (figures[score], figures[score])
+            rows.append({"words": words, "method": method, "score": figures[score], "low": low, "high": high})
+    return pd.DataFrame(rows)
+
+
+def words_found(vectors: Vectors, concepts: Sequence[Concept]) -> pd.DataFrame:
+    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # the audit has warned already
+        return coverage([find(vectors, concept) for concept in concepts])
+
+
+def similarity(load: Load, transform: Transform, size: str) -> pd.DataFrame:
+    """Each set's rank correlation before and after. WS-353 alone is few enough words for a model to encode at once."""
+    rated = Similarity(load, ["RG65" if size == "test" else "WS"])
+    before, after = (
+        (rated.correlations(rows) for rows in (rated.words.rows, rated.words.through(transform)))
+        if rated.sets
+        else ({}, {})
+    )
+    return pd.DataFrame(
+        {"before": before, "after": after, "pairs": {name: len(each[0]) for name, each in rated.sets.items()}}
+    ).rename_axis("set")
+
+
+def coverage(found: Sequence[ConceptLookup]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "concept": concept.lists.name,
+            "words found": " and ".join(str(len(words)) for words in concept.lists.words),
+            "missing": ", ".join(concept.missing),
+            "found as": ", ".join(f"{word} \u2192 {key}" for word, key in concept.folded.items()),
+        }
+        for concept in found
+    ).set_index("concept")

@@ -1,5 +1,6 @@
 """Figures of scores. Each takes a frame with a row for each score, and gives a panel for each value of `panel`."""
 
+from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -62,7 +63,7 @@ def _method_rows(
         sns.pointplot(part, x=value, y="method", ax=axis, **style, **_by_method(frame))
         if share:
             axis.axvline(0, color="0.7", linewidth=0.8, zorder=0)
-        axis.set_yticks(range(len(methods)), list(map(pretty, methods)))
+        axis.set_yticks(range(len(methods)), [shorten(pretty(method), 28, placeholder="...") for method in methods])
         axis.set(xlabel="", ylabel="")
         axis.figure.supxlabel(x_label, fontsize=9, wrap=True)
     return facets

@@ -79,9 +79,8 @@ class Run(Page):
         with warnings.catch_warnings(action="ignore", category=IsrWarning):  # `describe` says which it is
             if name == "auto":
                 name = named.GLOVE if self.size != "test" and resolve(name) == named.GLOVE else self.small_model
-        return Embedding(
-            name, vocab=self.values.get("vocab") or None, allow_pickle=bool(self.values.get("allow_pickle"))
-        )
+        options = ("vocab", "allow_pickle", "word_column", "vector_column")
+        return Embedding(name, **{option: self.values[option] for option in options if self.values.get(option)})
 
     def others(self, count: int) -> list[Embedding]:
         """Embeddings to check a result on: the parameter `other_embeddings`, or else `count` of our choice."""

@@ -15,7 +15,7 @@ from isrlib.embeddings.source import Source
 
 class Embedding:
     def __init__(self, name: str, **file_options: Any) -> None:
-        self.name, self._file_options = name, file_options
+        self.name, self.file_options = name, file_options
         self.folded: dict[str, str] = {}
         self._source: Source | None = None
         self._first_words: list[str] = []
@@ -45,7 +45,7 @@ class Embedding:
         """The first `ranked` rows, and every spelling of `words`. A file is read through for each call."""
         words = list(words)
         if self._source is None or self.name.startswith(named.MODELS):  # a model's vocabulary is what was asked of it
-            self._source = open_source(self.name, words, encode=ranked, **self._file_options)
+            self._source = open_source(self.name, words, encode=ranked, **self.file_options)
         survey = self._source.survey(words, ranked)
         self._first_words = survey.first_words
         return survey.rows

@@ -74,8 +74,9 @@ def checked(name: str, value: Any, default: Any) -> Any:
     if name == "size":
         one_of(name, value, SIZES)
     if name == "concepts" and value:
-        value = value if any(isinstance(group, list) for group in value) else [value]
-        if not all(isinstance(group, list) and len(group) > 1 for group in value):
+        nested = any(isinstance(group, list) for group in value)  # then a group of one is surely meant
+        value = value if nested else [value]
+        if not all(isinstance(group, list) and len(group) > 1 - nested for group in value):
             raise IsrError(
                 f"concepts is {value!r}. Give groups of two or more, with quotes round a pair of files: "
                 '[[gender, career-family], ["a.txt,b.txt", math-art]].'
