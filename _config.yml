@@ -28,6 +28,7 @@ sphinx:
     autodoc_typehints: none
     autodoc_member_order: bysource
     default_role: literal
+    myst_heading_anchors: 2
     napoleon_use_ivar: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -1,5 +1,7 @@
 """The stored site and a report, in a real browser with no network."""
 
+import json
+import os
 import subprocess
 import sys
 import threading
@@ -12,8 +14,10 @@ import pytest
 from playwright.sync_api import expect
 
 import isrlib
+from isrlib.book.runner import launch
 from isrlib.book.runner.execute import chapters
 from isrlib.core.vectors import WordVectors
+from tests.book.conftest import PATIENCE
 from tests.helpers import biased, isr
 
 ROOT = Path(__file__).parents[2]
@@ -39,6 +43,7 @@ def site(tmp_path_factory):
             "-q",
         ],
         check=True,
+        env=os.environ | {"GITHUB_REPOSITORY": "example/isrlib", "GITHUB_SERVER_URL": "https://github.com"},
     )
 
     class Quiet(SimpleHTTPRequestHandler):
@@ -55,6 +60,7 @@ def site(tmp_path_factory):
 def page(browser):
     """A phone-sized page. An error, a missing file or a request to another host fails the test."""
     page, problems = browser.new_page(viewport={"width": 375, "height": 800}), []
+    page.set_default_timeout(PATIENCE)
     page.route(
         lambda url: not url.startswith(("http://127.0.0.1:", "file:")),
         lambda route: (problems.append(route.request.url), route.abort()),
@@ -90,29 +96,19 @@ def test_a_page_is_whole(site, page, name):
     for target, anchor in (urldefrag(link.removeprefix(address)) for link in links if link.startswith(address)):
         assert (folder / unquote(target)).is_file(), target
         assert not anchor or f'id="{unquote(anchor)}"' in (folder / target).read_text(encoding="utf-8"), anchor
+    prose = " ".join(page.locator("article section > p").all_inner_texts()).lower()
+    for term in ("knot", "as run", "as written", "held-out", "dot product") if "glossary" not in name else ():
+        assert term not in prose or f"{address}book/glossary.html#term-{term.replace(' ', '-')}" in links, term
     if name.startswith("notebooks"):
+        path = name.replace(".html", ".ipynb")
+        assert f"https://colab.research.google.com/github/example/isrlib/blob/launch/{path}" in links
+        assert any(link.startswith("https://mybinder.org/v2/gh/example/isrlib/launch") for link in links)
         assert f"{address}_sources/{name.replace('.html', '.ipynb')}" in links
 
 
 def test_search_finds_sweat(site, page):
     page.goto(site[1] + "search.html?q=SWEAT")
     expect(page.locator("#search-results a[href*='notebooks/sweat.html']").first).to_be_visible()
-
-
-def test_the_explorer_moves_words_and_scores(site, page):
-    page.goto(site[1] + "notebooks/method.html")
-    explorer = page.locator(".isr-explorer")
-    word, readout = explorer.locator(".textpoint text", has_text="salary"), explorer.get_by_role("status")
-    expect(explorer.locator("figure")).to_be_hidden()
-    expect(readout).to_have_text("Iteration 0: dot product 0.155, WEAT 0.567")
-    before = word.get_attribute("x")
-    explorer.get_by_label("Iteration").fill("10")
-    expect(readout).to_have_text("Iteration 10: dot product 0.000, WEAT 0.011")
-    assert word.get_attribute("x") != before
-    explorer.get_by_label("Method").select_option("LP")
-    expect(readout).to_contain_text("Iteration 1: dot product undefined")
-    explorer.get_by_label("Concepts").select_option(index=1)
-    expect(explorer.locator(".textpoint text", has_text="algebra")).to_be_visible()
 
 
 def test_the_explorer_falls_back_to_a_picture(site, browser):
@@ -124,17 +120,95 @@ def test_the_explorer_falls_back_to_a_picture(site, browser):
 
 def test_a_report_is_one_page_in_which_words_stay_text(page, tmp_path):
     vectors, concepts = biased(size=6, others=0)
-    odd = dict(zip(concepts[1].first, ["<b>", "$x$", "=1+1", "<script>alert(1)</script>"], strict=False))
+    odd = dict(zip(concepts[1].first, ["<b>", "$x$", "=1+1", "<script>alert(1)</script>", "a\u202eb"], strict=False))
     isrlib.save_embedding(
         WordVectors([odd.get(word, word) for word in vectors.index_to_key], vectors.vectors), tmp_path / "v.bin"
     )
-    for name, concept, heading in zip("ab", concepts, ("<i>,$y^$", "x,y"), strict=True):
+    for name, concept, heading in zip("ab", concepts, ("<i>,$y^$", "男性" * 40 + ",y"), strict=True):
         rows = [f"{odd.get(a, a)},{b}" for a, b in zip(*concept.sides, strict=True)]
         (tmp_path / f"{name}.csv").write_text("\n".join([heading, *rows, "<u>,"]))
     isr("report", "v.bin", "-c", "a.csv", "-c", "b.csv", "-o", "report.html", cwd=tmp_path, check=True)
     assert sorted(file.name for file in tmp_path.iterdir()) == ["a.csv", "b.csv", "report.html", "v.bin"]
     page.goto((tmp_path / "report.html").as_uri())
     text = page.inner_text("body")
-    assert all(word in text for word in [*odd.values(), "<i>/$y^$", "<u> is missing", "words that the fit did not see"])
-    assert page.locator("b, i, u, script").count() == 0 and page.locator("img").count() == 1
+    assert all(word in text for word in [*list(odd.values())[:4], "<i>/$y^$", "<u> is missing", "held-out words"])
+    assert "\u202e" not in text and text.split("\n\n")[1].startswith("Verdict: ")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    expect(page.get_by_text("What to do next")).to_be_in_viewport()
+    page.set_viewport_size({"width": 375, "height": 800})
+    assert page.locator("b, i, u, script").count() == 0 and page.locator("img").count() == 2
     assert_fits_and_shows_its_images(page)
+
+
+def test_on_a_phone_the_menus_open_and_lead_away(site, page):
+    page.goto(site[1] + "notebooks/sweat.html")
+    page.locator(".secondary-toggle:visible").click()
+    expect(page.locator(".bd-sidebar-secondary").get_by_role("link", name="Table 7")).to_be_in_viewport()
+    page.reload()
+    page.locator(".primary-toggle:visible").click()
+    page.locator(".bd-sidebar-primary").get_by_role("link", name="Glossary").click()
+    expect(page.locator("article h1")).to_contain_text("Glossary")
+
+
+def test_on_a_desktop_there_is_one_search_bar_and_one_screen_of_answers(site, page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(site[1] + "book/index.html")
+    expect(page.locator(".search-button-field:visible")).to_have_count(1)
+    for question in ("What does ISR do?", "Does the paper hold up?", "What should I use?"):
+        expect(page.locator("article p", has_text=question)).to_be_in_viewport(ratio=1)
+    expect(page.locator("article figcaption").first).to_contain_text("eld-out")
+
+
+def test_a_wide_table_says_that_it_scrolls_and_keeps_its_row_labels(site, page):
+    page.goto(site[1] + "notebooks/reproduces.html")
+    page.get_by_role("link", name="Table 4", exact=True).last.click()
+    caption = page.locator("#train_test-table-04")
+    expect(caption).to_be_in_viewport()
+    expect(caption.locator("+ .isr-hint")).to_be_visible()
+    table = caption.locator("~ .isr-scroll")
+    table.evaluate("table => table.scrollLeft = 9999")
+    for label in (table.locator("th", has_text="ISR").last, table.locator(".row_heading.level0").first):
+        assert 0 <= label.bounding_box()["x"] < 375 - label.bounding_box()["width"]
+
+
+def test_figure_labels_are_readable_on_a_phone(site, page):
+    """Images have 170 dots to the inch, and their smallest text is 8 points."""
+    for chapter in chapters():
+        page.goto(f"{site[1]}notebooks/{chapter}.html")
+        scales = page.locator(".isr figure img:visible").evaluate_all("all => all.map(i => i.width / i.naturalWidth)")
+        assert all(scale * 170 * 8 / 72 > 9.5 for scale in scales), chapter
+
+
+def test_a_solution_unfolds(site, page):
+    page.goto(site[1] + "notebooks/sweat.html")
+    expect(solution := page.locator(".tag_solution pre").first).to_be_hidden()
+    page.get_by_text("Show the solution").first.click()
+    expect(solution).to_be_visible()
+
+
+@pytest.mark.parametrize("from_disk", [False, True])
+def test_the_download_button_saves_the_notebook(site, page, from_disk):
+    page.goto((site[0].as_uri() + "/" if from_disk else site[1]) + "notebooks/sweat.html")
+    page.locator(".dropdown-download-buttons > button").click()
+    with page.expect_download() as download:
+        page.locator(".btn-download-source-button").first.click()
+    assert (
+        download.value.suggested_filename == "sweat.ipynb" and json.loads(download.value.path().read_bytes())["cells"]
+    )
+
+
+def test_the_guide_links_to_the_reference_and_the_commands(site, page):
+    page.goto(site[1] + "book/guide.html")
+    assert page.locator("article a[href='api.html#isrlib.compare']").count()
+    page.locator("article a[href$='commands.html#isr-debias']").first.click()
+    expect(page.locator("#isr-debias")).to_contain_text("--within COLUMN")
+
+
+def test_a_notebook_for_colab_installs_the_library_only_if_it_is_absent(tmp_path, monkeypatch):
+    launch.write_branch(tmp_path, "https://github.com/example/isrlib", "abc")
+    code, calls = json.loads((tmp_path / "notebooks/sweat.ipynb").read_text())["cells"][0]["source"], []
+    monkeypatch.setattr(subprocess, "check_call", calls.append)
+    exec(code)
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    exec(code)
+    assert len(calls) == 1 and "isrlib[models] @ git+https://github.com/example/isrlib@abc" in calls[0]

@@ -3,10 +3,12 @@
 import subprocess
 import sys
 
+import nbformat
 import pandas as pd
 import pytest
 
 from isrlib import Concept, IsrError, IsrWarning
+from isrlib.book import read_result
 from isrlib.book.runner import site
 from isrlib.book.runner.embedding import Embedding
 from isrlib.book.runner.execute import chapters, notebook_of
@@ -95,3 +97,45 @@ def test_the_book_does_not_replace_a_folder_that_it_did_not_make(tmp_path):
     (tmp_path / "source").mkdir()
     with pytest.raises(IsrError, match="did not make"):
         site.build_book(tmp_path, {})
+
+
+def test_a_readers_own_copy_runs_with_typed_parameters_a_function_and_tables_of_its_own(files):
+    folder, _ = files
+    notebook = nbformat.read(notebook_of("sweat"), 4)
+    notebook.cells[1].source += """
+share = 0.5
+flag = True
+def mine(vectors, concepts):
+    assert flag is False
+    return lambda rows: rows * ([share] * 10 + [1] * 10)
+methods = ["lp", mine]
+embedding, concepts = "vectors.txt", ["a.txt,b.txt", "c.txt,d.txt"]"""
+    nbformat.write(notebook, folder / "copy.ipynb")
+    for name, share in (("one", "1"), ("other", "-0.25")):
+        isr(
+            "run",
+            "copy.ipynb",
+            "-p",
+            "share",
+            share,
+            "-p",
+            "flag",
+            "false",
+            "-o",
+            f"{name}.ipynb",
+            cwd=folder,
+            check=True,
+        )
+    one, other = (read_result(folder / "results" / name, "sweat-scores") for name in ("one", "other"))
+    assert other.record["parameters"]["share"] == -0.25
+    same, changed = (each.table.groupby("method")["sweat"].mean() for each in (one, other))
+    assert same["mine"] == same["original"] != changed["mine"]
+
+
+def test_the_whole_book_builds_at_size_test(tmp_path):
+    done = isr("book", "-p", "size", "test", "-p", "seed", 1, "-o", tmp_path / "site", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr[-3000:]
+    pages = tmp_path / "site/_build/html"
+    assert all((pages / f"notebooks/{chapter}.html").exists() for chapter in chapters())
+    assert "Size test" in (pages / "notebooks/sweat.html").read_text(encoding="utf-8")
+    assert read_result(tmp_path / "site/source/book/results", "sweat-scores").record["parameters"]["seed"] == 1

@@ -16,7 +16,15 @@ from isrlib.errors import IsrError, require
 from isrlib.files import bundled
 
 LAST = "reproduces"  # it reads the others' results
-SLOW = ("seat", "beyond", "downstream", "tagging", "limits")  # started first, so that no core waits at the end
+SLOW = (
+    "seat",
+    "inference",
+    "classifier",
+    "beyond",
+    "downstream",
+    "tagging",
+    "limits",
+)  # started first, so that no core waits at the end
 MARK = ".isrlib-book"
 
 

@@ -1,25 +1,93 @@
-"""A Sphinx extension that keeps the site whole without a network."""
+"""A Sphinx extension that keeps the site whole without a network, and links its pages to the reference."""
 
-import os
+import json
+import re
 import shutil
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
+import typer
+from docutils import nodes
+from sphinx.addnodes import pending_xref
+
+from isrlib.book.runner.launch import BRANCH, repository
+from isrlib.cli import app as program
+
+GLOSSARY = "book/glossary"
+TERMS = {
+    "knot": r"knots?",
+    "as run": r"as run",
+    "as written": r"as written",
+    "held out": r"held[- ]out",
+    "lean": r"lean(s|ing)?",
+    "dot product": r"dot products?",
+}
+
 
 def setup(app: Any) -> dict[str, bool]:
     app.connect("config-inited", _configure)
+    app.connect("source-read", _list_commands)
+    app.connect("doctree-read", _link)
     app.connect("html-page-context", _choose_scripts)
-    app.connect("build-finished", _copy_plotly)
+    app.connect("build-finished", _add_files)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
 def _configure(app: Any, config: Any) -> None:
     config.html_context["default_mode"] = "auto"  # unset, the theme logs an error
-    # Link to the repository that GitHub Actions is building, if it is.
-    if repository := os.environ.get("GITHUB_REPOSITORY"):
-        server = os.environ.get("GITHUB_SERVER_URL", "https://github.com")
-        config.html_theme_options |= {"repository_url": f"{server}/{repository}", "use_repository_button": True}
+    config.html_theme_options["launch_buttons"] = {}
+    if address := repository():
+        buttons = {"binderhub_url": "https://mybinder.org", "colab_url": "https://colab.research.google.com"}
+        config.html_theme_options |= {
+            "repository_url": address,
+            "repository_branch": BRANCH,
+            "use_repository_button": True,
+            "launch_buttons": buttons | {"notebook_interface": "jupyterlab"},
+        }
+
+
+def _list_commands(app: Any, page: str, source: list[str]) -> None:
+    def sections(command: Any, name: str) -> str:
+        if hasattr(command, "commands"):
+            return "".join(sections(each, f"{name} {word}") for word, each in command.commands.items())
+        text = command.get_help(command.context_class(command, info_name=name, terminal_width=88))
+        return f"## {name}\n\n```text\n{text}\n```\n\n"
+
+    if page == "book/commands":
+        source[0] += "\n" + sections(typer.main.get_command(program), "isr")
+
+
+def _link(app: Any, tree: Any) -> None:
+    """Link each term's first use to the glossary, and the names of functions and commands to the reference."""
+
+    def reference(inner: Any, domain: str, kind: str, target: str) -> Any:
+        return pending_xref("", inner, refdomain=domain, reftype=kind, reftarget=target, refdoc=app.env.docname)
+
+    def plain(node: Any) -> bool:
+        while not isinstance(node := node.parent, nodes.paragraph | nodes.reference | pending_xref | None):
+            if isinstance(node, nodes.literal | nodes.math | nodes.raw):
+                return False
+        return isinstance(node, nodes.paragraph)
+
+    for name in filter(plain, list(tree.findall(nodes.literal))):
+        if python := re.fullmatch(r"(?:isrlib\.)?([A-Za-z_][\w.]*)(\(.*\))?", name.astext()):
+            link = reference(name.deepcopy(), "py", "obj", f"isrlib.{python[1]}")  # if there is none, it stays text
+            name.parent.replace(name, link)
+        elif command := re.match(
+            r"isr (audit (words|classifier|search)|weat|debias|apply|export|report|run|book)", name.astext()
+        ):
+            page = app.builder.get_relative_uri(app.env.docname, "book/commands")
+            name.parent.replace(
+                name,
+                nodes.reference("", "", name.deepcopy(), refuri=f"{page}#{nodes.make_id(command[0])}", internal=True),
+            )
+    for term, pattern in TERMS.items() if app.env.docname != GLOSSARY else ():
+        for text in filter(plain, tree.findall(nodes.Text)):
+            if found := re.search(rf"(?i)\b{pattern}\b", text):
+                link = reference(nodes.inline("", found[0]), "std", "term", term)
+                text.parent.replace(text, [nodes.Text(text[: found.start()]), link, nodes.Text(text[found.end() :])])
+                break
 
 
 def _choose_scripts(app: Any, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
@@ -31,6 +99,10 @@ def _choose_scripts(app: Any, page: str, template: str, context: dict[str, Any],
             app.add_js_file(script, loading_method="defer")
 
 
-def _copy_plotly(app: Any, error: Exception | None) -> None:
+def _add_files(app: Any, error: Exception | None) -> None:
     if error is None and app.builder.format == "html":
         shutil.copy(str(resources.files("plotly") / "package_data" / "plotly.min.js"), Path(app.outdir, "_static"))
+        # A page opened from disk may not fetch a file, but it may load a script: see page.js.
+        for notebook in Path(app.outdir, "_sources").rglob("*.ipynb"):
+            text = json.dumps(notebook.read_text(encoding="utf-8"))
+            Path(f"{notebook}.js").write_text(f"saveNotebook({json.dumps(notebook.name)}, {text});", encoding="utf-8")
