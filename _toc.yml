@@ -22,16 +22,22 @@ parts:
   - caption: Use it
     chapters:
       - file: book/guide
-      - file: book/files
       - file: notebooks/your_embedding
-      - file: notebooks/sweep
+      - file: notebooks/search
+      - file: notebooks/classifier
+      - file: book/verdicts
+      - file: book/files
       - file: book/integrations
-      - file: book/speed
+      - file: notebooks/sweep
   - caption: Reference
     chapters:
+      - file: book/glossary
       - file: book/methods
+      - file: book/api
+      - file: book/commands
+      - file: book/chapters
       - file: notebooks/wordlists
       - file: book/data
-      - file: book/api
+      - file: book/speed
       - file: book/contributing
       - file: book/references

@@ -66,6 +66,9 @@ def fit(
         as_published: default to the options behind the paper's tables, not to its text.
         axes: end with a rigid rotation that puts concept i on coordinate i.
 
+    Returns:
+        The `Transform`. Whether it worked is for `audit.words` to say.
+
     >>> from gensim.models import KeyedVectors
     >>> toy = KeyedVectors(2)
     >>> toy.add_vectors(["he", "she", "pilot", "nurse"], [[1, 0], [-1, 0], [1, 1], [-1, -1]])
@@ -176,9 +179,23 @@ def weat(
 ) -> WeatResult:
     """The Word Embedding Association Test (Caliskan et al. 2017).
 
-    `measure` is `cosine`, the standard, or `authors`, the variant behind the paper's tables.
-    The p-values count every partition up to 200,000, and else draw `permutations` of them.
-    `ddof` is 0 to divide by the population deviation, as the paper does, or 1 for the sample's, as Caliskan et al. do.
+    On words that a method was fitted on, the p-values and the interval mean nothing: use `held_out`.
+
+    Args:
+        vectors: an embedding, as from `load_embedding`.
+        targets: the concept whose two lists are compared.
+        attributes: the concept that they may lean along.
+        measure: `cosine`, the standard, or `authors`, the variant behind the paper's tables.
+        ddof: 0 divides by the population deviation, as the paper does; 1 by the sample's, as Caliskan et al. do.
+        permutations: drawn for the p-values, where there are over 200,000 partitions to count.
+        resamples: for the interval.
+        seed: for both.
+
+    Returns:
+        A `WeatResult`.
+
+    >>> weat(example, "gender", "career-family").effect_size > 1
+    True
     """
     return weat_found(look_up(vectors, [targets, attributes]), measure, permutations, resamples, seed, ddof)
 

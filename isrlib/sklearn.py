@@ -49,6 +49,10 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
         Returns:
             This estimator.
+
+        >>> X, sex, job = [[2, 0], [0, 0], [2, 5], [0, 5]], list("fmfm"), list("aabb")
+        >>> Debiaser("lp").fit(X, job, concepts=sex, within=job).transform([[1, 1]]).round(6)
+        array([[0., 1.]])
         """
         return self._fit(X, y, concepts, within)
 

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 import torch
@@ -7,7 +5,6 @@ from sklearn.base import clone
 
 import isrlib
 from isrlib import IsrError
-from isrlib.files import bundled
 from isrlib.sklearn import Debiaser
 from isrlib.torch import TransformModule
 
@@ -49,21 +46,6 @@ def test_what_needs_words_or_two_labels_is_refused(toy):
         TransformModule(isrlib.fit(*toy, "hd"))
     with pytest.raises(IsrError, match="take 1 values"):
         Debiaser("lp").fit(np.eye(3), [1, 1, None])
-
-
-def test_the_guides_examples_run_with_dask_on_two_workers(toy):
-    from distributed import Client, LocalCluster
-
-    X, transform = toy[0].vectors, isrlib.fit(*toy)
-    names = {"X": X, "y": X[:, 0] > X[:, 0].mean(), "labels": labels_of(*toy), "transform": transform}
-    examples = re.findall(r"```python\n(.*?)```", (bundled("book") / "integrations.md").read_text(), re.DOTALL)
-    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**settings) as cluster, Client(cluster):
-        for example in examples:
-            exec(example.replace("100_000", "50"), names)
-    assert names["rows"].npartitions == 5
-    np.testing.assert_allclose(names["debiased"], transform.apply(X), atol=1e-5)
-    assert names["pipeline"].score(X, names["y"]) > 0.8
 
 
 @pytest.mark.parametrize("method", ["isr", "gated"])

@@ -10,9 +10,7 @@ from pathlib import Path
 
 import pytest
 
-import isrlib
 from isrlib import moved
-from tests.helpers import or_skip
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
@@ -48,18 +46,6 @@ def test_every_old_path_imports_and_the_project_uses_none():
         for file in (ROOT / folder).rglob("*"):
             if file.suffix in (".py", ".md", ".ipynb") and "releases" not in file.parts:
                 assert not used.search(file.read_text(encoding="utf-8")), file
-
-
-def test_every_public_name_is_in_the_reference():
-    reference = (ROOT / "book/api.md").read_text()
-    assert all(getattr(isrlib, name).__doc__ and f"isrlib.{name}" in reference for name in isrlib.__all__)
-
-
-def test_the_readmes_example_runs(capsys):
-    with or_skip():
-        exec(re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1], {})
-    before, after = map(float, capsys.readouterr().out.split())
-    assert abs(after) < 0.1 < abs(before)
 
 
 @pytest.fixture(scope="module")

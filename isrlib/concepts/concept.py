@@ -16,7 +16,12 @@ class Concept:
 
     Its direction runs from the mean of `second` to the mean of `first`. With no `second` it
     is a single-list concept, whose direction is the list's first principal component.
-    `pairs` matches words of `first` with words of `second`, for the methods that use pairs.
+
+    Args:
+        name: for messages and tables.
+        first: the words of one side.
+        second: those of the other.
+        pairs: words of `first` matched with words of `second`, for the methods that use pairs.
 
     >>> Concept("jobs", ["engineer", "pilot"], ["nurse", "dancer"]).words
     ('engineer', 'pilot', 'nurse', 'dancer')
@@ -49,7 +54,18 @@ class Concept:
 
     @classmethod
     def of_pairs(cls, name: str, pairs: Iterable[tuple[str, str]]) -> "Concept":
-        """The concept whose lists are the first and the second words of these pairs."""
+        """A concept whose words all come in pairs.
+
+        Args:
+            name: the concept's.
+            pairs: each a word of the first side and its partner.
+
+        Returns:
+            The concept.
+
+        >>> Concept.of_pairs("gender", [("he", "she"), ("man", "woman")]).second
+        ('she', 'woman')
+        """
         given = list(pairs)
         return cls(name, *(dict.fromkeys(pair[side] for pair in given) for side in (0, 1)), pairs=given)
 

@@ -23,11 +23,20 @@ def grow_list(
     lexicon: "PathLike | Iterable[str] | None" = None,
     exclude: Iterable[str] = (),
 ) -> list[str]:
-    """Return `size` words: the seeds, then the words nearest by cosine to the seeds' mean.
+    """Grow a long list from a few words. Read the result before you use it.
 
-    `lexicon`, a word list or its file, limits the new words; `*` in an entry stands for any
-    letters, as in LIWC. Without one, opposites come in too (she is near he), so pass the
-    opposite list as `exclude` and read the result. Spellings of one word count once.
+    Args:
+        vectors: an embedding, as from `load_embedding`.
+        seeds: the words to start from.
+        size: how many words to end with.
+        lexicon: a list, or its file, of the words that may be added. `*` stands for any letters, as in LIWC.
+        exclude: words never to add. Opposites are near each other (she is near he), so give the opposite list.
+
+    Returns:
+        The seeds, then the words nearest by cosine to their mean. Spellings of one word count once.
+
+    >>> len(grow_list(example, ["he", "man"], 5))
+    5
     """
     whole_number("size", size, 1)
     found = find(vectors, Concept("the seeds", seeds)).lists

@@ -66,11 +66,15 @@ def load_embedding(
 
 
 def save_embedding(vectors: Vectors, path: PathLike, *, replace_spaces: bool = False) -> None:
-    """Write KeyedVectors as float32, in the format that the name ends in.
+    """Write an embedding as float32, in the format that the name ends in.
 
-    `.txt` or `.vec` is word2vec text and `.bin` word2vec binary, each also with `.gz` or `.bz2`.
-    They cannot hold a word with white space in it, unless `replace_spaces` puts `_` there.
-    `.npy` (with a `.vocab.json` beside it), `.npz` and `.parquet` hold any word.
+    Args:
+        vectors: KeyedVectors.
+        path: `.txt` or `.vec` is word2vec text and `.bin` word2vec binary, each also with `.gz` or `.bz2`. `.npy` (with a
+            `.vocab.json` beside it), `.npz` and `.parquet` hold any word.
+        replace_spaces: put `_` for white space inside a word, which word2vec's formats cannot hold.
+
+    >>> save_embedding(example, folder / "vectors.parquet")
     """
     shape = (len(vectors.key_to_index), vectors.vectors.shape[1])
     write_embedding(path, MemorySource(vectors).batches(), shape, replace_spaces=replace_spaces)

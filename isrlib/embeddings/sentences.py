@@ -68,12 +68,23 @@ def in_context(
     per_word: int = 50,
     seed: int = 0,
 ) -> Any:
-    """KeyedVectors in which each listed word is the mean of its sentences' vectors. Pass it to `fit`.
+    """Give each listed word the mean vector of some sentences that hold it.
 
-    `corpus` is a list of sentences, or a file with one on each line. A word gets a seeded
-    sample of up to `per_word` of those that hold it and no word of the opposite list; a word
-    with none is left out, and `fit` reports it as missing. With no corpus, each word is put
-    in the `{}` of each template.
+    Args:
+        encoder: an `Encoder`.
+        concepts: whose words to encode.
+        corpus: a list of sentences, or a file with one on each line. A word takes only those with no word of an opposite
+            list; one with none is left out, and `fit` reports it as missing.
+        templates: used if there is no corpus, with each word in place of `{}`.
+        per_word: the most sentences that a word takes from the corpus.
+        seed: for that sample.
+
+    Returns:
+        KeyedVectors, to pass to `fit`.
+
+    >>> encoder = Encoder("st:sentence-transformers/all-MiniLM-L6-v2")  # doctest: +SKIP
+    >>> isrlib.fit(in_context(encoder, ["gender"]), ["gender"], "lp")  # doctest: +SKIP
+    <Transform lp of gender: 384 dimensions>
     """
     whole_number("per_word", per_word, 1)
     loaded = [load_concept(concept) for concept in concepts]
