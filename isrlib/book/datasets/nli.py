@@ -31,10 +31,14 @@ def snli_sample() -> dict[str, list[Example]]:
     for item in json.loads(data_file("snli/train_jack_2000.json").read_bytes())["instances"]:
         question = item["questions"][0]
         train.append((item["support"][0]["text"], question["question"], question["answers"][0]["text"]))
-    parts = {"train": train}
-    for part in ("dev", "test"):
-        parts[part] = list(zip(*(entries(f"snli/{name}.{part}") for name in ("s1", "s2", "labels")), strict=True))
-    return {part: [(a, b, LABELS.index(label)) for a, b, label in rows] for part, rows in parts.items()}
+    numbers = [(a, b, LABELS.index(label)) for a, b, label in train]
+    return {"train": numbers, "dev": snli_part("dev"), "test": snli_part("test")}
+
+
+def snli_part(part: str) -> list[Example]:
+    """The whole of SNLI's `dev` or `test` set."""
+    rows = zip(*(entries(f"snli/{name}.{part}") for name in ("s1", "s2", "labels")), strict=True)
+    return [(a, b, LABELS.index(label)) for a, b, label in rows]
 
 
 def snli_official(folder: str) -> dict[str, list[Example]]:

@@ -10,15 +10,14 @@ import pandas as pd
 import torch
 
 from isrlib.book.datasets import nli
+from isrlib.book.experiments.inference_frozen import InputEmbeddings
 from isrlib.book.experiments.inference_training import Classifier, Training, train
 from isrlib.book.experiments.settings import ORIGINAL, Settings
-from isrlib.book.experiments.word_sample import at_old_lengths
+from isrlib.book.experiments.word_sample import digest
 from isrlib.concepts import Concept
-from isrlib.concepts.lookup import find
-from isrlib.core.vectors import WordVectors
 from isrlib.downloads import cache_dir, fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
-from isrlib.embeddings.models import whole_words
+from isrlib.embeddings.models import pretrained
 from isrlib.errors import progress
 from isrlib.torch import TransformModule
 
@@ -71,6 +70,9 @@ def inference(
     rows = []
     for method, seed in runs:
         key = ("inference", *shared, method, seed)
+        if method in settings.own:  # a function's name does not say what it does
+            inputs = InputEmbeddings(encoder.tokenizer, pretrained("AutoModel", encoder), group)
+            key += (digest(inputs.through(inputs.fit(settings, method))),)
         scores = remember(key, partial(_run, key, encoder, plan, data, group, settings, method, seed))
         rows += [{"method": method, "seed": seed, **score} for score in scores]
     return pd.DataFrame(rows)
@@ -127,20 +129,12 @@ def _score(name: str, units: np.ndarray, pairs: int) -> dict[str, Any]:
 
 
 def debias_inputs(model: Classifier, group: Sequence[Concept], settings: Settings, method: str, inlp_on: str) -> None:
-    """Fit on the embedding table. HD and INLP overwrite it; other methods act in every pass."""
+    """Fit on the embedding table. HD, INLP and a reader's own method overwrite it; the others act in every pass."""
     if method == ORIGINAL:
         return
-    weight = model.body.get_input_embeddings().weight
-    table = weight.detach().numpy().copy()
-    ids = whole_words(model.tokenizer)
-    # Words are looked up as they stand in mid-sentence; one of several pieces is their mean.
-    split = [word for word in dict.fromkeys(word for c in group for word in c.words) if word not in ids]
-    pieces = [table[model.tokenizer(" " + word, add_special_tokens=False)["input_ids"]].mean(axis=0) for word in split]
-    vocabulary = WordVectors([*ids, *split], np.vstack([table[list(ids.values())], *pieces]))
-    options = {"train_on": inlp_on} if method == "inlp" else {}
-    transform = settings.fit([find(vocabulary, c).lists for c in group], method, vocabulary=vocabulary, **options)
-    if transform.rule is None and method != "inlp":
+    inputs = InputEmbeddings(model.tokenizer, model.body, group)
+    transform = inputs.fit(settings, method, **({"train_on": inlp_on} if method == "inlp" else {}))
+    if transform.rule is None and method not in ("inlp", *settings.own):
         model.debias = TransformModule(transform)
-        return
-    changed = transform.apply(WordVectors([], table, ids)).vectors
-    weight.data.copy_(torch.from_numpy(at_old_lengths(transform, table, changed)))
+    else:
+        model.body.get_input_embeddings().weight.data.copy_(torch.from_numpy(inputs.through(transform)))

@@ -1,24 +1,29 @@
 """Tagging, chunking and NER on frozen word vectors, before and after debiasing (Table 13)."""
 
 import copy
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from pickle import UnpicklingError
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.stats import t as student
 
+from isrlib import __version__
 from isrlib.book.datasets.conll import Sentence, read_conll
 from isrlib.book.experiments.settings import ORIGINAL, WRITTEN
 from isrlib.book.experiments.tagging_scores import span_scores, token_scores
-from isrlib.book.experiments.word_sample import Load, WordSample, at_old_lengths
+from isrlib.book.experiments.word_sample import Load, WordSample, at_old_lengths, digest
 from isrlib.core.transform import Transform
-from isrlib.downloads import data_file, fingerprint, remember
+from isrlib.core.vectors import Floats, Vectors
+from isrlib.downloads import cache_dir, data_file, fingerprint
 from isrlib.errors import IsrError, progress, require
+from isrlib.files import atomic
 
 if TYPE_CHECKING:
     import torch
@@ -69,32 +74,85 @@ class Tagger(torch.nn.Module):
         )
 
 
+def tokens_of(parts: list[list[Sentence]]) -> list[str]:
+    return sorted({row[0].lower() for part in parts for sentence in part for row in sentence})
+
+
+def input_rows(vectors: Vectors, tokens: list[str], seed: int, transform: Transform | None = None) -> Floats:
+    """A row for each token. One that the embedding lacks is random, and the same under every transform."""
+    words = WordSample(vectors, tokens)
+    rows = words.rows if transform is None else at_old_lengths(transform, words.rows, words.through(transform))
+    table = np.random.default_rng(seed).random((len(tokens), rows.shape[1]), np.float32)
+    table[[token in words.place for token in tokens]] = rows[words.at(tokens)]
+    return table
+
+
+class Task:
+    """One column of tags under one seed, which fixes a tagger's first weights and the order of its batches."""
+
+    def __init__(self, parts: list[list[Sentence]], column: int, epochs: int, seed: int) -> None:
+        names = TASKS.get(len(parts[0][0][0]))
+        self.name, self.epochs, self.seed = names[column - 1] if names else f"column {column + 1}", epochs, seed
+        self.tags = sorted({row[column] for part in parts for sentence in part for row in sentence})
+        numbers = [{item: at for at, item in enumerate(items)} for items in (tokens_of(parts), self.tags)]
+        self._train, self._dev, self._test = (_batches(part, column, *numbers, seed=seed) for part in parts)
+        self._key = fingerprint(__version__, parts, column, epochs, seed)
+
+    def train(self, rows: Floats) -> Tagger:
+        """A tagger trained on these `input_rows`, or read from the cache if one has been."""
+        file = cache_dir("taggers") / f"{self._key}-{digest(rows)}.pt"
+        tagger = Tagger(rows.shape[1], len(self.tags))
+        with suppress(OSError, EOFError, RuntimeError, UnpicklingError):  # absent or damaged
+            tagger.load_state_dict(torch.load(file, weights_only=True))
+            return tagger
+        tagger = _trained(torch.from_numpy(rows), len(self.tags), self._train, self._dev, self.epochs, self.seed)
+        with atomic(file) as partial, partial.open("wb") as stream:
+            torch.save(tagger.state_dict(), stream)
+        return tagger
+
+    def test(self, tagger: Tagger, rows: Floats) -> dict[str, float]:
+        """F1, precision and recall where the tags mark spans, and otherwise accuracy."""
+        table = torch.from_numpy(rows)
+        with torch.no_grad():
+            guesses = [tagger(table[words]).argmax(-1) for words, _ in self._test]
+        truth, guessed = (
+            [[self.tags[tag] for tag in sentence] for batch in batches for sentence in batch.tolist()]
+            for batches in ([tags for _, tags in self._test], guesses)
+        )
+        measure = span_scores if all(re.match("O$|[BIESLU]-", tag) for tag in self.tags) else token_scores
+        return measure(truth, guessed)
+
+
 def scores(
     load: Load, transforms: Mapping[str, Transform], parts: list[list[Sentence]], plan: Plan, seed: int
 ) -> pd.DataFrame:
     """Test scores for each task, seed and method, by replacing the embedding and by retraining."""
-    tokens = sorted({row[0].lower() for part in parts for sentence in part for row in sentence})
-    words = WordSample(load(tokens), tokens)
-    known = [at for at, token in enumerate(tokens) if token in words.place]
-    unknown = np.random.default_rng(seed).random((len(tokens), words.rows.shape[1]), np.float32)
-    tables = {}
-    for method, transform in transforms.items():
-        table = unknown.copy()
-        table[known] = at_old_lengths(transform, words.rows, words.through(transform))[words.at(tokens)]
-        tables[method] = torch.from_numpy(table)
-    digests = {method: hashlib.sha256(table.numpy().round(3).tobytes()).hexdigest() for method, table in tables.items()}
-    width, shared, rows = len(parts[0][0][0]), ("tagging", fingerprint(parts), astuple(plan), digests), []
-    names = TASKS.get(width) or [f"column {column + 1}" for column in range(1, width)]
-    jobs = [(column, each) for column in range(1, width) for each in range(seed, seed + plan.seeds)]
+    tokens, records = tokens_of(parts), []
+    vectors = load(tokens)
+    tables = {method: input_rows(vectors, tokens, seed, transform) for method, transform in transforms.items()}
+    jobs = list(product(range(1, len(parts[0][0][0])), range(seed, seed + plan.seeds)))
     for column, each in progress(jobs, desc="Training taggers"):
-        results = remember((*shared, column, each), partial(_task, tables, tokens, parts, column, plan.epochs, each))
-        rows += [{"task": names[column - 1], "seed": each, **result} for result in results]
-    frame = pd.DataFrame(rows).assign(coverage=len(known) / len(tokens))
-    base = frame[frame["method"] == ORIGINAL].groupby(["task", "seed", "score"])["value"].first()
-    frame["change"] = (
-        frame["value"] - base.reindex(pd.MultiIndex.from_frame(frame[["task", "seed", "score"]])).to_numpy()
-    )
+        task = Task(parts, column, plan.epochs, each)
+        taggers = {method: task.train(rows) for method, rows in tables.items()}
+        before = task.test(taggers[ORIGINAL], tables[ORIGINAL])
+        for method, rows in tables.items():
+            for mode, tagger in (("replacement", taggers[ORIGINAL]), ("retraining", taggers[method])):
+                keys = {"task": task.name, "seed": each, "mode": mode, "method": method}
+                records += [
+                    keys | {"score": name, "value": value, "change": value - before[name]}
+                    for name, value in task.test(tagger, rows).items()
+                ]
+    frame = pd.DataFrame(records)
+    frame.insert(6, "coverage", len(WordSample(vectors, tokens).place) / len(tokens))
     return frame
+
+
+def paired(frame: pd.DataFrame) -> pd.DataFrame:
+    """Each method's mean change from the original of the same seed, with Student's 95% interval over the seeds."""
+    changes = frame[frame["method"] != ORIGINAL].groupby(["mode", "task", "score", "method"], sort=False)["change"]
+    half = changes.sem() * student.ppf(0.975, changes.count() - 1)
+    table = pd.DataFrame({"change": changes.mean(), "low": changes.mean() - half, "high": changes.mean() + half})
+    return table.assign(clear=(table["low"] > 0) | (table["high"] < 0)).reset_index()
 
 
 def as_in_table_13(frame: pd.DataFrame) -> pd.DataFrame:
@@ -102,36 +160,6 @@ def as_in_table_13(frame: pd.DataFrame) -> pd.DataFrame:
     names = frame["score"].map(lambda name: ["F1", "precision", "recall"] if name == "accuracy" else [name])
     rows = frame.assign(score=names, reading=WRITTEN).explode("score", ignore_index=True)
     return rows[rows["method"] != ORIGINAL].sort_values("mode", kind="stable")
-
-
-def _task(
-    tables: dict[str, "torch.Tensor"],
-    tokens: list[str],
-    parts: list[list[Sentence]],
-    column: int,
-    epochs: int,
-    seed: int,
-) -> list[dict[str, Any]]:
-    tags = sorted({row[column] for part in parts for sentence in part for row in sentence})
-    numbers = [{item: at for at, item in enumerate(items)} for items in (tokens, tags)]
-    train, dev, test = (_batches(part, column, *numbers, seed=seed) for part in parts)
-    measure = span_scores if all(re.match("O$|[BIESLU]-", tag) for tag in tags) else token_scores
-    truth = [[tags[tag] for tag in sentence] for _, batch in test for sentence in batch.tolist()]
-    models = {method: _trained(table, len(tags), train, dev, epochs, seed) for method, table in tables.items()}
-    results = []
-    for method, table in tables.items():
-        for mode, model in (("replacement", models[ORIGINAL]), ("retraining", models[method])):
-            with torch.no_grad():
-                guessed = [
-                    [tags[tag] for tag in sentence]
-                    for batch, _ in test
-                    for sentence in model(table[batch]).argmax(-1).tolist()
-                ]
-            results += [
-                {"mode": mode, "method": method, "score": name, "value": value}
-                for name, value in measure(truth, guessed).items()
-            ]
-    return results
 
 
 def _batches(

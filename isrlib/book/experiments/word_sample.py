@@ -1,5 +1,6 @@
 """Words outside the fitted lists, as the tests of a transform take them from an embedding."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -40,3 +41,8 @@ def at_old_lengths(transform: Transform, before: Floats, after: Floats) -> Float
     """Undo HD's scaling to length 1, for a model that expects the lengths that it was trained on."""
     scaled = transform.rule is not None and transform.rule.unit_length
     return unit(after) * np.linalg.norm(before, axis=1, keepdims=True) if scaled else after
+
+
+def digest(rows: Floats) -> str:
+    """A name under which to cache what a model makes of these rows. It ignores most noise of rounding."""
+    return hashlib.sha256(rows.round(3).tobytes()).hexdigest()[:20]

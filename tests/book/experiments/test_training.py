@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
+from scipy.stats import ttest_rel
 
 from isrlib import Concept, Encoder, Transform
 from isrlib.book.experiments import inference, inference_training, tagging
@@ -84,3 +86,40 @@ def test_a_tagger_learns_and_loses_what_is_projected_away():
     )
     assert scores["value"]["original"].min() > 0.9
     assert scores["change"]["lp"].max() < -0.25
+
+
+def test_a_tagging_change_is_judged_as_a_paired_t_test_judges_it():
+    before = np.array([0.70, 0.80, 0.90])  # the seeds differ far more than either method does
+    after = {"lp": before + np.array([0.010, 0.011, 0.012]), "isr": before + np.array([0.03, -0.02, 0.02])}
+    frame = pd.concat(pd.DataFrame({"method": method, "change": each - before}) for method, each in after.items())
+    table = tagging.paired(frame.assign(mode="retraining", task="NER", score="F1")).set_index("method")
+    assert table["clear"].to_dict() == {"lp": True, "isr": False}
+    for method, each in after.items():
+        assert table.loc[method, ["low", "high"]].tolist() == pytest.approx(
+            list(ttest_rel(each, before).confidence_interval())
+        )
+
+
+def test_a_tagger_is_trained_once_for_its_vectors_unless_its_file_is_damaged(monkeypatch):
+    trained, train_tagger = [], tagging._trained
+    monkeypatch.setattr(tagging, "_trained", lambda *given: (trained.append(1), train_tagger(*given))[1])
+    task, rows = tagging.Task([[[["a", "X"], ["b", "Y"]]]] * 3, 1, 1, 0), np.eye(2, dtype=np.float32)
+    first, again = task.train(rows), task.train(rows)
+    assert len(trained) == 1 and torch.equal(first.output.weight, again.output.weight)
+    next(tagging.cache_dir("taggers").iterdir()).write_bytes(b"cut short")
+    task.train(rows)
+    task.train(-rows)
+    assert len(trained) == 3
+
+
+def test_a_readers_own_method_is_trained_again_once_it_is_edited(tiny_model, monkeypatch):
+    monkeypatch.setattr(inference.nli, "frames", lambda: [("ate", "bagel")])
+    monkeypatch.setattr(inference.nli, "subjects", lambda _: [("pilot", "man")])
+    plan, data = inference.Plan(tiny_model, Training(1, 1e-2, 6)), dict.fromkeys(("train", "dev", "test"), EXAMPLES)
+
+    def same_as_original(factor):
+        settings = Settings(["mine"], own={"mine": lambda *_: lambda rows: factor * rows})
+        values = inference.inference(plan, data, GROUP, settings).pivot(index="score", columns="method", values="value")
+        return values["mine"].equals(values["original"])
+
+    assert same_as_original(1) and not same_as_original(-1)
