@@ -1,14 +1,17 @@
 """The page "What reproduces", from the chapters' result files."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-from isrlib.book.experiments.reproduces import CLAIMS
-from isrlib.book.report.paper import distance, name_of
-from isrlib.book.report.results import read_result
+from isrlib.book.experiments.reproduces import CLAIMS, EVIDENCE
+from isrlib.book.experiments.settings import RUN, WRITTEN
+from isrlib.book.report import paper
+from isrlib.book.report.results import Result, read_result
+from isrlib.files import bundled
 
-TABLES = {
+TABLES = {  # the chapter and the subject of each; no two subjects are the same, as they are the links' text
     1: ("weat", "WEAT, gender and pleasantness"),
     2: ("weat", "Convergence"),
     3: ("weat", "WEAT, short lists"),
@@ -19,52 +22,120 @@ TABLES = {
     8: ("three_concept", "Three concepts"),
     9: ("seat", "SEAT's tests"),
     10: ("seat", "SEAT, four models"),
-    11: ("inference", "Bias-NLI"),
-    12: ("inference", "SIRT"),
+    11: ("inference", "Inference, bias"),
+    12: ("inference", "Inference, information kept"),
     13: ("tagging", "Tagging"),
     14: ("downstream", "WEAT*"),
     15: ("downstream", "Projection, SemBias"),
     16: ("downstream", "Word similarity"),
-    17: ("three_concept", "With gendered names"),
-    18: ("three_concept", "Its SWEAT"),
-    19: ("three_concept", "Table 8, longer"),
-    20: ("three_concept", "Its SWEAT"),
-    **dict.fromkeys((21, 22, 23), ("train_test", "Dot products, split")),
-    **dict.fromkeys((24, 25, 26), ("train_test", "Dot products, unsplit")),
+    17: ("three_concept", "Three concepts with gendered names"),
+    18: ("three_concept", "SWEAT for Table 17"),
+    19: ("three_concept", "Three concepts, more iterations"),
+    20: ("three_concept", "SWEAT for Table 19"),
+    **{20 + part: ("train_test", f"Dot products, half lists, part {part}") for part in (1, 2, 3)},
+    **{23 + part: ("train_test", f"Dot products, whole lists, part {part}") for part in (1, 2, 3)},
     27: ("train_test", "Spread over splits"),
 }
-LINKS = {chapter: f"{chapter}.html" for chapter in ("ablation", *(chapter for chapter, _ in TABLES.values()))}
+_ITEMS = {f"Table {number}": (paper.name_of(number), *entry) for number, entry in TABLES.items()} | {
+    "Figure 1": ("figure-01", "ablation", "List size")
+}
+LINKS = {subject: f"{chapter}.html#{chapter}-{name}" for name, chapter, subject in _ITEMS.values()}
 
 
-def tables(folder: Path) -> pd.DataFrame:
+def folders(output_dir: Path) -> list[Path]:
+    """Where to look for a result, in order: this run's folder, `./results`, and the results stored with the book."""
+    return [output_dir, Path("results"), bundled("book") / "results"]
+
+
+def _found(places: Iterable[Path], names: Iterable[str]) -> tuple[dict[str, Result], str]:
+    """These files from the first folder that has any, so that no verdict mixes two runs; and their origin."""
+    for at, folder in enumerate(places):
+        if results := {name: result for name in names if (result := read_result(folder, name))}:
+            record = next(iter(results.values())).record
+            stored = folder.resolve() == (bundled("book") / "results").resolve()
+            where = "" if at == 0 else "stored with the book" if stored else f"from {folder}/"
+            parts = (record["embedding"], "size " + record["parameters"]["size"], record["note"], where)
+            return results, ", ".join(filter(None, parts))
+    return {}, "not run"
+
+
+def tables(*places: Path) -> pd.DataFrame:
     """For each of the paper's tables and its figure: where ours is, on what, and how far from the paper's."""
-    items = {name_of(number): (f"Table {number}", *entry) for number, entry in TABLES.items()}
-    items["figure-01"] = ("Figure 1", "ablation", "List size")
     rows = {}
-    for name, (title, chapter, subject) in items.items():
-        result = read_result(folder, f"{chapter}-{name}")
-        if result is None:
-            rows[title] = (subject, chapter, "not run", "")
-            continue
-        about = ", ".join(
-            filter(
-                None, (result.record["embedding"], "size " + result.record["parameters"]["size"], result.record["note"])
-            )
-        )
-        gaps = distance(result.table) if "source" in result.table.index.names else {}
+    for title, (name, chapter, subject) in _ITEMS.items():
+        results, origin = _found(places, [f"{chapter}-{name}"])
+        compared = [result.table for result in results.values() if "source" in result.table.index.names]
+        gaps = paper.distance(compared[0]) if compared else {}
         gap = "; ".join(f"{value:.3f} {source} ({cells} cells)" for source, (value, cells) in gaps.items())
-        rows[title] = (subject, chapter, about, gap or "nothing to compare")
-    return pd.DataFrame.from_dict(
-        rows, orient="index", columns=["subject", "chapter", "run on", "mean gap to the paper"]
-    ).rename_axis("item")
+        rows[title] = {
+            "subject": subject,
+            "chapter": chapter,
+            "run on": origin,
+            "mean gap to the paper": gap or ("nothing to compare" if results else ""),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("item")
 
 
-def evidence(folder: Path) -> tuple[dict[str, pd.DataFrame], str]:
-    """The result files that the claims are judged from, and the embedding that made them."""
-    results = {claim.evidence: result for claim in CLAIMS if (result := read_result(folder, claim.evidence))}
-    embeddings = dict.fromkeys(result.record["embedding"] for result in results.values())
-    return {name: result.table for name, result in results.items()}, " and ".join(embeddings) or "the chapters"
+def _printed_as(name: str) -> str | None:
+    """What the paper prints in the place of a result file."""
+    item = name.partition("-")[2]
+    return item if item.startswith("table-") else {"held-out-size": "figure-01"}.get(item)
+
+
+def _cells(name: str, result: Result) -> pd.DataFrame:
+    """Our rows of a result file, one for each cell."""
+    frame = result.table
+    if "source" in frame.index.names:
+        key = paper.published(name.partition("-")[2]).columns.names[-1]
+        frame = frame.melt(var_name=key, ignore_index=False).dropna().reset_index()
+        frame = frame.rename(columns={"source": "reading", "concepts": "group"})
+    return frame[frame["reading"] != paper.PAPER]
+
+
+def evidence(*places: Path) -> tuple[dict[str, pd.DataFrame], str]:
+    """What the claims are judged from, the paper's printed cells included; and what to call it."""
+    frames = {}
+    for kind, names in EVIDENCE.items():
+        ours = [_cells(name, result) for name, result in _found(places, names)[0].items()]
+        printed = [paper.tidy(item) for item in map(_printed_as, names) if item]
+        if parts := printed + ours:
+            frames[kind] = pd.concat(parts, ignore_index=True)
+    return frames, "the chapters' results"
+
+
+def origins(*places: Path) -> pd.DataFrame:
+    """For each claim, what its evidence was run on, and where it was found if not in the first folder."""
+    found = {claim.text: _found(places, EVIDENCE[claim.evidence])[1] for claim in CLAIMS}
+    return pd.DataFrame({"run on": found}).rename_axis("claim")
 
 
 def rules() -> pd.DataFrame:
-    return pd.DataFrame({"rule": {claim.text: claim.rule for claim in CLAIMS}}).rename_axis("claim")
+    """Each claim in the paper's words, and its rule."""
+    rows = {
+        claim.text: {"the paper says": f"\u201c{claim.quotation}\u201d ({claim.section}).", "rule": claim.rule}
+        | {"remark": claim.remark}
+        for claim in CLAIMS
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("claim")
+
+
+def summary(verdicts: pd.Series, run_on: pd.Series) -> str:
+    """One paragraph on whether the paper holds up, from a column of `reproduces.verdicts` and one of `origins`."""
+    words = verdicts.fillna("").str.partition(":")[0].unstack("reading", sort=False)[[RUN, WRITTEN]]
+    holds, fails = words == "Holds", words == "Fails"
+    judged = (holds | fails).sum()
+    source = f"(Word vectors: {run_on.iloc[0]}. Inference is tested on a model that is already trained.)"
+    sentences = [
+        f"We test {len(words)} of the paper's claims. As run (with the options behind its printed digits), "
+        f"{holds[RUN].sum()} hold of the {judged[RUN]} that have a result. As written (following its text), "
+        f"{holds[WRITTEN].sum()} of {judged[WRITTEN]} do."
+    ]
+    kinds = {
+        "Failing both ways": fails[RUN] & fails[WRITTEN],
+        "Failing as written": fails[WRITTEN] & ~fails[RUN],
+        "Failing as run": fails[RUN] & ~fails[WRITTEN],
+    }
+    for title, chosen in kinds.items():
+        if chosen.any():
+            sentences.append(f"{title}: " + ", ".join(f"\u201c{claim}\u201d" for claim in words.index[chosen]) + ".")
+    return " ".join([*sentences, source])
