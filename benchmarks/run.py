@@ -10,10 +10,13 @@ import subprocess
 import sys
 import tempfile
 import timeit
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 import isrlib
 from isrlib.core.vectors import WordVectors
@@ -39,7 +42,38 @@ start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
-Row = tuple[str, str, str, str, str, str]
+ARROW = """
+import sys
+import pyarrow.parquet as pq
+pq.write_table(pq.read_table(sys.argv[1]), sys.argv[2], use_dictionary=False)
+"""
+
+
+class Row(NamedTuple):
+    work: str
+    rows: str = ""
+    isrlib: str = ""
+    against: str = ""
+    ratio: str = ""
+    goal: str = ""
+
+
+def as_long(work: str, rows: int, ours: float, peer: str, theirs: float, goal: float) -> Row:
+    figures = {
+        "isrlib": f"{ours:.2f} s",
+        "against": f"{peer}: {theirs:.2f} s",
+        "ratio": f"{ours / theirs:.1f} times as long",
+    }
+    return Row(work=work, rows=f"{rows:,}", goal=f"at most {goal}", **figures)
+
+
+def faster(work: str, rows: int, ours: float, peer: str, theirs: float, goal: float) -> Row:
+    figures = {
+        "isrlib": f"{ours:.3g} s",
+        "against": f"{peer}: {theirs:.3g} s",
+        "ratio": f"{theirs / ours:.1f} times faster",
+    }
+    return Row(work=work, rows=f"{rows:,}", goal=f"at least {goal}", **figures)
 
 
 def fastest(*works: Callable[[], object], repeats: int = 5) -> list[float]:
@@ -53,10 +87,13 @@ def python(script: str, *arguments: object) -> list[float]:
     return [float(number) for number in output.split()]
 
 
-def command(*arguments: object) -> tuple[float, float]:
-    """Seconds, start-up included, and peak megabytes of an `isr` command on the two concepts."""
-    concepts = [part for name in CONCEPTS for part in ("-c", name)]
-    seconds, peak = python(MEASURED, sys.executable, "-m", "isrlib", *arguments, *concepts)
+def command(*arguments: object, concepts: Sequence[str] = CONCEPTS) -> tuple[float, float]:
+    """Seconds, start-up included, and peak megabytes of an `isr` command."""
+    return measured("-m", "isrlib", *arguments, *(part for name in concepts for part in ("-c", name)))
+
+
+def measured(*arguments: object) -> tuple[float, float]:
+    seconds, peak = python(MEASURED, sys.executable, *arguments)
     return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
@@ -67,36 +104,51 @@ def sample(rows: int) -> np.ndarray:
 
 def in_memory(rows: int) -> Iterator[Row]:
     matrix = np.resize(sample(rows), (rows, DIM))
-    vectors = WordVectors(LISTED, matrix)
-    copy, ours = fastest(matrix.copy, lambda: isrlib.fit(vectors, CONCEPTS).apply(matrix))
-    yield (
-        "ISR, fit and apply",
-        f"{rows:,}",
-        f"{ours:.2f} s",
-        f"a copy: {copy:.2f} s",
-        f"{ours / copy:.1f} times as long",
-        "at most 3",
-    )
+    vectors, spare = WordVectors(LISTED, matrix), matrix.copy()
+    gated = isrlib.fit(vectors, CONCEPTS, "gated")
+    works = {
+        "ISR, fit and apply": lambda: isrlib.fit(vectors, CONCEPTS).apply(matrix),
+        "ISR, fit and apply in place": lambda: isrlib.fit(vectors, CONCEPTS).apply(spare, out=spare),
+        "Gated, apply": lambda: gated.apply(matrix),
+        "Gated, fit and apply": lambda: isrlib.fit(vectors, CONCEPTS, "gated").apply(matrix),
+    }
+    copy, *times = fastest(matrix.copy, *works.values())
+    for work, seconds in zip(works, times, strict=True):
+        yield as_long(work, rows, seconds, "a copy", copy, 1.1)
 
 
-def on_files(rows: int, folder: Path, *, with_gensim: bool) -> Iterator[Row]:
+def on_text(rows: int, folder: Path, *, with_gensim: bool) -> Iterator[Row]:
     source, output = folder / "in.txt", folder / "out.txt"
     numbers = [" ".join(f"{value:g}" for value in row) for row in sample(rows).tolist()]
     with source.open("w") as file:
         file.write(f"{rows} {DIM}\n")
         for at in range(rows):  # the listed words come last, so that the whole file must be read
             file.write(f"{LISTED[at - rows] if rows - at <= len(LISTED) else f'w{at}'} {numbers[at % len(numbers)]}\n")
-    testing = command("weat", source)[0] if with_gensim else 0
     debiasing, peak = command("debias", source, "-o", output)
-    yield "isr debias, peak memory", f"{rows:,}", f"{peak:.0f} MB", "", "", "under 700"
+    yield Row(work="isr debias, text, peak memory", rows=f"{rows:,}", isrlib=f"{peak:.0f} MB", goal="under 700")
     if with_gensim:
-        load, load_and_save = python(GENSIM, source, output)
-        for work, ours, peer, does, goal in (
-            ("isr debias, text to text", debiasing, load_and_save, "load and save", 8),
-            ("isr weat, text", testing, load, "load", 20),
-        ):
-            against, ratio = f"gensim's {does}: {peer:.0f} s", f"{peer / ours:.1f} times faster"
-            yield work, f"{rows:,}", f"{ours:.1f} s", against, ratio, f"at least {goal}"
+        testing, (load, load_and_save) = command("weat", source)[0], python(GENSIM, source, output)
+        yield faster("isr debias, text to text", rows, debiasing, "gensim's load and save", load_and_save, 15)
+        yield faster("isr weat, text", rows, testing, "gensim's load", load, 20)
+
+
+def on_parquet(rows: int, folder: Path, *, with_arrow: bool) -> Iterator[Row]:
+    source, output, block = folder / "in.parquet", folder / "out.parquet", sample(rows)
+    vectors = pa.FixedSizeListArray.from_arrays(block.ravel(), DIM)
+    table = pa.table({"id": range(len(block)), "group": np.where(block[:, 0] > 0, "f", "m"), "embedding": vectors})
+    pq.write_table(pa.concat_tables([table] * (rows // len(block))), source, use_dictionary=False)
+    columns = (source, "--vector", "embedding", "-o", output)
+    debiasing, peak = command(
+        "debias", *columns, "--group", "group", "--save-transform", folder / "map.npz", concepts=()
+    )
+    yield Row(work="isr debias, Parquet, peak memory", rows=f"{rows:,}", isrlib=f"{peak:.0f} MB", goal="under 700")
+    if with_arrow:
+        applying, arrow = (
+            command("apply", folder / "map.npz", *columns, concepts=())[0],
+            measured("-c", ARROW, source, output)[0],
+        )
+        for work, seconds in (("isr debias", debiasing), ("isr apply", applying)):
+            yield as_long(f"{work}, Parquet to Parquet", rows, seconds, "Arrow's read and write", arrow, 1.3)
 
 
 def permutation_test() -> Iterator[Row]:
@@ -110,39 +162,29 @@ def permutation_test() -> Iterator[Row]:
         return sum(each[:100].mean() - each[100:].mean() >= observed for each in shuffles) / PERMUTATIONS
 
     loop, ours = fastest(plain_loop, lambda: weat.p_values(*weat.associations((x, y), (a, b)), PERMUTATIONS, 0))
-    yield (
-        "WEAT, 10,000 permutations",
-        "400",
-        f"{1000 * ours:.0f} ms",
-        f"a plain loop: {1000 * loop:.0f} ms",
-        f"{loop / ours:.1f} times faster",
-        "at least 10",
-    )
+    yield faster("WEAT, 10,000 permutations", 400, ours, "a plain loop", loop, 10)
 
 
-def measure(rows: int, *, gensim_on_both: bool) -> Iterator[Row]:
+def measure(rows: int) -> Iterator[Row]:
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    yield "Showing the help", "", f"{python(MEASURED, sys.executable, '-m', 'isrlib', '--help')[0]:.2f} s", "", "", ""
+    yield Row(work="Showing the help", isrlib=f"{command('--help', concepts=())[0]:.2f} s")
     yield from permutation_test()
-    fitting = [count for count in (rows, 10 * rows) if memory > 3 * 4 * DIM * count]
-    for count in fitting:
-        yield from in_memory(count)
-    for count in (rows, 10 * rows):
+    yield from in_memory(rows)
+    for count in (rows, 10 * rows):  # the larger file shows that memory stays flat
         with tempfile.TemporaryDirectory() as folder:
-            if shutil.disk_usage(folder).free > 25 * DIM * count:
-                with_gensim = count in fitting and (count == rows or gensim_on_both)
-                yield from on_files(count, Path(folder), with_gensim=with_gensim)
-    yield f"Machine: {os.cpu_count()} cores, {platform.machine()}, {memory / 2**30:.0f} GB", "", "", "", "", ""
+            if shutil.disk_usage(folder).free > 35 * DIM * count:
+                yield from on_text(count, Path(folder), with_gensim=count == rows)
+                yield from on_parquet(count, Path(folder), with_arrow=count == rows)
+    yield Row(work=f"Machine: {os.cpu_count()} cores, {platform.machine()}, {memory / 2**30:.0f} GB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=400_000)
-    parser.add_argument("--gensim-on-both", action="store_true", help="also on ten times the rows, which takes an hour")
+    parser.add_argument("--rows", type=int, default=200_000)
     parser.add_argument("--output", type=Path, default=bundled("book") / "benchmark.csv")
     options = parser.parse_args()
-    rows = [("Work", "Rows", "isrlib", "Against", "Ratio", "Goal")]
-    for row in measure(options.rows, gensim_on_both=options.gensim_on_both):
+    rows = [Row(*(name if name == "isrlib" else name.capitalize() for name in Row._fields))]
+    for row in measure(options.rows):
         print(" | ".join(row), flush=True)
         rows.append(row)
     text = io.StringIO()

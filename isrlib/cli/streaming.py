@@ -75,7 +75,7 @@ class Rewrite:
                 self.model if ":" in self.model else f"hf:{self.model}", words, encode=min(head, 20_000)
             )
         else:
-            source = open_source(self.path, words, **self.file_options)
+            source = open_source(self.path, words, to_rewrite=True, **self.file_options)
         survey = source.survey(words, head)
         self._surveyed, found = (source, survey.shape), [find(survey.rows, c, survey.first_words) for c in concepts]
         fit, group = fitter(survey.rows, method, **options), [concept.lists for concept in found]
@@ -148,7 +148,7 @@ class Rewrite:
             )
             return f"Wrote {count:,} rows to {self.output}"
         if self._surveyed is None:
-            source = open_source(self.path, **self.file_options)
+            source = open_source(self.path, to_rewrite=True, **self.file_options)
             self._surveyed = source, source.survey().shape
         source, (count, dim) = self._surveyed
         transform.check_dim(dim)

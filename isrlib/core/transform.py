@@ -73,8 +73,8 @@ class Transform:
             vectors: KeyedVectors, or an array of any shape that ends in `dim`.
             words: an array's words, which HD and DeSIP need, as they treat words by name.
             block_size: how many rows a thread takes at a time.
-            out: an array of floats to hold the result. It may be the input's own, which spares a copy; if a row then turns
-                out to hold NaN, other rows have been changed already.
+            out: an array of floats to hold the result. It may be the input's own, which spares a copy; if a row
+                then turns out to hold NaN, other rows have been changed already.
 
         Returns:
             The same kind of thing, with the same dtype; integers give float64. Without `out` the input is not changed.

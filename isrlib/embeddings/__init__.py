@@ -70,8 +70,8 @@ def save_embedding(vectors: Vectors, path: PathLike, *, replace_spaces: bool = F
 
     Args:
         vectors: KeyedVectors.
-        path: `.txt` or `.vec` is word2vec text and `.bin` word2vec binary, each also with `.gz` or `.bz2`. `.npy` (with a
-            `.vocab.json` beside it), `.npz` and `.parquet` hold any word.
+        path: `.txt` or `.vec` is word2vec text and `.bin` word2vec binary, each also with `.gz` or `.bz2`. `.npy`
+            (with a `.vocab.json` beside it), `.npz` and `.parquet` hold any word.
         replace_spaces: put `_` for white space inside a word, which word2vec's formats cannot hold.
 
     >>> save_embedding(example, folder / "vectors.parquet")

@@ -73,8 +73,8 @@ def in_context(
     Args:
         encoder: an `Encoder`.
         concepts: whose words to encode.
-        corpus: a list of sentences, or a file with one on each line. A word takes only those with no word of an opposite
-            list; one with none is left out, and `fit` reports it as missing.
+        corpus: a list of sentences, or a file with one on each line. A word takes only those with no word of an
+            opposite list; one with none is left out, and `fit` reports it as missing.
         templates: used if there is no corpus, with each word in place of `{}`.
         per_word: the most sentences that a word takes from the corpus.
         seed: for that sample.

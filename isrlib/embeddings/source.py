@@ -86,8 +86,9 @@ class FileSource(Source):
         allow_pickle: bool = False,
         word_column: str | None = None,
         vector_column: str | None = None,
+        to_rewrite: bool = False,
     ) -> None:
-        self.file = existing_file(path)
+        self.file, self._to_rewrite = existing_file(path), to_rewrite
         self._fresh = partial(
             Reading,
             self.file,
@@ -100,7 +101,7 @@ class FileSource(Source):
 
     def blocks(self, *, parse_all: bool) -> Iterator[Block]:
         # Checking is fastest on blocks that fit the processor's cache, and parsing on large ones.
-        self.reading = self._fresh(block_bytes=2**23 if parse_all else 2**20)
+        self.reading = self._fresh(block_bytes=2**23 if parse_all else 2**20, all_parsed=parse_all or self._to_rewrite)
         return read_blocks(self.reading)
 
     def surveyed(self) -> None:

@@ -31,6 +31,7 @@ class Reading:
     vocab: Path | None = None
     allow_pickle: bool = False
     block_bytes: int = 2**23
+    all_parsed: bool = False  # in this pass or a later one
     undecodable: list[str] = field(default_factory=list)
     repeated: list[str] = field(default_factory=list)
     delimited: bool = False  # found to be CSV or TSV

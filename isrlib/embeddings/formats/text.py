@@ -5,7 +5,6 @@ asked for. A line that is in any way odd goes to `Dialect.parse`, which reads it
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import chain
 from typing import IO
 
@@ -95,7 +94,12 @@ def _block(lines: list[bytes], numbers: list[int], dialect: Dialect, reading: Re
     lines = list(map(dialect.straightened, lines))
     parts = [line.partition(dialect.after_word) for line in lines]
     bodies = [body.rstrip(b" \t\r") for _, _, body in parts]
-    plain = _plain(bodies, dialect)
+    # Where every row is going to be parsed, that will find what is wrong inside it. Its shape is enough for now.
+    plain = (
+        [body.count(dialect.separator) == dialect.dim - 1 for body in bodies]
+        if reading.all_parsed
+        else _plain(bodies, dialect)
+    )
     words, parsed = [], {}
     for at, (word, _, _) in enumerate(parts):
         if plain[at] and word and not (dialect.quoted and word.startswith(b'"')) and not word.endswith(b"\t"):
@@ -105,11 +109,8 @@ def _block(lines: list[bytes], numbers: list[int], dialect: Dialect, reading: Re
             words.append(name)
 
     def slowly(at: int) -> Floats:
-        return (
-            parsed[at]
-            if at in parsed
-            else _numbers(bodies[at], partial(dialect.parse, lines[at], numbers[at], reading), dialect)
-        )
+        row = parsed[at] if at in parsed else _numbers(bodies[at], dialect)
+        return dialect.parse(lines[at], numbers[at], reading)[1] if row is None else row
 
     def rows(chosen: Sequence[int]) -> Floats:
         quick = [at for at in chosen if at not in parsed]
@@ -140,13 +141,14 @@ def _plain(bodies: list[bytes], dialect: Dialect) -> np.ndarray:
     return plain
 
 
-def _numbers(body: bytes, careful: "partial[tuple[str, Floats]]", dialect: Dialect) -> Floats:
+def _numbers(body: bytes, dialect: Dialect) -> Floats | None:
+    """None if the careful reading is needed."""
     try:
         with np.errstate(over="raise"):
             row = np.array(body.split(dialect.separator), np.float64).astype(np.float32)
     except (ValueError, FloatingPointError):
-        return careful()[1]
-    return row if np.isfinite(row).all() else careful()[1]
+        return None
+    return row if np.isfinite(row).all() and b"_" not in body else None  # Python reads 1_0 as a number
 
 
 def _with_polars(bodies: list[bytes], dialect: Dialect) -> Floats | None:
