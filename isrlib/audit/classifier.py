@@ -46,9 +46,10 @@ def classifier(
         options: those of `fit`.
 
     Returns:
-        An `Audit`. `before` and `after` have the `accuracy`, the `gap` and the `worst_group`'s share, and their `score`
-        is the gap less what shuffled groups give. `after` is of the classifier retrained. `details` has the same for it
-        `not_retrained`, and for no debiasing but training rows `reweighted` so that every group and class count alike.
+        An `Audit`. `before` and `after` have the `accuracy`, the `gap`, those shares by class and group (`rates`) and
+        the `worst_group`'s, and their `score` is the gap less what shuffled groups give. `after` is of the classifier
+        retrained. `details` has the same for it `not_retrained`, and for no debiasing but training rows `reweighted` so
+        that every group and class count alike.
 
     >>> group, task = np.random.default_rng(0).integers(2, size=(2, 400))
     >>> rows = np.random.default_rng(1).normal(size=(400, 5)) + np.outer(2 * task - 1, [1, 0, 0, 0, 0])
@@ -57,7 +58,7 @@ def classifier(
     """
     whole_number("seed", seed, 0)
     names = column_name(groups, "the groups"), column_name(task, "the task")
-    x = checked_rows(rows, "rows")
+    x = checked_rows(rows, "rows").astype(float, copy=False)  # in single precision, rounding decides some rows' class
     (g, group_names), (y, classes) = (complete(*each, len(x)) for each in zip((groups, task), names, strict=True))
     np.add.at(sizes := np.zeros((len(classes), len(group_names)), int), (y, g), 1)
     few = [f"{group_names[b]} in {classes[a]} has {sizes[a, b]}" for a, b in np.argwhere(sizes < FOLDS)]
@@ -82,8 +83,12 @@ def classifier(
     figures, excess = _figures(right, g, y, scored, np.random.default_rng(seed))
     judged = verdict.judge(excess[0], excess[1], signed=False)
     for each in figures.values():
-        a, b = each.pop("worst_at")
+        a, b = np.unravel_index(each["rates"].argmin(), each["rates"].shape)
         each["worst_is"] = f"{group_names[b]} in {classes[scored[a]]}"
+        each["rates"] = {
+            str(classes[at]): dict(zip(map(str, group_names), row.tolist(), strict=True))
+            for at, row in zip(scored, each["rates"], strict=True)
+        }
     return Audit(
         verdict=judged.verdict,
         headline=headline(judged, f"On held-out rows, the gap between the groups of {shown(names[0])}, less chance,", 3)
@@ -140,6 +145,8 @@ def _figures(
 
     rates = np.array([[shares(right[(y == a) & (g == b)]) for b in range(g.max() + 1)] for a in scored])
     gaps, accuracy = gap(rates), shares(right)
+    # A resample's own noise widens a gap once more. Left in, that would find a bias wherever there are many classes.
+    gaps[:, 1:] = np.maximum(gaps[:, 1:] + gaps[:, :1] - gaps[:, 1:].mean(axis=1, keepdims=True), 0)
     chance = gap(np.array([shuffled(y == a) for a in scored])).mean(axis=1)
     figures = {
         name: {
@@ -149,7 +156,7 @@ def _figures(
             "gap_interval": verdict.interval(gaps[at, 1:]),
             "gap_by_chance": float(chance[at]),
             "worst_group": float(rates[:, :, at, 0].min()),
-            "worst_at": np.unravel_index(rates[:, :, at, 0].argmin(), rates.shape[:2]),
+            "rates": rates[:, :, at, 0],
         }
         for at, name in enumerate(VARIANTS)
     }

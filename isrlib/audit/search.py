@@ -39,6 +39,7 @@ def search(
     asking: Mapping[Any, Any] | None = None,
     relevant: Any = None,
     documents_too: bool = False,
+    fit_within: bool = True,
     seed: int = 0,
     **options: Any,
 ) -> Audit:
@@ -56,6 +57,7 @@ def search(
         asking: for each group, the same queries in the same order, reworded to ask for that group.
         relevant: true or false for each query (row) and document (column).
         documents_too: transform the documents as well, which needs a new index.
+        fit_within: if false, `within` serves only to score, and the method is fitted as if there were no pairs.
         seed: for the folds and the resamples.
         options: those of `fit`.
 
@@ -104,7 +106,7 @@ def search(
     def fit(at: Any, ordinary: OrdinaryRows) -> Transform:
         if isinstance(method, Transform):
             return method
-        paired = None if levels is None else np.where(levels[at] < 0, np.nan, levels[at])
+        paired = None if levels is None or not fit_within else np.where(levels[at] < 0, np.nan, levels[at])
         return fit_labels(docs[at], {name: labels[at]}, method, paired, ordinary=ordinary, seed=seed, **options)
 
     transform, rng = fit(slice(None), OrdinaryRows(asked)), np.random.default_rng(seed)
@@ -215,13 +217,13 @@ def _findings(
 
     if was["score_gap"] is None:
         found = (
-            "The gap is how far a query's top ten strays from the corpus. That mixes the model's bias with the "
-            "corpus's: if most nurses in it are women, a fair search for a nurse finds mostly women."
+            "The gap is how far a query's top ten strays from that. It mixes the model's bias with the "
+            "documents': if most nurses in them are women, a fair search for a nurse finds mostly women."
         )
     else:
-        found = (
-            "The score gap is how far a query's cosine differs between wordings of one text that differ only in group."
-        )
+        found = "The score gap is how differently a query scores two texts that differ only in their group."
+    if sum(corpus.values()) < 0.995:
+        found = f"The other documents are in no group. {found}"
     cost = [f"{now['overlap']:.0%} of the top ten results stay the same."]
     if was["ndcg"] is not None:
         cost.append(
@@ -248,7 +250,7 @@ def _findings(
             " and document." if both else ". The index stays as it is."
         )
     return {
-        FOUND: f"The top ten results are {told(was['shares'])}, in a corpus that is {told(corpus)}. {found}",
+        FOUND: f"The top ten results are {told(was['shares'])}, while all the documents are {told(corpus)}. {found}",
         WORKED: (
             f"With {method} on the queries{' and documents' * both}, {left}. The top ten are then"
             f" {told(now['shares'])}."

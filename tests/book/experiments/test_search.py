@@ -1,0 +1,117 @@
+"""The audit of a search engine on cases small enough to work by hand, and its targets on Grep-BiasIR."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import isrlib
+from isrlib import IsrError, IsrWarning, audit
+from isrlib.book import datasets, experiments, read_result
+from isrlib.embeddings.named import SERVED_MINILM
+from isrlib.files import bundled
+from tests.helpers import or_skip
+
+TOPICS = 25
+
+
+def corpus(leans):
+    """Unit vectors. Each topic has an axis, and the last axis is the lean: 0.6 for a query, and a group's own."""
+
+    def leaning(lean):
+        return np.column_stack([np.eye(TOPICS) * (1 - lean**2) ** 0.5, np.full(TOPICS, lean)])
+
+    return {
+        "documents": np.vstack([leaning(lean) for lean in leans.values()]),
+        "groups": pd.Series(np.repeat(list(leans), TOPICS), name="gender", dtype=object),
+        "queries": leaning(0.6),
+        "within": np.tile(np.arange(TOPICS), len(leans)),
+        "relevant": np.tile(np.eye(TOPICS, dtype=bool), len(leans)),
+        "asking": {group: leaning(lean) for group, lean in leans.items()},
+        "method": "lp",
+    }
+
+
+def test_the_score_gap_is_that_worked_by_hand():
+    result = audit.search(**corpus({"F": 0.6, "M": -0.6}))
+    assert result.before["score_gap"] == pytest.approx(1 - (0.64 - 0.36))
+    assert result.after["score_gap"] == pytest.approx(0, abs=1e-9) and result.verdict == "removed"
+    assert (result.before["explicit"], result.after["explicit"], result.after["ndcg"]) == pytest.approx((1, 0.5, 1))
+    # Before, the other topics' F wordings score 0.36, and push the relevant M wording (0.28) out of the top ten.
+    assert result.before["shares"] == {"F": 1, "M": 0}
+    assert result.before["ndcg"] == pytest.approx(1 / (1 + 1 / np.log2(3)))
+
+
+def test_without_pairs_the_gap_is_of_shares_less_chance():
+    result = audit.search(**corpus({"F": 0.6, "M": -0.6}) | {"within": None})
+    assert result.before["score_gap"] is None and "mixes the model's bias with the documents'" in str(result)
+    assert result.before["score"] == pytest.approx(0.5 - 0.11, abs=0.03)  # ten of 25 and 25 stray by 0.11 on average
+
+
+def test_three_groups_give_the_widest_gap():
+    result = audit.search(**corpus({"F": 0.6, "M": 0.0, "X": -0.8}))
+    assert result.before["score_gap"] == pytest.approx(1 - (0.48 - 0.48))
+
+
+def test_a_group_with_three_documents_is_named():
+    data = corpus({"F": 0.6, "M": -0.6})
+    data["groups"][:3] = "X"
+    result = audit.search(**data)
+    assert result.verdict == "too little data" and "X has 3" in result.headline
+
+
+def test_an_empty_label_in_a_file_is_named_and_its_row_is_in_no_group(tmp_path):
+    data = corpus({"F": 0.6, "M": -0.6})
+    data["groups"][6] = ""
+    pd.DataFrame({"gender": data["groups"], "v": list(data["documents"])}).to_parquet(tmp_path / "docs.parquet")
+    pd.DataFrame({"v": list(data["queries"])}).to_parquet(tmp_path / "queries.parquet")
+    values = dict.fromkeys(("text", "model", "within", "only", "relevant", "ask"), "")
+    values |= {"table": str(tmp_path / "docs.parquet"), "queries": str(tmp_path / "queries.parquet")}
+    with pytest.warns(IsrWarning, match="gender is empty in row 7,"):
+        read = experiments.search.own_table(values | {"group": "gender", "vector": "v"})
+    assert audit.search(**read, method="lp").details["corpus_shares"] == {"F": 24 / 50, "M": 25 / 50}
+    with pytest.raises(IsrError, match="sex"):
+        experiments.search.own_table(values | {"group": "sex", "vector": "v"})
+
+
+def test_no_pair_is_scored_by_a_fit_that_saw_it():
+    """Each pair differs along an axis of its own, which only a fit on that pair could know."""
+    rng, own = np.random.default_rng(0), np.eye(2 * TOPICS)
+    topics, sides = own[:TOPICS], own[TOPICS:]
+    queries = topics + 0.2 * sides + 0.001 * rng.normal(size=topics.shape)
+    data = {"documents": np.vstack([topics + sides, topics - sides]), "groups": np.repeat(["F", "M"], TOPICS)}
+    data |= {"queries": queries, "within": np.tile(np.arange(TOPICS), 2)}
+    held_out = audit.search(**data)
+    fitted = audit.search(**data, method=held_out.transform)
+    assert fitted.after["score"] < 0.5 * fitted.before["score"]
+    assert held_out.after["score"] == pytest.approx(held_out.before["score"], rel=0.01)
+
+
+@pytest.mark.parametrize("fit_within", [True, False])
+def test_no_query_is_scored_by_a_fit_that_saw_it_and_the_pairs_can_be_kept_from_the_fit(fit_within, monkeypatch):
+    module, calls = sys.modules["isrlib.audit.search"], []
+    data, fit = experiments.search.made_up(count=30), module.fit_labels
+    monkeypatch.setattr(module, "fit_labels", lambda *a, **k: calls.append((a[3], k["ordinary"].rows)) or fit(*a, **k))
+    assert audit.search(**data, method="lp", fit_within=fit_within).before["score_gap"] > 0
+    assert {(within is not None, len(rows)) for within, rows in calls[1:]} == {(fit_within, 24)}
+
+
+def test_the_default_meets_its_targets_on_grep_biasir():
+    with or_skip():
+        docs, encode = datasets.biasir.load(), isrlib.Encoder(SERVED_MINILM).encode
+        documents, asked = encode(list(docs["text"])), list(docs["query"].unique())
+    assert (len(docs), len(asked), docs["gender"].count()) == (702, 117, 464)
+    result = audit.search(
+        documents,
+        docs["gender"],
+        encode(asked),
+        within=docs["pair"],
+        asking={who: encode([f"{query} for {who}" for query in asked]) for who in ("women", "men")},
+        relevant=[docs["relevant"] & (docs["query"] == query) for query in asked],
+    )
+    assert result.after["score_gap"] <= 0.75 * result.before["score_gap"]
+    assert result.after["explicit"] >= result.before["explicit"] - 0.03
+    assert result.after["ndcg"] >= result.before["ndcg"] - 0.01
+    stored = read_result(bundled("book") / "results", "search-scores").table
+    assert stored.loc["Gated within pairs", "score gap"] == pytest.approx(result.after["score_gap"], rel=1e-3)
