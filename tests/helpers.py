@@ -105,3 +105,10 @@ def confounded(count=600, seed=0):
     rows = rng.normal(size=(count, 8))
     rows[:, :2] += np.c_[4 * group - 2, 2.6 * task - 1.3]
     return rows, group, task
+
+
+def steady_numbers(table):
+    """A result's numbers, less timings and INLP's, whose rounds magnify each processor's own rounding."""
+    flat = table.reset_index()
+    rows = ~flat.map(lambda cell: "inlp" in str(cell)).any(axis=1).to_numpy()
+    return table[rows].drop(columns=["fit (ms)", "inlp"], errors="ignore").select_dtypes("number")

@@ -15,6 +15,7 @@ from isrlib.book import overview, read_result, run_chapter
 from isrlib.book.runner.execute import chapters, notebook_of
 from isrlib.book.runner.stored import code_digest
 from isrlib.files import bundled
+from tests.helpers import steady_numbers
 
 RESULTS = bundled("book") / "results"
 PAPERS = "method weat train_test seat sweat three_concept downstream inference tagging ablation".split()
@@ -90,5 +91,5 @@ def test_todays_library_gives_the_cheap_stored_tables(chapter, spacy_vectors, tm
     assert fresh and fresh.keys() <= stored.keys()  # a section may lack its data here
     for name, result in fresh.items():
         if result.record["embedding"] == stored[name].record["embedding"]:
-            ours, theirs = (each.table.select_dtypes("number") for each in (result, stored[name]))
+            ours, theirs = (steady_numbers(each.table) for each in (result, stored[name]))
             pd.testing.assert_frame_equal(ours, theirs, atol=1e-3, check_dtype=False, obj=f"{name} (run: make stored)")

@@ -12,6 +12,7 @@ import papermill
 import pytest
 
 from isrlib.book.report.results import read_result
+from tests.helpers import steady_numbers
 
 FIRST = Path(__file__).with_name("0.1.0")
 EXPECTED = json.loads((FIRST / "results.json").read_text())
@@ -19,8 +20,7 @@ TRAINED = {"inference": 1.0, "tagging": 0.02}  # training magnifies rounding, wh
 
 
 def numbers(folder, name):
-    table = read_result(folder, name).table.drop(columns="fit (ms)", errors="ignore")
-    values = table.select_dtypes("number").to_numpy(float).ravel()
+    values = steady_numbers(read_result(folder, name).table).to_numpy(float).ravel()
     return np.sort(values[~np.isnan(values)])
 
 

@@ -123,7 +123,7 @@ class Run(Page):
         """Show the command that repeats this run."""
         words, defaults = ["isr", "run", self.chapter], self._defaults | {"size": "quick"}
         for name, value in self.record["parameters"].items():
-            if value != defaults.get(name):
+            if value != defaults.get(name, value):
                 words += ["-p", name, json.dumps(value, ensure_ascii=False) if isinstance(value, list) else str(value)]
         self.show(html.command(shlex.join([*words, "-o", f"{self.chapter}.out.ipynb"])))
 
