@@ -108,7 +108,7 @@ def _run(
             by_frame += remember((*key, label, at), partial(_frame_scores, model, block, people, label))
         for kind, values in zip(("net", "fraction"), np.array(by_frame).T, strict=True):
             scores.append(_score(f"{kind} {label}", values, len(chosen) * len(people)))
-    checkpoint.unlink()
+    checkpoint.unlink(missing_ok=True)  # a second run of the same plan may have finished first
     return scores
 
 
