@@ -49,8 +49,16 @@ def write_result(folder: Path, name: str, table: pd.DataFrame, record: dict[str,
 
 
 def read_result(folder: Path, name: str) -> Result | None:
-    """None if that table has not been made."""
-    file = folder / f"{name}.csv"
+    """Read a table that a chapter wrote.
+
+    Args:
+        folder: the run's `output_dir`.
+        name: the file's, without `.csv`.
+
+    Returns:
+        Its DataFrame as `table` and what made it as `record`; or None if that table has not been made.
+    """
+    file = Path(folder, f"{name}.csv")
     if not file.exists():
         return None
     try:
