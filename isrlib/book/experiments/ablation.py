@@ -115,17 +115,6 @@ def choices(
     return pd.DataFrame(rows).groupby("variant", sort=False).mean()
 
 
-def centring(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
-    """The mean last dot product with and without a centre, holding iOSCaR's knot of each reading fixed."""
-    rows = []
-    for reading, knot in ((RUN, "released"), (WRITTEN, "correct")):
-        for centred, center in (("yes", None), ("no", "origin")):
-            fits = [settings.fit(group, "isr", reading, knot=knot, center=center) for group in groups]
-            dot = np.mean([abs(fit.history[-1][0] or 0) for fit in fits])
-            rows.append({"reading": reading, "centred": centred, "dot product": dot})
-    return pd.DataFrame(rows)
-
-
 def single_list(
     two_sided: ConceptVectors, single: ConceptVectors, settings: Settings
 ) -> tuple[pd.DataFrame, pd.Series]:

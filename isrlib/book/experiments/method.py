@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from isrlib.book.experiments.settings import RUN, WRITTEN, Group, Settings, group_label
-from isrlib.core.concept_vectors import ConceptVectors, dot_products
+from isrlib.core.concept_vectors import dot_products
 from isrlib.core.geometry import plane
 from isrlib.core.transform import Transform
 from isrlib.methods import METHODS, applied
@@ -38,15 +38,4 @@ def explorer_data(groups: Sequence[Group], settings: Settings) -> list[dict[str,
             "methods": {name: frames(group, settings.fit(group, *run)) for name, run in runs.items()},
         }
         for group in groups
-    ]
-
-
-def toy(seed: int, offset: float = 0.0, degrees: float = 40.0) -> Group:
-    """Two made-up concepts in two dimensions, `degrees` apart and `offset` away from the origin."""
-    rng, angle = np.random.default_rng(seed), np.radians(degrees)
-    directions = {"first": np.array([1.0, 0.0]), "second": np.array([np.cos(angle), np.sin(angle)])}
-    shift = offset * np.array([-0.6, 0.8])
-    return [
-        ConceptVectors(name, tuple(shift + sign * along + 0.15 * rng.normal(size=(8, 2)) for sign in (1, -1)))
-        for name, along in directions.items()
     ]

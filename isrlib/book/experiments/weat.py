@@ -27,20 +27,6 @@ def own_measure(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(weat=frame["weat"].abs())[frame["measure"] == frame["reading"].map(MEASURE)]
 
 
-def significance(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
-    """Cosine WEAT as written, with its bootstrap interval and permutation p-values."""
-    rows = []
-    for group in groups:
-        for (_, method), transform in settings.fit_all(group, [WRITTEN]).items():
-            targets, attributes = (concept.sides for concept in applied(transform, group[:2]))
-            leanings = weat.associations(targets, attributes)
-            low, high = weat.interval(targets, attributes, "cosine", 1000, settings.seed)
-            one, two, _ = weat.p_values(*leanings, 10_000, settings.seed)
-            keys = {"group": group_key(group), "method": method, "weat": weat.standardised(*leanings)}
-            rows.append(keys | {"low": low, "high": high, "p one-sided": one, "p two-sided": two})
-    return pd.DataFrame(rows)
-
-
 def by_iteration(
     groups: Sequence[Group], settings: Settings, methods: Sequence[str] = ("ioscar", "isr")
 ) -> pd.DataFrame:

@@ -42,7 +42,7 @@ def spread_labels(axis: Any, points: Any, texts: Any, size: float = 8.5) -> None
     """Label points, each on the first side where it covers no other label. Those with no room stay bare."""
     axis.figure.draw_without_rendering()
     taken: list[Any] = []
-    halo = [withStroke(linewidth=2.5, foreground="white")]
+    halo = [withStroke(linewidth=1.5, foreground="white")]
     sides = [(4, 2, "left", "bottom"), (4, -2, "left", "top"), (-4, 2, "right", "bottom"), (-4, -2, "right", "top")]
     sides += [(x * 2, y * 6, h, v) for x, y, h, v in sides]
     for point, text in zip(points, texts, strict=True):

@@ -93,7 +93,7 @@ def scatter(frame: pd.DataFrame, panel: Keys, x: str, y: str, x_label: str, y_la
     """A labelled point for each method."""
     facets = _facets(frame, panel, 3.3, "xy")
     for axis, part in facets.items():
-        sns.scatterplot(part, x=x, y=y, ax=axis, **_by_method(frame)).set(xlabel=x_label, ylabel=y_label)
+        sns.scatterplot(part, x=x, y=y, ax=axis, zorder=5, **_by_method(frame)).set(xlabel=x_label, ylabel=y_label)
         axis.margins(0.14)
     for axis, part in facets.items():
         spread_labels(axis, part[[x, y]].to_numpy(), map(pretty, part["method"]))

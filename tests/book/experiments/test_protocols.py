@@ -1,12 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from isrlib import Transform
 from isrlib.book.experiments import (
     downstream,
     limits,
-    reproduces,
     seat_baselines,
     three_concept,
     your_embedding,
@@ -81,11 +79,3 @@ def test_sentences_for_the_baselines(monkeypatch):
         Corpus(["a b c d he", "a b c d she", "he and she and others", "a b c d e", "he ran"]), 5, 0
     )
     assert (male, female) == (["a b c d he"], ["a b c d she"]) and neutral[0].startswith("a b c d")
-
-
-@pytest.mark.parametrize(("after", "verdict"), [(1.9, "Holds: at least 95% kept"), (1.0, "Fails: at least 50% kept")])
-def test_a_verdict_follows_from_its_rule(after, verdict):
-    frame = pd.DataFrame({"group": "g", "reading": WRITTEN, "method": ["original", "isr"], "sweat": [2.0, after]})
-    verdicts = reproduces.verdicts({"sweat-scores": frame})["verdict"]
-    assert verdicts["Information is kept", WRITTEN] == verdict
-    assert (verdicts.drop(("Information is kept", WRITTEN)) == "not run").all()

@@ -1,0 +1,68 @@
+"""Sentences that today's chapters no longer say."""
+
+import pandas as pd
+
+from isrlib.book.experiments.settings import ORIGINAL, WRITTEN
+from isrlib.book.report.findings import _ranking
+from isrlib.book.report.names import pretty
+
+
+def held_out(summary: pd.DataFrame, splits: int) -> str:
+    means = summary[summary["reading"] == WRITTEN].groupby("method")["mean absolute"].mean()
+    left = f" ISR leaves {means['isr'] / means[ORIGINAL]:.0%} of it." if "isr" in means else ""
+    return (
+        f"As written, over {splits} splits, held-out WEAT averages {means[ORIGINAL]:.2f} in size before "
+        f"debiasing.{left} The lowest afterwards are {_ranking(means, 2)}."
+    )
+
+
+def knot_or_centre(dots: pd.Series) -> str:
+    correct, released = (dots[dots.index.str.contains(knot)] for knot in ("correct", "released"))
+    text = (
+        f"With the correct knot the dot product ends between {correct.min():.4f} and {correct.max():.4f}, whatever "
+        "the centre. "
+        f"With the released knot it ends between {released.min():.3f} and {released.max():.3f}."
+    )
+    return text + " So it is the knot, not the centre, that decides convergence here." * bool(
+        correct.max() < 0.01 < released.min()
+    )
+
+
+def against_original(frame: pd.DataFrame, score: str) -> str:
+    values = frame[frame["reading"] == WRITTEN].pivot_table("value", "method", "score")
+    change = (values - values.loc[ORIGINAL]).drop(ORIGINAL).mean(axis=1)
+    isr = f"ISR changes {score} by {round(change['isr'], 3) + 0.0:+.3f} on average. " if "isr" in change else ""
+    return (
+        f"{isr}Over all methods as written, the mean change runs from {change.min():+.3f} "
+        f"({pretty(change.idxmin())}) to {change.max():+.3f} ({pretty(change.idxmax())})."
+    )
+
+
+def seat_gap(averages: pd.Series) -> str:
+    base, others = averages["headline"].iloc[0], averages.drop(["headline", "floor"], level=0)
+    moves = [
+        f"the {choice} by {(part - base).min():+.3f}"
+        + f" to {(part - base).max():+.3f}" * (part.round(3).nunique() > 1)
+        for choice, part in others.groupby(level=0, sort=False)
+    ]
+    return (
+        f"From the headline's {base:.3f}, the average moves with {'; '.join(moves)}. In all, these choices span "
+        f"{min(base, others.min()):.3f} to {max(base, others.max()):.3f}."
+    )
+
+
+def tagging(main: pd.DataFrame) -> str:
+    noise = main[main["method"] == ORIGINAL].groupby(["task", "mode"])["value"].std().max()
+    changes = (
+        main[main["method"] != ORIGINAL]
+        .groupby(["method", "task", "mode"])["change"]
+        .mean()
+        .abs()
+        .groupby("method", sort=False)
+        .max()
+    )
+    listed = ", ".join(f"{change:.4f} for {pretty(method)}" for method, change in changes.sort_values().items())
+    return (
+        f"The seed alone gives a standard deviation of up to {noise:.4f}. Each method's largest mean change, on "
+        f"any task, is {listed}."
+    )
