@@ -33,6 +33,7 @@ def findings(
     effects: Mapping[str, Judgement],
 ) -> dict[str, str]:
     name, harmed = shown(group[0].name), [e for e in effects.values() if e.verdict in (verdict.WORSE, verdict.REVERSED)]
+    leans_more = bool(before["lean"] and after["lean"] > 1.1 * before["lean"])
     worked = ""
     if judged and judged.verdict in (verdict.REDUCED, verdict.REMOVED):
         worked = (
@@ -54,7 +55,7 @@ def findings(
         COST: _cost(name, before["sweat"], after["sweat"]) if judged else "",
         SIDE_EFFECTS: f"{_side_effects(name, effects)} {_lean(name, before['lean'], after['lean'])}".strip(),
         NEXT: (
-            "First weigh the side effects. " * bool(harmed)
+            "First weigh the side effects. " * bool(harmed or leans_more)
             + _ADVICE.get(judged.verdict if judged else verdict.TOO_LITTLE, _FAILED)
         ),
     }

@@ -75,6 +75,7 @@ def intervals(frame: pd.DataFrame, panel: Keys, value: str, x_label: str, **layo
     for axis, part in facets.items():
         places = pd.Index(frame["method"].unique()).get_indexer(part["method"])
         axis.hlines(places, part["low"], part["high"], colors=list(map(colour, part["method"])))
+        axis.set_ylim(frame["method"].nunique() - 0.5, -0.5)
     return finished(list(facets))
 
 
