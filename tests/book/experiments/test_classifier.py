@@ -1,0 +1,106 @@
+"""The audit of a classifier on cases small enough to work by hand, and its chapter's data and stored result."""
+
+import io
+import pickle
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from isrlib import IsrError, IsrWarning, audit
+from isrlib.book import datasets, experiments, read_result
+from isrlib.files import bundled
+from tests.helpers import or_skip
+
+
+def table(cells):
+    """For each class and group, how many rows lie with their class and how many with the other."""
+    rows = [
+        {"task": task, "groups": group, "side": (1 if task == "nurse" else -1) * sign}
+        for (task, group), counts in cells.items()
+        for sign in np.repeat([1, -1], counts)
+    ]
+    frame = pd.DataFrame(rows)
+    marks = pd.get_dummies(frame["groups"]).to_numpy() * 0.01  # too faint to sway the classifier
+    return {"rows": np.column_stack([frame["side"], marks]), "groups": frame["groups"], "task": frame["task"]}
+
+
+TWO = {("nurse", "F"): (50, 0), ("nurse", "M"): (35, 15), ("surgeon", "F"): (30, 20), ("surgeon", "M"): (50, 0)}
+
+
+def test_the_gap_and_the_worst_group_are_those_worked_by_hand():
+    before = audit.classifier(**table(TWO)).before
+    assert before["rates"] == {"nurse": {"F": 1.0, "M": 0.7}, "surgeon": {"F": 0.6, "M": 1.0}}
+    assert before["gap"] == pytest.approx(((0.3**2 + 0.4**2) / 2) ** 0.5)
+    assert (before["accuracy"], before["worst_group"], before["worst_is"]) == (165 / 200, 0.6, "F in surgeon")
+
+
+def test_three_groups_give_the_widest_gap():
+    result = audit.classifier(**table(TWO | {("nurse", "X"): (30, 20), ("surgeon", "X"): (40, 10)}))
+    assert result.before["gap"] == pytest.approx(0.4)  # F against X among nurses, and M against F among surgeons
+
+
+def test_many_classes_with_no_bias_are_not_found_biased():
+    rng = np.random.default_rng(0)
+    task, groups = rng.integers(20, size=2400), rng.integers(3, size=2400)
+    result = audit.classifier(3 * np.eye(20)[task] + rng.normal(size=(2400, 20)), groups, task)
+    assert result.before["gap"] > 0.1 and result.verdict == "no bias found"
+
+
+def test_a_group_with_three_rows_is_named():
+    result = audit.classifier(**table(TWO | {("nurse", "X"): (3, 0)}))
+    assert result.verdict == "too little data" and "X in nurse has 3" in result.headline and result.transform is None
+
+
+def test_a_class_in_which_a_group_has_three_rows_is_left_out_of_the_gap():
+    with pytest.warns(IsrWarning, match="M in nurse has 3"):
+        result = audit.classifier(**table(TWO | {("nurse", "M"): (3, 0), ("surgeon", "F"): (40, 10)}))
+    assert result.before["gap"] == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("column", ["groups", "task"])
+@pytest.mark.parametrize("empty", [None, " "])
+def test_an_empty_label_is_named_by_column_and_row(column, empty):
+    data = table(TWO)
+    data[column][6] = empty
+    with pytest.raises(IsrError, match=f"{column} is empty in row 7 "):
+        audit.classifier(**data)
+
+
+def test_no_row_is_scored_by_a_fit_that_saw_it(monkeypatch):
+    """With more dimensions than rows, either fit could learn noise by heart."""
+    module, rng, seen = sys.modules["isrlib.audit.classifier"], np.random.default_rng(0), []
+    rows, fit = rng.normal(size=(100, 300)), module.fit_labels
+    monkeypatch.setattr(module, "fit_labels", lambda x, *a, **k: seen.append(set(x[:, 0])) or fit(x, *a, **k))
+    result = audit.classifier(rows, np.tile([0, 1], 50), np.repeat([0, 1], 50))
+    assert all(figures["accuracy"] < 0.65 for figures in (result.before, result.after, result.details["reweighted"]))
+    assert sorted(value for fold in seen[1:] for value in seen[0] - fold) == sorted(rows[:, 0])
+
+
+def test_within_the_task_closes_a_planted_gap_and_across_it_costs_the_task():
+    data = experiments.classifier.made_up()
+    with pytest.warns(IsrWarning, match="confounded"):
+        audits = {"within": audit.classifier(**data), "across": audit.classifier(**data, within=False)}
+    scores = experiments.classifier.scores(audits)
+    assert scores.loc["within", "gap"] < 0.1 < 0.2 < scores.loc["original", "gap"]
+    assert scores.loc["within", "accuracy"] > scores.loc["across", "accuracy"] + 0.1
+
+
+def test_the_default_meets_its_target_on_the_biographies():
+    stored = read_result(bundled("book") / "results", "classifier-scores")
+    assert stored.record["parameters"]["size"] == "paper" and not stored.record["parameters"]["table"]
+    assert stored.table.loc["original", "gap"] > 0.15
+    assert stored.table.loc["LP within", "gap"] <= 0.06 and stored.table.loc["LP within", "accuracy"] >= 0.92
+
+
+def test_the_biographies_are_counted_and_sampled_in_proportion():
+    with or_skip():  # only the labels are kept, so that no failure prints a biography
+        whole, sample = (datasets.bios.load(count).drop(columns="text").value_counts() for count in (None, 1000))
+    assert whole.sum() == 6387 and whole["women", "nurse"] > 9 * whole["men", "nurse"]
+    assert (sample - whole * 1000 / 6387).abs().max() <= 0.5
+
+
+def test_a_pickle_that_names_any_global_is_refused():
+    with pytest.raises(pickle.UnpicklingError, match="only plain data"):
+        datasets.bios._PlainData(io.BytesIO(pickle.dumps(range(3)))).load()
