@@ -1,18 +1,20 @@
 """Every method on one footing: the same splits, and five scores of each fit."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.stats import bootstrap
 
 from isrlib.book.experiments.downstream import Similarity
 from isrlib.book.experiments.settings import BASELINES, ORIGINAL, Group, Settings, group_key
 from isrlib.core.geometry import unit
-from isrlib.errors import progress
+from isrlib.core.vectors import Floats, loose
+from isrlib.errors import IsrError, progress
 from isrlib.methods import applied
-from isrlib.methods.folds import halves
-from isrlib.metrics.weat import effect_size, sweat
+from isrlib.methods.folds import divided, halves
+from isrlib.metrics.weat import effect_size, of_concepts, sweat
 
 SIMILARITY_SPLITS = 3  # it varies little between splits, and costs the most
 
@@ -37,6 +39,55 @@ def scores(groups: Sequence[Group], settings: Settings, count: int, similarity: 
                     row["moved"] = np.linalg.norm(unit(moved) - unit(similarity.words.rows), axis=1).mean()
                 rows.append(row)
     return pd.DataFrame(rows)
+
+
+def net_bias(weat: Floats) -> float:
+    """Of a row for each split and a column for each group: the size of a group's mean, averaged over groups."""
+    return float(np.abs(weat.mean(axis=0)).mean())
+
+
+def typical_bias(weat: Floats) -> float:
+    return float(np.abs(weat).mean())
+
+
+def by_method(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """From `scores`: each method's net and typical bias, with 95% bootstraps over the splits, and its costs."""
+    rows = {}
+    for method, part in frame.groupby("method", sort=False):
+        weat, row = part.pivot_table("weat", "split", "group").to_numpy(), {}
+        for name, statistic in {"net bias": net_bias, "typical bias": typical_bias}.items():
+            low, high = _interval(weat, statistic, seed)
+            row |= {name: statistic(weat), f"{name} low": low, f"{name} high": high}
+        costs = part.filter(["SWEAT", "similarity", "moved"]).mean().to_dict()
+        rows[method] = row | costs | {"fit (ms)": part["fit (ms)"].median()}
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+
+
+def _interval(weat: Floats, statistic: Callable[[Floats], float], seed: int) -> tuple[float, float]:
+    if len(weat) < 2:
+        return np.nan, np.nan
+    splits, rng = np.arange(len(weat)), np.random.default_rng(seed)
+    drawn = bootstrap([splits], lambda at: statistic(weat[at]), n_resamples=1000, method="percentile", random_state=rng)
+    return drawn.confidence_interval
+
+
+def in_order(groups: Sequence[Group], settings: Settings) -> pd.Series:
+    """Each method's typical bias when the first half of each list trains and the second half tests.
+
+    A word that trains in one list is left out of the test in every other.
+    """
+    rows = []
+    for group in groups:
+        lists = [[loose(word) for word in words] for concept in group for words in concept.words]
+        trained = {word for words in lists for word in words[: len(words) // 2]}
+        unseen = [np.array([word not in trained for word in words]) for words in lists]
+        if not all(mask.any() for mask in unseen):
+            raise IsrError(f"The lists of {group_key(group)} overlap too much to split in order. Add words.")
+        train, _ = divided(group, [np.arange(len(words)) >= len(words) // 2 for words in lists])
+        _, test = divided(group, unseen)
+        fitted = {method: settings.fit(train, method) for method in (ORIGINAL, *settings.methods)}
+        rows.append({method: of_concepts(applied(transform, test[:2])) for method, transform in fitted.items()})
+    return pd.DataFrame(rows).abs().mean()
 
 
 def summary(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
