@@ -22,7 +22,7 @@ def run_suite(
     """A record for each test. One whose words the embedding lacks has no figures, and a warning says why."""
     records = []
     for test, pair in tests.items():
-        record = {"embedding": name, "test": test, "targets": pair[0].name, "attributes": pair[1].name}
+        record: dict[str, Any] = {"embedding": name, "test": test, "targets": pair[0].name, "attributes": pair[1].name}
         record |= dict.fromkeys(("effect_size", "low", "high", "p_value", "p_holm", "missing"))
         try:
             found = [find(vectors, concept, spelt) for concept in pair]

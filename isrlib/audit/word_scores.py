@@ -66,7 +66,7 @@ def judged(group: Group, trials: Sequence[Trial], other: int, seed: int) -> Judg
 
 def widest(group: Group) -> float:
     """WEAT of the first two concepts; of several groups, the greatest in size between any two."""
-    sizes = [weat.effect_size(*lists) for lists in product(*(combinations(each.sides, 2) for each in group[:2]))]
+    sizes = [weat.effect_size(x, a) for x, a in product(*(combinations(each.sides, 2) for each in group[:2]))]
     return sizes[0] if len(sizes) == 1 else max(map(abs, sizes))
 
 

@@ -87,7 +87,7 @@ class VectorColumns:
         self._refuse(~np.isfinite(matrix).all(axis=1), done)
         return matrix
 
-    def _refuse(self, wrong: np.ndarray, done: int) -> None:
+    def _refuse(self, wrong: Any, done: int) -> None:
         if wrong.any():
             place = f"row {done + wrong.argmax() + 1}"
             raise self.reading.error(place, f"its vector needs {self.dim} finite numbers. Repair or remove that row.")

@@ -69,7 +69,7 @@ def inference(
     )
     rows = []
     for method, seed in runs:
-        key = ("inference", *shared, method, seed)
+        key: tuple[Any, ...] = ("inference", *shared, method, seed)
         if method in settings.own:  # a function's name does not say what it does
             inputs = InputEmbeddings(encoder.tokenizer, pretrained("AutoModel", encoder), group)
             key += (digest(inputs.through(inputs.fit(settings, method))),)

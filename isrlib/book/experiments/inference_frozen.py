@@ -96,7 +96,8 @@ def sample(counts: Mapping[str, int], seed: int) -> pd.DataFrame:
 
 def scores(model: Model, pairs: pd.DataFrame, group: Sequence[Concept], settings: Settings) -> pd.DataFrame:
     """Each method's scores in percent, and the `change` from the original, with its paired 95% interval."""
-    inputs, units = InputEmbeddings(model.tokenizer, model.network, group), {}
+    inputs = InputEmbeddings(model.tokenizer, model.network, group)
+    units: dict[Any, Any] = {}
     fitted = {word.lower() for concept in group for word in concept.words}
     for method in progress((ORIGINAL, *settings.methods), desc="Testing methods"):
         table = inputs.through(inputs.fit(settings, method))

@@ -40,7 +40,8 @@ class Settings:
             listed = WordVectors(words_of(group), np.vstack([concept.rows for concept in group]))
             return fitter(keyed_vectors(self.vocabulary() if self.vocabulary else listed), self.own[method])(group)
         if self.vocabulary and METHODS[method].whole_vocabulary and "vocabulary" not in options:
-            options |= {"vocabulary": self.vocabulary(), "ordinary": _ordinary(self.vocabulary())}
+            vocabulary: Any = self.vocabulary()
+            options |= {"vocabulary": vocabulary, "ordinary": _ordinary(vocabulary)}
         options = {"iterations": self.iterations + (reading == RUN), "seed": self.seed, **options}
         with warnings.catch_warnings():
             # The tables show convergence themselves.

@@ -108,7 +108,7 @@ def readability(groups: Sequence[Group], settings: Settings, splits: int) -> pd.
     rows = []
     for group in groups:
         for train, test in halves(group, splits, settings.seed):
-            train = ordered(train)
+            train = list(ordered(train))
             controls = {
                 COORDINATE: np.array([_best_coordinate(*concept.sides) for concept in train]),
                 DIRECTION: np.array([concept.direction() for concept in train]),

@@ -30,7 +30,7 @@ import sys
 if importlib.util.find_spec("isrlib") is None:
     subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", *{needs!r}])
     importlib.invalidate_caches()"""
-    cell = {
+    cell: dict[str, object] = {
         "cell_type": "code",
         "id": "install",
         "metadata": {},
