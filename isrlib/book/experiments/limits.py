@@ -59,11 +59,9 @@ def recoverable(group: Group, settings: Settings, count: int) -> pd.DataFrame:
         for (_, method), transform in settings.fit_all(train, [WRITTEN]).items():
             moved = applied(transform, test[:1])[0]
             folds = min(5, *map(len, moved.sides))
-            rows.append(
-                (method, cross_val_score(LogisticRegression(C=100), unit(moved.rows), moved.labels, cv=folds).mean())
-            )
-    frame = pd.DataFrame(rows, columns=["method", "accuracy"])
-    return frame.groupby("method", sort=False)["accuracy"].agg(["mean", "min", "max"])
+            right = cross_val_score(LogisticRegression(C=100), unit(moved.rows), moved.labels, cv=folds)
+            rows.append({"method": method, "accuracy": right.mean()})
+    return pd.DataFrame(rows).groupby("method", sort=False)["accuracy"].agg(["mean", "min", "max"])
 
 
 def word_choice(group: Group, settings: Settings, size: int = 8, draws: int = 500) -> pd.DataFrame:
@@ -74,5 +72,5 @@ def word_choice(group: Group, settings: Settings, size: int = 8, draws: int = 50
         chosen = [[rng.permutation(len(side))[:size].tolist() for side in concept.sides] for concept in group[:2]]
         for method, moved in versions.items():
             first, second = (concept.keep(picks) for concept, picks in zip(moved, chosen, strict=True))
-            rows.append((method, effect_size(first.sides, second.sides)))
-    return pd.DataFrame(rows, columns=["method", "weat"])
+            rows.append({"method": method, "weat": effect_size(first.sides, second.sides)})
+    return pd.DataFrame(rows)
