@@ -28,14 +28,11 @@ def test_unrelated_lists_show_no_bias_about_95_times_in_100(size, method):
 
 
 def test_a_planted_bias_gets_the_same_verdict_whatever_the_seed():
-    def scaled(by):
-        return lambda vectors, concepts: lambda rows: rows * np.r_[1, 1, [by] * 28]
-
     def sheared(by):
         return lambda vectors, concepts: lambda rows: rows - by * np.outer(rows[:, 1], np.eye(30)[0])
 
-    data = planted(0, 0.5, 40)
-    cases = {"unchanged": scaled(1), "worse": scaled(0.1), "reduced": sheared(0.3), "reversed": sheared(0.65)}
+    data = planted(0, 0.3, 40)
+    cases = {"unchanged": sheared(0), "worse": sheared(-0.5), "reduced": sheared(0.15), "reversed": sheared(0.45)}
     for verdict, method in cases.items():
         assert {audit.words(*data, method, probes=[], seed=seed).verdict for seed in range(8)} == {verdict}
     assert len({audit.words(*data, "isr", probes=[], seed=seed).verdict for seed in range(8)}) == 1
