@@ -89,7 +89,7 @@ def _text(file: Path, text: str, header: bool) -> list[Columns]:
         text = re.sub(r"\Asep=.\n", "", text)  # Excel's hint line
         tables = [list(csv.reader(io.StringIO(text), delimiter=d, skipinitialspace=True)) for d in "\t;,"]
         return [of_table(file, max(tables, key=lambda rows: sum(len(row) > 1 for row in rows)), header)]
-    text = re.sub(r"(?m)^[ \t]*#+[ \t].*|[ \t]#[ \t].*", "", text)  # comments; #hashtags are words
+    text = re.sub(r"(?m)^[ \t]*#+[^\S\n].*|[^\S\n]#[^\S\n].*", "", text)  # comments; #hashtags are words
     lines = [line for line in text.split("\n") if line.strip()]
     if 2 * sum("\t" in line.strip() for line in lines) > len(lines) > 1:  # pasted from a spreadsheet
         return [of_table(file, [line.split("\t") for line in lines], header)]
@@ -125,7 +125,7 @@ def _sheet(file: Path) -> list[list[str]]:
         name: [len(str(cell).split()) for row in rows for cell in row if cell is not None]
         for name, rows in typed.items()
     }
-    used = [name for name, counts in lengths.items() if len(counts) > 1 and median(counts) <= 3]
+    used = [name for name, counts in lengths.items() if len(counts) > 1 and median(counts) <= 2]
     used = used or [name for name, counts in lengths.items() if counts]
     if not used:
         return []

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from isrlib.errors import IsrError, listing, warn
 
@@ -73,7 +74,9 @@ def of_table(file: Path, raw: list[list[str]], has_header: bool) -> Columns:
 def _long_form(file: Path, header: dict[int, str], body: list[dict[int, str]], places: list[int]) -> Columns | None:
     """A word and its group on each row, known by a column that repeats a few values. The groups keep their order."""
     labels = [
-        at for at in places if 0 < 2 * len({row[at] for row in body if at in row}) <= sum(at in row for row in body)
+        at
+        for at in places
+        if 0 < 2 * len({row[at].lower() for row in body if at in row}) <= sum(at in row for row in body)
     ]
     if not labels:
         return None
@@ -82,11 +85,13 @@ def _long_form(file: Path, header: dict[int, str], body: list[dict[int, str]], p
     if len(labels) != 1 or len(words) != 1:
         raise IsrError(f"{file} has the columns {listing(header.values())}. Keep one of words and one of their groups.")
     groups: dict[str, list[str]] = {}
+    spelt: dict[str, str] = {}  # Male and male are one group
     headless = any(row.get(labels[0]) == header[labels[0]] for row in body)
     for row in [header] * headless + body:
         if not row.keys() >= {words[0], labels[0]}:
             raise IsrError(f"In {file}, the row {listing(row.values())} needs both a word and its group. Complete it.")
-        groups.setdefault(row[labels[0]], []).append(row[words[0]])
+        group = spelt.setdefault(normalize("NFKC", row[labels[0]]).casefold().rstrip("."), row[labels[0]])
+        groups.setdefault(group, []).append(row[words[0]])
     return Columns(lists=list(groups.values()), headings=tuple(groups))
 
 

@@ -68,7 +68,7 @@ class VectorColumns:
             matching = [at for at, name in enumerate(names) if fnmatchcase(name, wanted) and at != words]
             places = matching if matching and wanted not in names else [place_of(batch, wanted, reading)]
         in_cells = len(places) == 1 and kinds[places[0]] == "vector"
-        if not in_cells and (len(places) == 1 or any(kinds[at] != "number" for at in places)):
+        if not in_cells and sum(kinds[at] == "number" for at in places) < 2:
             raise reading.error(
                 "", f"{listing(names[at] for at in places)} holds no vectors. Name their column with --vector."
             )
@@ -111,11 +111,11 @@ def _guessed(batch: Any, kinds: list[str], reading: Reading, words: int | None) 
         if kind == "number" and at != words and not re.fullmatch(_ROW_NUMBERS, names[at])
     ]
     families: dict[str, list[int]] = {}
-    for at in numbers:
-        if re.search(r"\d", names[at]):
-            families.setdefault(re.sub(r"\d+", "0", names[at]), []).append(at)
+    for at, name in enumerate(names):  # of any kind, so that a damaged dimension is refused and not left out
+        if re.search(r"\d", name) and at != words and not re.fullmatch(_ROW_NUMBERS, name):
+            families.setdefault(re.sub(r"\d+", "0", name), []).append(at)
     choices = [[at] for at, kind in enumerate(kinds) if kind == "vector"] or [
-        f for f in families.values() if len(f) > 1
+        f for f in families.values() if len({*f} & {*numbers}) > 1
     ]
     if not choices and len(numbers) > 1:  # such as x, y and z
         doubtful = (

@@ -37,7 +37,7 @@ TABLES = {
     "excel.csv": 'sep=;\n"Words, 2024"\n;male;female\n;he;she\n;man;woman\n;boy\n',
     "pandas.csv": ",male,female\n0,he,she\n1,man,woman\n2,boy,\n",
     "tabs.tsv": "male\tfemale\nhe\tshe\nman\t\nboy\twoman\n",
-    "long.csv": "word,group\nhe,male\nshe,female\nman,male\nboy,male\nwoman,female\n",
+    "long.csv": "word,group\nhe,male\nshe,female\nman,Male\nboy,male\nwoman,female\n",
     "long, from R.csv": (
         '"","sex","word"\n"1","male","he"\n"2","male","man"\n"3","male","boy"\n"4","female","she"\n"5","female","woman"'
     ),

@@ -122,3 +122,14 @@ def test_text_formats_keep_their_cells(start, end, tmp_path):
     assert after.names == list(frame) and np.array_equal(after.vectors(), -MATRIX)
     for name in ("text", "zip", "day", "age"):
         assert after.labels(name).tolist() == frame[name].map(str if end == "csv" else lambda cell: cell).tolist()
+
+
+@pytest.mark.parametrize("top", ["sep=,\n", "My vectors\n\n", "Source,a model\nDate,today\n"])
+def test_lines_above_two_columns_are_passed_over(top, tmp_path):
+    (tmp_path / "v.csv").write_text(top + CELLS.to_csv(index=False), encoding="utf-8")
+    assert np.array_equal(load_embedding(tmp_path / "v.csv")[WORDS], MATRIX)
+
+
+def test_a_damaged_dimension_is_refused_and_not_left_out(tmp_path):
+    with pytest.raises(IsrError, match="row 1: its vector needs 3"):
+        load_embedding(saved(WIDE.assign(d1="n/a", word=WORDS), tmp_path / "v.csv"))

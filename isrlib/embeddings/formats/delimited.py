@@ -47,18 +47,13 @@ def header_of(head: bytes, *, certain: bool = False) -> Header | None:
         )
     # Commas may be decimal, so a tab or a semicolon that divides the first rows too comes before them.
     delimiter, width, rows = next((each for each in found if any(len(r) == each[1] for _, r in each[2][:4])), found[0])
-    at = next(
-        at
-        for at, (_, row) in enumerate(rows)
-        if len(row) >= width - 1 and sum(map(bool, row)) > min(1, width - 2) or at + 1 == len(rows)
-    )
-    at += len(rows[at][1]) < width and width <= 3 and at + 1 < len(rows)  # a title, as no row names are so few
+    at = _row_of_names([row for _, row in rows], width)
     names, body = [cell.strip() for cell in rows[at][1]], [row for _, row in rows[at + 1 :]]
     names = [""] * (width - len(names)) + names  # R names no column of row names
     numbers = [name for name in names if re.match(NUMBER, name)]
     counting = any(numbers == [str(n) for n in range(first, first + len(numbers))] for first in (0, 1))
     counts = counting and (len(numbers) > 2 or len(numbers) > 1 and names[0].lower() in _WORD_NAMES)
-    valued = any(re.match(NUMBER, cell) or cell.lstrip().startswith("[") for row in body for cell in row)
+    valued = any(map(_has_values, body))
     if len(names) != width or (numbers and not counts) or any(name.startswith("[") for name in names):
         return None
     return (
@@ -66,6 +61,24 @@ def header_of(head: bytes, *, certain: bool = False) -> Header | None:
         if valued or certain
         else None
     )
+
+
+def _row_of_names(rows: list[list[str]], width: int) -> int:
+    """The first full row; or a later one, if that is all text and stands just above the values."""
+    fewest = width - (width > 3)  # R names no column of row names
+    full = [at for at, row in enumerate(rows) if len(row) >= fewest and sum(map(bool, row)) > min(1, width - 2)]
+    names = [
+        at for at in full[:6] if all(rows[at][1:]) and not _has_values(rows[at]) and not rows[at][0].startswith("sep=")
+    ]
+    above_values = (
+        at for at in names if at + 2 < len(rows) and _has_values(rows[at + 1]) and _has_values(rows[at + 2])
+    )
+    first = next((at for at in full if not rows[at][0].startswith("sep=")), 0)
+    return first if sum(map(bool, rows[first])) > 2 and _has_values(rows[first]) else next(above_values, first)
+
+
+def _has_values(row: list[str]) -> bool:
+    return any(re.match(NUMBER, cell) or cell.lstrip().startswith("[") for cell in row)
 
 
 def _codec(text: Any) -> str:
