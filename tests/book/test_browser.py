@@ -96,7 +96,8 @@ def test_a_page_is_whole(site, page, name):
     for target, anchor in (urldefrag(link.removeprefix(address)) for link in links if link.startswith(address)):
         assert (folder / unquote(target)).is_file(), target
         assert not anchor or f'id="{unquote(anchor)}"' in (folder / target).read_text(encoding="utf-8"), anchor
-    prose = " ".join(page.locator("article section > p").all_inner_texts()).lower()
+    unlinked = "all => all.flatMap(p => [...p.childNodes]).filter(n => n.nodeType === 3).map(n => n.data).join('|')"
+    prose = page.locator("article section > p").evaluate_all(unlinked).lower()
     for term in ("knot", "as run", "as written", "held-out", "dot product") if "glossary" not in name else ():
         assert term not in prose or f"{address}book/glossary.html#term-{term.replace(' ', '-')}" in links, term
     if name.startswith("notebooks"):
@@ -114,7 +115,7 @@ def test_search_finds_sweat(site, page):
 def test_the_explorer_falls_back_to_a_picture(site, browser):
     page = browser.new_page(java_script_enabled=False)
     page.goto(site[1] + "notebooks/method.html")
-    expect(page.locator(".isr-explorer img")).to_be_visible()
+    expect(page.locator(".isr-explorer img").first).to_be_visible()
     page.close()
 
 
@@ -161,7 +162,7 @@ def test_on_a_desktop_there_is_one_search_bar_and_one_screen_of_answers(site, pa
 
 def test_a_wide_table_says_that_it_scrolls_and_keeps_its_row_labels(site, page):
     page.goto(site[1] + "notebooks/reproduces.html")
-    page.get_by_role("link", name="Table 4", exact=True).last.click()
+    page.get_by_role("row", name="Table 4 ").get_by_role("link").last.click()
     caption = page.locator("#train_test-table-04")
     expect(caption).to_be_in_viewport()
     expect(caption.locator("+ .isr-hint")).to_be_visible()
@@ -187,7 +188,9 @@ def test_a_solution_unfolds(site, page):
 
 
 @pytest.mark.parametrize("from_disk", [False, True])
-def test_the_download_button_saves_the_notebook(site, page, from_disk):
+def test_the_download_button_saves_the_notebook(site, browser, from_disk):
+    page = browser.new_page()  # from disk the theme logs errors as it preloads its fonts
+    page.set_default_timeout(PATIENCE)
     page.goto((site[0].as_uri() + "/" if from_disk else site[1]) + "notebooks/sweat.html")
     page.locator(".dropdown-download-buttons > button").click()
     with page.expect_download() as download:

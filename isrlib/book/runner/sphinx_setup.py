@@ -94,6 +94,7 @@ def _choose_scripts(app: Any, page: str, template: str, context: dict[str, Any],
     # Jupyter Book declares Thebe's settings twice, which is an error; we do not use Thebe.
     scripts = context.get("script_files", [])
     scripts[:] = [script for script in scripts if "thebe" not in f"{script.filename}{script.attributes}".lower()]
+    app.add_js_file("page.js", loading_method="defer")
     if 'class="isr-explorer"' in context.get("body", ""):
         for script in ("plotly.min.js", "explorer.js"):
             app.add_js_file(script, loading_method="defer")
