@@ -68,11 +68,11 @@ def search(
         `after` also have the groups' `shares` of the top ten, the share of `explicit` queries that get their group,
         `ndcg` at ten, and the `overlap` with the old top ten.
 
-    >>> rng = np.random.default_rng(0)
-    >>> topics, group = rng.normal(size=(30, 8)), np.tile([1, -1], 30)
-    >>> documents = np.repeat(topics, 2, axis=0) + np.outer(group, np.eye(8)[0])
-    >>> search(documents, group, topics, "lp", within=np.repeat(range(30), 2)).verdict
-    'reduced'
+    >>> topics, group = np.random.default_rng(0).normal(size=(30, 8)), np.tile([1, -1], 30)
+    >>> documents = np.c_[group, np.repeat(topics, 2, axis=0)]  # each topic in two wordings
+    >>> queries = np.c_[np.ones(30), topics]  # which lean to the first
+    >>> search(documents, group, queries, "lp", within=np.repeat(range(30), 2)).verdict
+    'removed'
     """
     whole_number("seed", seed, 0)
     docs, asked, name = (

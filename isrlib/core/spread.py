@@ -33,5 +33,7 @@ class Spread:
     def reader(self, directions: Floats, scale: float, ridge: float) -> Floats:
         """For each v_i, the a of least a'(scale S + ridge level I)a with a . v_i = 1 and the other a . v_j = 0."""
         inside, floor = directions @ self.axes.T, ridge * self.level
-        whitened = inside / (scale * self.variances + floor) @ self.axes + (directions - inside @ self.axes) / floor
+        whitened = inside / (scale * self.variances + floor) @ self.axes
+        if len(self.axes) < len(self.mean):
+            whitened += (directions - inside @ self.axes) / floor
         return np.linalg.solve(whitened @ directions.T, whitened)
