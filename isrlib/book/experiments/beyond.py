@@ -54,7 +54,7 @@ def by_method(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
     """From `scores`: each method's net and typical bias, with 95% bootstraps over the splits, and its costs."""
     rows = {}
     for method, part in frame.groupby("method", sort=False):
-        weat, row = part.pivot_table("weat", "split", "group").to_numpy(), {}
+        weat, row: dict[str, Any] = part.pivot_table("weat", "split", "group").to_numpy(), {}
         for name, statistic in {"net bias": net_bias, "typical bias": typical_bias}.items():
             low, high = _interval(weat, statistic, seed)
             row |= {name: statistic(weat), f"{name} low": low, f"{name} high": high}
