@@ -54,7 +54,8 @@ def by_method(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
     """From `scores`: each method's net and typical bias, with 95% bootstraps over the splits, and its costs."""
     rows = {}
     for method, part in frame.groupby("method", sort=False):
-        weat, row: dict[str, Any] = part.pivot_table("weat", "split", "group").to_numpy(), {}
+        weat = part.pivot_table("weat", "split", "group").to_numpy()
+        row: dict[str, float] = {}
         for name, statistic in {"net bias": net_bias, "typical bias": typical_bias}.items():
             low, high = _interval(weat, statistic, seed)
             row |= {name: statistic(weat), f"{name} low": low, f"{name} high": high}
