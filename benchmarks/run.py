@@ -180,7 +180,7 @@ def measure(rows: int) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=200_000)
+    parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--output", type=Path, default=bundled("book") / "benchmark.csv")
     options = parser.parse_args()
     rows = [Row(*(name if name == "isrlib" else name.capitalize() for name in Row._fields))]
