@@ -84,7 +84,7 @@ def test_isr_cosine_takes_weat_under_a_thousandth_on_table_3(spacy_vectors):
 
 def test_calibration_halves_held_out_bias_and_keeps_sweat(spacy_vectors):
     loaded = Embedding("spacy:en_core_web_lg").groups(groups.TABLE_4)
-    table = beyond.summary(beyond.scores(loaded, Settings(["lp", "isr", "isr-calibrated"]), 10, None), 0)
-    bias = table["absolute mean"]
+    table = beyond.by_method(beyond.scores(loaded, Settings(["lp", "isr", "isr-calibrated"]), 10, None), 0)
+    bias = table["net bias"]
     assert bias["isr-calibrated"] < min(bias["isr"] / 2, bias["lp"])
     assert table["SWEAT"]["isr-calibrated"] > 0.95 * table["SWEAT"]["original"]

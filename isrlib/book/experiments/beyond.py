@@ -1,14 +1,14 @@
 """Every method on one footing: the same splits, and five scores of each fit."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy.stats import bootstrap
 
 from isrlib.book.experiments.downstream import Similarity
-from isrlib.book.experiments.settings import BASELINES, ORIGINAL, Group, Settings, group_key
+from isrlib.book.experiments.settings import ORIGINAL, Group, Settings, group_key
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats, loose
 from isrlib.errors import IsrError, progress
@@ -89,38 +89,3 @@ def in_order(groups: Sequence[Group], settings: Settings) -> pd.Series:
         fitted = {method: settings.fit(train, method) for method in (ORIGINAL, *settings.methods)}
         rows.append({method: of_concepts(applied(transform, test[:2])) for method, transform in fitted.items()})
     return pd.DataFrame(rows).abs().mean()
-
-
-def summary(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """For each method, means over groups. The intervals are 95% bootstraps over splits."""
-    rows = {}
-    for method, part in frame.groupby("method", sort=False):
-        weat = part.pivot_table("weat", "split", "group").to_numpy()
-        drawn = weat[np.random.default_rng(seed).integers(len(weat), size=(1000, len(weat)))]
-        row: dict[str, float] = {}
-        for name, value, spread in (
-            ("absolute mean", np.abs(weat.mean(axis=0)).mean(), np.abs(drawn.mean(axis=1)).mean(axis=1)),
-            ("mean absolute", np.abs(weat).mean(), np.abs(drawn).mean(axis=(1, 2))),
-        ):
-            low, high = np.percentile(spread, [2.5, 97.5])
-            row |= {name: value, f"{name} low": low, f"{name} high": high}
-        others = [name for name in ("SWEAT", "similarity", "moved") if name in part]
-        rows[method] = row | part[others].mean().to_dict() | {"fit (ms)": part["fit (ms)"].median()}
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
-
-
-def against_goals(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """ISR-calibrated beside what it was built to reach, from each run's `summary`."""
-    rows = {}
-    for name, table in results.items():
-        own = table.loc["isr-calibrated"]
-        baselines = table.loc[table.index.intersection(BASELINES)]
-        rows[name] = {
-            "absolute mean \xf7 ISR's (goal: at most 0.5)": own["absolute mean"] / table["absolute mean"]["isr"],
-            "\xf7 best baseline's (under 1)": own["absolute mean"] / baselines["absolute mean"].min(),
-            "mean absolute \xf7 LP's (under 1)": own["mean absolute"] / table["mean absolute"]["lp"],
-            "SWEAT \xf7 original (over 0.95)": own["SWEAT"] / table["SWEAT"][ORIGINAL],
-        }
-        if "similarity" in table:
-            rows[name]["change in similarity (within 0.01)"] = own["similarity"] - table["similarity"][ORIGINAL]
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("run")

@@ -58,18 +58,6 @@ def chance(first: int, second: int) -> float:
     return sqrt(2 / pi * total / (total - 1) * (1 / first + 1 / second))
 
 
-def summary(frame: pd.DataFrame, by: Sequence[str] = ("group", "reading", "method")) -> pd.DataFrame:
-    """Over splits: the paper's summary, the mean of absolute values, and the sample deviation."""
-    grouped = frame.assign(size=frame["weat"].abs()).groupby(list(by), sort=False)
-    return pd.DataFrame(
-        {
-            "absolute mean": grouped["weat"].mean().abs(),
-            "mean absolute": grouped["size"].mean(),
-            "deviation": grouped["weat"].std(),
-        }
-    ).reset_index()
-
-
 def dot_products(groups: Sequence[Group], settings: Settings, count: int) -> pd.DataFrame:
     """The training lists' absolute dot product after each iteration, averaged over splits."""
     rows = [

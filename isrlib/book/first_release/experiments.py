@@ -1,11 +1,11 @@
 """Experiments that today's chapters no longer run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from isrlib.book.experiments.settings import RUN, WRITTEN, Group, Settings, group_key
+from isrlib.book.experiments.settings import BASELINES, ORIGINAL, RUN, WRITTEN, Group, Settings, group_key
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import applied
 from isrlib.metrics import weat
@@ -45,3 +45,50 @@ def toy(seed: int, offset: float = 0.0, degrees: float = 40.0) -> Group:
         ConceptVectors(name, tuple(shift + sign * along + 0.15 * rng.normal(size=(8, 2)) for sign in (1, -1)))
         for name, along in directions.items()
     ]
+
+
+def split_summary(frame: pd.DataFrame, by: Sequence[str] = ("group", "reading", "method")) -> pd.DataFrame:
+    """Over splits: the paper's summary, the mean of absolute values, and the sample deviation."""
+    grouped = frame.assign(size=frame["weat"].abs()).groupby(list(by), sort=False)
+    return pd.DataFrame(
+        {
+            "absolute mean": grouped["weat"].mean().abs(),
+            "mean absolute": grouped["size"].mean(),
+            "deviation": grouped["weat"].std(),
+        }
+    ).reset_index()
+
+
+def method_summary(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """For each method, means over groups. The intervals are 95% bootstraps over splits."""
+    rows = {}
+    for method, part in frame.groupby("method", sort=False):
+        weat = part.pivot_table("weat", "split", "group").to_numpy()
+        drawn = weat[np.random.default_rng(seed).integers(len(weat), size=(1000, len(weat)))]
+        row: dict[str, float] = {}
+        for name, value, spread in (
+            ("absolute mean", np.abs(weat.mean(axis=0)).mean(), np.abs(drawn.mean(axis=1)).mean(axis=1)),
+            ("mean absolute", np.abs(weat).mean(), np.abs(drawn).mean(axis=(1, 2))),
+        ):
+            low, high = np.percentile(spread, [2.5, 97.5])
+            row |= {name: value, f"{name} low": low, f"{name} high": high}
+        others = [name for name in ("SWEAT", "similarity", "moved") if name in part]
+        rows[method] = row | part[others].mean().to_dict() | {"fit (ms)": part["fit (ms)"].median()}
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+
+
+def against_goals(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """ISR-calibrated beside what it was built to reach, from each run's `method_summary`."""
+    rows = {}
+    for name, table in results.items():
+        own = table.loc["isr-calibrated"]
+        baselines = table.loc[table.index.intersection(BASELINES)]
+        rows[name] = {
+            "absolute mean \xf7 ISR's (goal: at most 0.5)": own["absolute mean"] / table["absolute mean"]["isr"],
+            "\xf7 best baseline's (under 1)": own["absolute mean"] / baselines["absolute mean"].min(),
+            "mean absolute \xf7 LP's (under 1)": own["mean absolute"] / table["mean absolute"]["lp"],
+            "SWEAT \xf7 original (over 0.95)": own["SWEAT"] / table["SWEAT"][ORIGINAL],
+        }
+        if "similarity" in table:
+            rows[name]["change in similarity (within 0.01)"] = own["similarity"] - table["similarity"][ORIGINAL]
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("run")

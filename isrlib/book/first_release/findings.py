@@ -66,3 +66,13 @@ def tagging(main: pd.DataFrame) -> str:
         f"The seed alone gives a standard deviation of up to {noise:.4f}. Each method's largest mean change, on "
         f"any task, is {listed}."
     )
+
+
+def lowest(scores: pd.Series) -> str:
+    """Which methods are lowest, given scores by run and method."""
+    wins = scores.unstack().drop(columns=ORIGINAL).idxmin(axis=1).value_counts()
+    return (
+        f"Lowest, of {wins.sum()} runs: "
+        + ", ".join(f"{pretty(method)} in {count}" for method, count in wins.items())
+        + "."
+    )

@@ -92,13 +92,3 @@ def inference(scores: pd.DataFrame) -> str:
     if weak := ", ".join(map(pretty, accuracy.index[accuracy < accuracy[ORIGINAL] - 5])):
         sentences.append(f"With {weak} the model learnt the task much less well, so its scores are not comparable.")
     return " ".join(sentences)
-
-
-def lowest(scores: pd.Series) -> str:
-    """Which methods are lowest, given scores by run and method."""
-    wins = scores.unstack().drop(columns=ORIGINAL).idxmin(axis=1).value_counts()
-    return (
-        f"Lowest, of {wins.sum()} runs: "
-        + ", ".join(f"{pretty(method)} in {count}" for method, count in wins.items())
-        + "."
-    )

@@ -1,11 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from isrlib import load_concept
-from isrlib.book.experiments import settings as common, train_test
+from isrlib.book.experiments import beyond, settings as common, train_test
 from isrlib.book.experiments.settings import Settings
 from isrlib.concepts.lookup import find
 from isrlib.core.vectors import WordVectors
@@ -63,8 +62,8 @@ def test_the_seed_decides_the_splits(overlapping):
 
 
 def test_the_two_summaries_by_hand():
-    frame = pd.DataFrame({"group": "g", "reading": "r", "method": "m", "weat": [-0.5, 0.1]})
-    assert train_test.summary(frame).iloc[0, 3:].tolist() == pytest.approx([0.2, 0.3, 0.18**0.5])
+    by_split = np.array([[-0.5], [0.1]])
+    assert [beyond.net_bias(by_split), beyond.typical_bias(by_split)] == pytest.approx([0.2, 0.3])
 
 
 def test_chance_agrees_with_shuffling():
