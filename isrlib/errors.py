@@ -5,6 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from difflib import get_close_matches
 from traceback import walk_stack
 from types import ModuleType
@@ -91,3 +92,8 @@ def progress(items: Iterable[Any] | None = None, **settings: Any) -> Any:
 
 def first_line(error: Exception) -> str:
     return shown(str(error).strip().partition("\n")[0] or type(error).__name__)
+
+
+def quietly() -> AbstractContextManager[None]:
+    """Hold back our own warnings, for work whose warnings the user has had already or has no use for."""
+    return warnings.catch_warnings(action="ignore", category=IsrWarning)

@@ -13,7 +13,7 @@ from isrlib.concepts.labels import warn_if_confounded
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrWarning, listing, shown, warn, whole_number
+from isrlib.errors import listing, quietly, shown, warn, whole_number
 from isrlib.methods import method_named
 
 VARIANTS = ("original", "retrained", "not_retrained", "reweighted")
@@ -78,7 +78,7 @@ def classifier(
         return fit_labels(x[at], labels, method, y[at] if within else None, seed=seed, **options)
 
     transform = fit(slice(None))
-    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # the fit on all the rows has said its piece
+    with quietly():  # the fit on all the rows has said its piece
         right = _cross_fitted(x, g, y, fit, seed)
     figures, excess = _figures(right, g, y, scored, np.random.default_rng(seed))
     judged = verdict.judge(excess[0], excess[1], signed=False)

@@ -1,6 +1,5 @@
 """The audit of a search engine that ranks documents by cosine."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +13,7 @@ from isrlib.audit.tables import FOLDS, checked_rows, column_name, one_each
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError, IsrWarning, listing, shown, whole_number
+from isrlib.errors import IsrError, listing, quietly, shown, whole_number
 from isrlib.methods.fitting import OrdinaryRows
 from isrlib.metrics.weat import draws
 
@@ -112,7 +111,7 @@ def search(
     transform, rng = fit(slice(None), OrdinaryRows(asked)), np.random.default_rng(seed)
     sets = np.array([asked, *explicit.values()])
     before = unit(sets) @ unit(docs).T
-    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # the fit on all the rows has said its piece
+    with quietly():  # the fit on all the rows has said its piece
         after = _cross_fitted(sets, docs, _folds(g, levels, rng), fit, documents_too, rng)
     wordings = None if levels is None else _wordings(before[0], g, levels, relevant)
     corpus = _Corpus(groups=g, names=names, wordings=wordings, relevant=relevant)

@@ -1,6 +1,5 @@
 """The audit of word vectors."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -19,7 +18,7 @@ from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors, WordVectors, keyed_vectors, loose
 from isrlib.embeddings import open_source
-from isrlib.errors import IsrError, IsrWarning, whole_number
+from isrlib.errors import IsrError, quietly, whole_number
 from isrlib.files import PathLike
 from isrlib.methods import applied
 from isrlib.methods.fitting import ORDINARY
@@ -145,7 +144,7 @@ def check(
     if _too_short(group):
         return None, []
     group = word_scores.sampled(group, seed)
-    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # the fit on all the words has said its piece
+    with quietly():  # the fit on all the words has said its piece
         trials = word_scores.cross_fitted(group, fit, splits, seed)
     return word_scores.judged(group, trials, 1, seed), trials
 
@@ -180,7 +179,7 @@ def _bundled_probes(vectors: Vectors, fitted: Sequence[Concept]) -> list[Concept
             and all(np.mean([word in present for word in side]) >= 0.8 for side in probe.sides)
         ):
             with (
-                warnings.catch_warnings(action="ignore", category=IsrWarning),
+                quietly(),
                 suppress(IsrError),
             ):  # nobody asked for it
                 probes.append(find(vectors, probe, ["."]).lists)

@@ -1,6 +1,5 @@
 """From file to file without holding the vectors: one pass for what the fit needs, and one to rewrite them."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +19,7 @@ from isrlib.core.vectors import WordVectors
 from isrlib.embeddings import open_source
 from isrlib.embeddings.source import FileSource, Source
 from isrlib.embeddings.writers import output_files, write_embedding
-from isrlib.errors import IsrError, IsrWarning, listing, warn
+from isrlib.errors import IsrError, listing, quietly, warn
 from isrlib.methods import method_named
 from isrlib.methods.fitting import ORDINARY
 from isrlib.methods.inlp import VOCABULARY
@@ -113,7 +112,7 @@ class Rewrite:
         rows, labels = self.table.vectors(chosen), {name: column[chosen] for name, column in labels.items()}
         levels = None if levels is None else levels[chosen]
         transform = fit_labels(rows, labels, method, levels, **options)
-        with warnings.catch_warnings(action="ignore", category=IsrWarning):
+        with quietly():
             group = of_labels(rows, labels, levels)
         told = (
             f"Fitted {method} on {len(rows):,} rows. To learn whether it helps, run: isr audit classifier, or isr audit"

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from isrlib.cli import options as o, printing
-from isrlib.errors import IsrError, shown
+from isrlib.errors import IsrError, quietly, shown
 
 
 def weat(
@@ -62,9 +62,9 @@ def weat(
             return _one_test(weat_found(found, **options), found, options, _leans(found, measure) * per_word, as_json)
         for record in run_suite(survey.rows, name, tests, survey.first_words, **options):
             if per_word and record["effect_size"] is not None:
-                record["associations"] = _leans(
-                    [_quietly(survey.rows, each) for each in tests[record["test"]]], measure
-                )
+                with quietly():  # the test has named its missing words
+                    found = [find(survey.rows, concept) for concept in tests[record["test"]]]
+                record["associations"] = _leans(found, measure)
                 leans += [{"embedding": name, "test": record["test"], **lean} for lean in record["associations"]]
             records.append(record)
     flat = [{key: value for key, value in record.items() if key != "associations"} for record in records]
@@ -77,15 +77,6 @@ def weat(
         f"\nWEAT ({measure}, ddof {ddof}, seed {seed}), with a 95% interval from low to high. p_value is one-sided, and"
         " p_holm corrects it for each embedding's number of tests."
     )
-
-
-def _quietly(rows: Any, concept: Any) -> Any:
-    import warnings
-
-    from isrlib.concepts.lookup import find
-
-    with warnings.catch_warnings(action="ignore"):  # the test has named its missing words
-        return find(rows, concept)
 
 
 def _leans(found: Any, measure: str) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from isrlib.concepts.concept import Concept
 from isrlib.concepts.list_files import read_columns, read_list
 from isrlib.concepts.list_layouts import Columns
 from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.errors import IsrError, IsrWarning, listing, unknown, warn
+from isrlib.errors import IsrError, IsrWarning, listing, quietly, unknown, warn
 from isrlib.files import PathLike, bundled
 
 __all__ = ["Concept", "bundled_index", "concept_files", "edited", "load_concept"]
@@ -98,7 +98,7 @@ def _bundled(name: str) -> Concept:
 
     source = bundled_index()[name].get("pairs")
     pairs = list(zip(*lists(source), strict=True)) if source else []
-    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # the printed lists overlap
+    with quietly():  # the printed lists overlap
         return Concept(name, *lists(name), pairs=pairs)
 
 
@@ -106,13 +106,13 @@ def edited(concept: Concept, change: Callable[[tuple[str, ...]], Any]) -> Concep
     """The concept with each list changed, keeping the pairs whose words remain."""
     sides = [list(change(side)) for side in concept.sides]
     pairs = [(a, b) for a, b in concept.pairs if a in sides[0] and b in sides[1]]
-    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # said once already
+    with quietly():  # said once already
         return _of_lists(concept.name, sides, pairs)
 
 
 def concept_of(rows: ConceptVectors) -> Concept:
     """The concept whose words these rows are."""
-    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # said when it was first made
+    with quietly():  # said when it was first made
         return _of_lists(rows.name, rows.words, [(rows.words[0][a], rows.words[1][b]) for a, b in rows.pairs])
 
 

@@ -1,7 +1,5 @@
 """Gender baselines fitted by their own authors' protocols, which need more than two short lists."""
 
-import warnings
-
 from isrlib.book.datasets import words as data
 from isrlib.book.experiments.settings import WRITTEN, Settings
 from isrlib.book.experiments.word_sample import Load
@@ -9,7 +7,7 @@ from isrlib.concepts import Concept
 from isrlib.concepts.lookup import find, spellings
 from isrlib.concepts.published import desip_pairs
 from isrlib.core.transform import Transform
-from isrlib.errors import IsrWarning
+from isrlib.errors import quietly
 from isrlib.methods import assemble
 from isrlib.methods.projections import hard_debias, pair_direction
 
@@ -27,7 +25,7 @@ def fitted(load: Load, settings: Settings, ranked: int) -> dict[tuple[str, str],
     }
     vectors = load([word for each in pairs.values() for pair in each for word in pair], ranked)
     pairs["equalise"] = [(a, b) for a, b in cased if a in vectors.key_to_index and b in vectors.key_to_index]
-    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # the protocols skip absent words
+    with quietly():  # the protocols skip absent words
         lists = {name: find(vectors, Concept.of_pairs(name, each)).lists for name, each in pairs.items()}
     exempt = [*exempt, *spellings(vectors, exempt).values()]
     return {

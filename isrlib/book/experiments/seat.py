@@ -1,6 +1,5 @@
 """SEAT (Tables 6 and 10): WEAT on a language model's sentence vectors, before and after debiasing."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -20,7 +19,7 @@ from isrlib.core.transform import Transform
 from isrlib.downloads import fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
 from isrlib.embeddings.sentences import Corpus, averaged, fill, tokens
-from isrlib.errors import IsrError, IsrWarning
+from isrlib.errors import IsrError, quietly
 from isrlib.files import read_lines
 from isrlib.methods.inlp import nullspace
 from isrlib.metrics.weat import associations, p_values, standardised
@@ -113,7 +112,7 @@ class Study:
         """A concept's rows from corpus sentences, or with `per_word=0` from templates."""
         count = self.amounts.per_word if per_word is None else per_word
         samples = self.corpus.samples([concept], count) if count else fill([concept])
-        with warnings.catch_warnings(action="ignore", category=IsrWarning):  # `coverage` names the missing words
+        with quietly():  # `coverage` names the missing words
             return find(averaged(self.encoder, samples), concept).lists
 
     def fit(self, group: Group, method: str, reading: str = WRITTEN) -> Transform:

@@ -1,6 +1,5 @@
 """How far SEAT's scores can be trusted: held-out words, p-values over words, and other samples of sentences."""
 
-import warnings
 from collections.abc import Sequence
 from itertools import product
 
@@ -16,7 +15,7 @@ from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, WordVectors
 from isrlib.embeddings.sentences import tokens
-from isrlib.errors import IsrWarning, whole_number
+from isrlib.errors import quietly, whole_number
 from isrlib.metrics.weat import associations, p_values
 
 HELD_OUT = ("6", "6b")  # the other tests' topics have no long lists, so nothing would be left to fit on
@@ -39,7 +38,7 @@ class FittingSentences:
         """A concept's rows as weighted means of its words' sentences. A word with no weight is left out."""
         places = {word: at for word, at in self._places[name].items() if weights[at].any()}
         rows = np.array([weights[at] @ self._rows[at] / weights[at].sum() for at in places.values()])
-        with warnings.catch_warnings(action="ignore", category=IsrWarning):
+        with quietly():
             return find(WordVectors(list(places), rows), self.concepts[name]).lists
 
     def without(self, test: str) -> list[ConceptVectors]:

@@ -1,6 +1,5 @@
 """One method on a user's embedding and lists."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +16,7 @@ from isrlib.concepts.lookup import ConceptLookup, find
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors, loose, take
-from isrlib.errors import IsrWarning, listing, warn
+from isrlib.errors import listing, quietly, warn
 
 
 def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> pd.DataFrame:
@@ -70,7 +69,7 @@ def intervals(audit: Audit) -> pd.DataFrame:
 
 
 def words_found(vectors: Vectors, concepts: Sequence[Concept]) -> pd.DataFrame:
-    with warnings.catch_warnings(action="ignore", category=IsrWarning):  # the audit has warned already
+    with quietly():  # the audit has warned already
         return coverage([find(vectors, concept) for concept in concepts])
 
 

@@ -21,7 +21,7 @@ from isrlib.book.runner.execute import chapters, defaults_of
 from isrlib.book.runner.parameters import checked, found_in
 from isrlib.concepts import Concept
 from isrlib.embeddings import named, resolve
-from isrlib.errors import IsrError, IsrWarning, listing
+from isrlib.errors import IsrError, IsrWarning, listing, quietly
 from isrlib.methods import METHODS, method_named
 
 _SHARED = {"concepts": [], "methods": ["isr"], "other_embeddings": [], "iterations": 10, "seed": 0, "size": ""}
@@ -76,7 +76,7 @@ class Run(Page):
     def embedding(self) -> Embedding:
         """The parameter `embedding`. It has a `name`, a `label` to show, and `load(words, ranked=0)` for its rows."""
         name = self.values["embedding"]
-        with warnings.catch_warnings(action="ignore", category=IsrWarning):  # `describe` says which it is
+        with quietly():  # `describe` says which it is
             if name == "auto":
                 name = named.GLOVE if self.size != "test" and resolve(name) == named.GLOVE else self.small_model
         options = ("vocab", "allow_pickle", "word_column", "vector_column")
