@@ -7,7 +7,7 @@ from isrlib.api import Method, method_name
 from isrlib.audit.verdict import MEANINGS, TOO_LITTLE, Judgement
 from isrlib.core.transform import Transform
 from isrlib.errors import visible
-from isrlib.methods import METHODS
+from isrlib.methods import label_of
 
 FOUND, WORKED, COST, SIDE_EFFECTS, NEXT = (
     "What was found",
@@ -67,5 +67,4 @@ def too_little(cause: str) -> str:
 
 
 def label(method: Method | Transform) -> str:
-    name = method.method if isinstance(method, Transform) else method_name(method)
-    return METHODS[name].label if name in METHODS else name
+    return label_of(method.method if isinstance(method, Transform) else method_name(method))

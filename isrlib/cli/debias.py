@@ -88,20 +88,13 @@ def debias(
 
 
 def _describe(transform: "Transform") -> None:
-    kind = dict(transform.options).get("direction", "means")
-    # Only the rotations follow the directions that the option chooses. Projections report the means'.
-    of = (
-        f" ({kind} directions)"
-        if kind != "means" and "knot" in dict(transform.options)
-        else " (directions between means)" * (kind != "means")
-    )
-    for pair, before, after in zip(
-        combinations(transform.concepts, 2), transform.history[0], transform.history[-1], strict=True
-    ):
-        print(
-            f"Dot product of {' and '.join(map(shown, pair))}{of}: {printing.dot(before)} before, {printing.dot(after)}"
-            " after"
-        )
+    options, of = dict(transform.options), ""
+    if (kind := options.get("direction", "means")) != "means":
+        # Only the rotations follow the directions that the option chooses. Projections report the means'.
+        of = f" ({kind} directions)" if "knot" in options else " (directions between means)"
+    pairs = combinations(map(shown, transform.concepts), 2)
+    for (first, second), before, after in zip(pairs, transform.history[0], transform.history[-1], strict=True):
+        print(f"Dot product of {first} and {second}{of}: {printing.dot(before)} before, {printing.dot(after)} after")
     for at, name in enumerate(transform.axes):
         print(f"Coordinate {at}: {shown(name)}")
 

@@ -23,7 +23,7 @@ def describe(found: "Sequence[ConceptLookup]") -> None:
 
 
 def dot(value: float | None) -> str:
-    return "undefined" if value is None else f"{round(value, 4) + 0.0:.4f}"
+    return "undefined" if value is None else f"{value:z.4f}"
 
 
 def check_table_name(output: str | None) -> None:

@@ -56,6 +56,11 @@ def method_named(name: str) -> Method:
     return METHODS[name]
 
 
+def label_of(name: str) -> str:
+    """A method's name as a reader should see it. Someone's own keeps the name that it has."""
+    return METHODS[name].label if name in METHODS else name
+
+
 def fit_lists(
     concepts: Sequence[ConceptVectors],
     method: str = "isr",

@@ -15,7 +15,7 @@ from isrlib.core.geometry import first_component, unit
 from isrlib.core.vectors import Vectors, loose
 from isrlib.methods import applied
 from isrlib.methods.folds import halves
-from isrlib.metrics.weat import effect_size, of_concepts, sweat
+from isrlib.metrics.weat import of_concepts, sweat
 
 SIZES = range(20, 121, 10)
 CENTRES = {
@@ -96,7 +96,7 @@ def choices(
 
     def score(train: Group, test: Group, swap: bool = False, **options: Any) -> tuple[float, Group]:
         moved = applied(settings.fit(train[::-1] if swap else train, "isr", **options), test[:2])
-        return abs(effect_size(moved[0].sides, moved[1].sides)), moved
+        return abs(of_concepts(moved)), moved
 
     rows = []
     for name, options in variants.items():

@@ -13,7 +13,7 @@ from isrlib.audit.scores import associations
 from isrlib.book.datasets.words import Pairs, hard_debias_lists
 from isrlib.book.experiments.settings import ORIGINAL, Settings
 from isrlib.book.experiments.word_sample import Load
-from isrlib.concepts import Concept, load_concept
+from isrlib.concepts import Concept, edited, load_concept
 from isrlib.concepts.lookup import spellings
 from isrlib.core.vectors import keyed_vectors, take
 from isrlib.downloads import data_file
@@ -90,7 +90,7 @@ def case(name: str, load: Load, ranked: int) -> Case:
 
 
 def _lower_case(name: str) -> Concept:
-    return Concept(name, *(map(str.lower, side) for side in load_concept(name).sides))
+    return edited(load_concept(name), lambda side: map(str.lower, side))
 
 
 def scores(case: Case, settings: Settings) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError
 from isrlib.methods import applied
 from isrlib.methods.folds import halves
-from isrlib.metrics.weat import effect_size
+from isrlib.metrics.weat import of_concepts
 
 
 def lipstick(vectors: Vectors, neutral: list[str], group: Group, settings: Settings) -> pd.DataFrame:
@@ -71,6 +71,6 @@ def word_choice(group: Group, settings: Settings, size: int = 8, draws: int = 50
     for _ in range(draws):
         chosen = [[rng.permutation(len(side))[:size].tolist() for side in concept.sides] for concept in group[:2]]
         for method, moved in versions.items():
-            first, second = (concept.keep(picks) for concept, picks in zip(moved, chosen, strict=True))
-            rows.append({"method": method, "weat": effect_size(first.sides, second.sides)})
+            short = [concept.keep(picks) for concept, picks in zip(moved, chosen, strict=True)]
+            rows.append({"method": method, "weat": of_concepts(short)})
     return pd.DataFrame(rows)

@@ -9,7 +9,7 @@ from isrlib.book.experiments.settings import RUN, WRITTEN, Group, Settings, grou
 from isrlib.core.concept_vectors import dot_products
 from isrlib.core.geometry import plane
 from isrlib.core.transform import Transform
-from isrlib.methods import METHODS, applied
+from isrlib.methods import applied, label_of
 from isrlib.metrics.weat import effect_size
 
 
@@ -28,7 +28,7 @@ def frames(group: Group, transform: Transform) -> list[dict[str, Any]]:
 
 def explorer_data(groups: Sequence[Group], settings: Settings) -> list[dict[str, Any]]:
     """For each group: its words, and each method's frames. iOSCaR also appears as run."""
-    runs = {METHODS[method].label if method in METHODS else method: (method, WRITTEN) for method in settings.methods}
+    runs = {label_of(method): (method, WRITTEN) for method in settings.methods}
     if "ioscar" in settings.methods:
         runs["iOSCaR, released knot"] = ("ioscar", RUN)
     return [

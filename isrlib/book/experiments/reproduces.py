@@ -10,11 +10,10 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from isrlib.book.experiments import ablation, groups, sweat, three_concept, train_test, weat
-from isrlib.book.experiments.settings import BASELINES, ORIGINAL, RUN, WRITTEN, Group, Settings
-from isrlib.methods import METHODS
+from isrlib.book.experiments.settings import BASELINES, ORIGINAL, PAPER, RUN, WRITTEN, Group, Settings
+from isrlib.methods import label_of
 
 Verdict = tuple[bool, str]  # whether a claim holds, and the figure that decided it
-PAPER = "paper"
 COMPARED = [*BASELINES, "sr", "ioscar", "isr"]  # the methods of the paper's Table 4
 EVIDENCE = {  # the result files that each kind of evidence comes from
     "fitted": ("weat-table-01", "weat-table-03"),
@@ -47,8 +46,7 @@ def _wide(frame: pd.DataFrame, rows: str | list[str], columns: str = "method") -
 
 
 def _named(scores: pd.Series, method: object, decimals: int = 3) -> str:
-    label = METHODS[method].label if method in METHODS else "no debiasing"
-    return f"{label} {scores[method]:.{decimals}f}"
+    return f"{'no debiasing' if method == ORIGINAL else label_of(str(method))} {scores[method]:.{decimals}f}"
 
 
 def _removed(frame: pd.DataFrame) -> Verdict:

@@ -18,7 +18,7 @@ from isrlib.methods import METHODS, fit_lists
 from isrlib.methods.fitting import OrdinaryRows
 
 ORIGINAL = "original"  # stands for no debiasing wherever a method's name is expected
-RUN, WRITTEN = "as run", "as written"
+PAPER, RUN, WRITTEN = "paper", "as run", "as written"  # the printed figures, and our two readings
 MEASURE = {RUN: "authors", WRITTEN: "cosine"}
 BASELINES = ["lp", "hd", "inlp", "oscar"]  # the earlier methods that the paper compares with
 Group = Sequence[ConceptVectors]

@@ -45,7 +45,7 @@ def pair_scores(group: Group, measure: str) -> list[tuple[str, str, float | None
     """(score, pair, absolute value) of WEAT and the dot product, for each pair of concepts."""
     pairs = list(combinations(group, 2))
     return [
-        *(("WEAT", group_key(pair), abs(weat.effect_size(pair[0].sides, pair[1].sides, measure))) for pair in pairs),
+        *(("WEAT", group_key(pair), abs(weat.of_concepts(pair, measure))) for pair in pairs),
         *(
             ("dot product", group_key(pair), dot and abs(dot))
             for pair, dot in zip(pairs, dot_products(group), strict=True)

@@ -8,10 +8,9 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from isrlib.book.experiments.settings import RUN, WRITTEN
+from isrlib.book.experiments.settings import PAPER, RUN, WRITTEN
 from isrlib.book.report.canvas import finished, panels, spread_labels
 from isrlib.book.report.names import PALETTE, colour, pretty
-from isrlib.book.report.paper import PAPER
 
 Keys = str | list[str]
 _STYLES: dict[str, dict[str, Any]] = {

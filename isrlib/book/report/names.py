@@ -27,10 +27,6 @@ def pretty(key: object) -> str:
 
 
 def colour(method: str) -> str:
-    return (
-        PALETTE[list(METHODS).index(method) % len(PALETTE)]
-        if method in METHODS
-        else "#777777"
-        if method == ORIGINAL
-        else "#000000"
-    )
+    if method in METHODS:
+        return PALETTE[list(METHODS).index(method) % len(PALETTE)]
+    return "#777777" if method == ORIGINAL else "#000000"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from isrlib.book.experiments.reproduces import CLAIMS, EVIDENCE
-from isrlib.book.experiments.settings import RUN, WRITTEN
+from isrlib.book.experiments.settings import PAPER, RUN, WRITTEN
 from isrlib.book.report import paper
 from isrlib.book.report.results import Result, read_result
 from isrlib.files import bundled
@@ -89,7 +89,7 @@ def _cells(name: str, result: Result) -> pd.DataFrame:
         key = paper.published(name.partition("-")[2]).columns.names[-1]
         frame = frame.melt(var_name=key, ignore_index=False).dropna().reset_index()
         frame = frame.rename(columns={"source": "reading", "concepts": "group"})
-    return frame[frame["reading"] != paper.PAPER]
+    return frame[frame["reading"] != PAPER]
 
 
 def evidence(*places: Path) -> tuple[dict[str, pd.DataFrame], str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-PAPER = "paper"
+from isrlib.book.experiments.settings import PAPER
 
 
 def name_of(item: int | str) -> str:
