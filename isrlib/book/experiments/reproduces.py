@@ -1,20 +1,14 @@
-"""The paper's main claims in its own words, each with the rule that judges it.
-
-A rule reads a frame with a `value` for each cell of one of the paper's tables, so the same code judges the printed
-table and ours.
-"""
+"""The paper's main claims in its own words, and their verdicts."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from isrlib.book.experiments import ablation, groups, sweat, three_concept, train_test, weat
-from isrlib.book.experiments.settings import BASELINES, ORIGINAL, PAPER, RUN, WRITTEN, Group, Settings
-from isrlib.methods import label_of
+from isrlib.book.experiments import ablation, groups, reproduces_rules as rules, sweat, three_concept, train_test, weat
+from isrlib.book.experiments.reproduces_rules import COMPARED, Verdict
+from isrlib.book.experiments.settings import PAPER, RUN, WRITTEN, Group, Settings
 
-Verdict = tuple[bool, str]  # whether a claim holds, and the figure that decided it
-COMPARED = [*BASELINES, "sr", "ioscar", "isr"]  # the methods of the paper's Table 4
 EVIDENCE = {  # the result files that each kind of evidence comes from
     "fitted": ("weat-table-01", "weat-table-03"),
     "convergence": ("train_test-table-24", "train_test-table-25", "train_test-table-26"),
@@ -41,111 +35,6 @@ class Claim:
     judge: Callable[[pd.DataFrame], Verdict]
 
 
-def _wide(frame: pd.DataFrame, rows: str | list[str], columns: str = "method") -> pd.DataFrame:
-    return frame.pivot_table("value", rows, columns, sort=False)
-
-
-def _named(scores: pd.Series, method: object, decimals: int = 3) -> str:
-    return f"{'no debiasing' if method == ORIGINAL else label_of(str(method))} {scores[method]:.{decimals}f}"
-
-
-def _removed(frame: pd.DataFrame) -> Verdict:
-    means = _wide(frame, "group").mean()
-    share = 1 - means["isr"] / means[ORIGINAL]
-    return share >= 0.9, f"{share:.0%} removed"
-
-
-def _beats_baselines(frame: pd.DataFrame) -> Verdict:
-    means = _wide(frame, "group").mean()
-    rival = means[BASELINES].idxmin()
-    return means["isr"] < means[rival], f"{_named(means, 'isr')}, {_named(means, rival)}"
-
-
-def _last_dots(frame: pd.DataFrame, method: str) -> pd.Series:
-    return _wide(frame[frame["iteration"] == frame["iteration"].max()], "group")[method]
-
-
-def _orthogonal(frame: pd.DataFrame) -> Verdict:
-    largest = _last_dots(frame, "isr").max()
-    return largest < 0.01, f"dot product at most {largest:.4f}"
-
-
-def _needs_centring(frame: pd.DataFrame) -> Verdict:
-    stuck = _last_dots(frame, "ioscar") >= 0.01
-    return stuck.mean() > 0.5, f"iOSCaR converges on {(~stuck).sum()} of {len(stuck)} pairs"
-
-
-def _among_the_best(frame: pd.DataFrame) -> Verdict:
-    top = _wide(frame, "group")[COMPARED].rank(axis=1)["isr"] <= 3
-    return top.mean() >= 0.5, f"in the top three on {top.sum()} of {len(top)} pairs"
-
-
-def _best_overall(frame: pd.DataFrame) -> Verdict:
-    table = _wide(frame, "group")[COMPARED]
-    means, wins = table.mean(), table.idxmin(axis=1).isin(["isr", "ioscar"])
-    own, rival = means[["isr", "ioscar"]].idxmin(), means[BASELINES].idxmin()
-    figure = f"{_named(means, own)}, {_named(means, rival)}; ISR or iOSCaR wins {wins.sum()} of {len(wins)} pairs"
-    return means[own] < means[rival], figure
-
-
-def _lowest_seat(frame: pd.DataFrame) -> Verdict:
-    table = _wide(frame[(frame["test"] == "average") & (frame["model"] != "GPT-2")], "model")
-    rivals = table[[ORIGINAL, "inlp", "sentence-debias", "ioscar"]].dropna()
-    lowest = table["isr"][rivals.index] < rivals.min(axis=1)
-    figures = [
-        f"{model}: {_named(table.loc[model], 'isr')}, {_named(row, row.idxmin())}" for model, row in rivals.iterrows()
-    ]
-    if not figures:
-        raise KeyError("no model has every method")
-    return lowest.all(), f"lowest on {lowest.sum()} of {len(lowest)} models ({'; '.join(figures)})"
-
-
-def _kept(frame: pd.DataFrame) -> Verdict:
-    table = _wide(frame, "group")
-    share = (table["isr"] / table[ORIGINAL]).min()
-    return share >= 0.95, f"at least {share:.0%} kept"
-
-
-def _three_concepts(frame: pd.DataFrame) -> Verdict:
-    table = _wide(frame, ["score", "of"], "iteration")
-    before, after = table[0], table[5]
-    dot, kept = after["dot product"].max(), (after["SWEAT"] / before["SWEAT"]).min()
-    was, now = before["WEAT"].max(), after["WEAT"].max()
-    figure = f"dot product at most {dot:.4f}, largest WEAT from {was:.2f} to {now:.2f}, at least {kept:.0%} kept"
-    return dot < 0.006 and now <= was / 2 and kept >= 0.95, figure
-
-
-def _interpretable(frame: pd.DataFrame) -> Verdict:
-    worst = three_concept.worst_axes(frame)
-    own, other = (worst[column].unstack("method") for column in ("own axis", "another's axis"))
-    coordinate, direction = own[three_concept.COORDINATE], other[three_concept.DIRECTION]
-    holds = ((own["isr"] >= 0.9) & (own["isr"] > coordinate) & (other["isr"] < direction)).all()
-    return holds, (
-        f"AUC on its own axis at least {own['isr'].min():.2f} (originally {coordinate.min():.2f}), "
-        f"on another's up to {other['isr'].max():.2f} (originally {direction.max():.2f})"
-    )
-
-
-def _more_neutral(frame: pd.DataFrame) -> Verdict:
-    scores = _wide(frame, "score").loc["net neutral"]
-    rival = scores[[ORIGINAL, "lp", "hd", "inlp"]].idxmax()
-    return scores["isr"] > scores[rival], f"{_named(scores, 'isr', 1)}, {_named(scores, rival, 1)}"
-
-
-def _still_infers(frame: pd.DataFrame) -> Verdict:
-    table = _wide(frame, "score").loc[["net entailment", "net contradiction"]]
-    share = (table["isr"] / table[ORIGINAL]).min()
-    return share >= 0.95, f"at least {share:.0%} kept"
-
-
-def _stable(frame: pd.DataFrame) -> Verdict:
-    after = _wide(frame, "words")["isr"].sort_index()
-    long = after.loc[80:120]  # empty for the paper, which gives no values there
-    figure = f"{after[20]:.2f} at 20 words, {after[60]:.2f} at 60"
-    figure += f", {long.min():.2f} to {long.max():.2f} from 80 to 120" if len(long) else ", no values beyond"
-    return after[60] < after[20] and (long.empty or long.max() - long.min() <= 0.05), figure
-
-
 _TRAINED = "on a model already trained, not the paper's training"
 CLAIMS = [
     Claim(
@@ -155,7 +44,7 @@ CLAIMS = [
         rule="Over the pairs of Tables 1 and 3, the mean size of WEAT falls by 90% or more.",
         remark="These are the words that it was fitted on.",
         evidence="fitted",
-        judge=_removed,
+        judge=rules.removed,
     ),
     Claim(
         text="ISR removes more than earlier methods",
@@ -163,7 +52,7 @@ CLAIMS = [
         quotation="ISR significantly improves the amount of debiasing compared to all previous methods",
         rule="That mean is lower for ISR than for each of LP, HD, INLP and OSCaR.",
         evidence="fitted",
-        judge=_beats_baselines,
+        judge=rules.beats_baselines,
     ),
     Claim(
         text="The concepts become orthogonal",
@@ -171,7 +60,7 @@ CLAIMS = [
         quotation="It converges so the inherently represented subspaces are orthogonal",
         rule="On every pair of Tables 24 to 26, ISR's last dot product is under 0.01.",
         evidence="convergence",
-        judge=_orthogonal,
+        judge=rules.orthogonal,
     ),
     Claim(
         text="Uncentred OSCaR does not converge",
@@ -180,7 +69,7 @@ CLAIMS = [
         rule="On most of those pairs, iOSCaR's last dot product is 0.01 or more.",
         remark="As run, iOSCaR also has another knot than ISR. The chapter on which choices matter separates the two.",
         evidence="convergence",
-        judge=_needs_centring,
+        judge=rules.needs_centring,
     ),
     Claim(
         text="ISR is among the best on held-out words",
@@ -190,7 +79,7 @@ CLAIMS = [
         remark='"Consistently" says more than the printed table, where that is so on 4 of 8 pairs, and ISR is sixth '
         "on 3. The paper names gendered names as an exception, and they are in 2 of those 3.",
         evidence="held out",
-        judge=_among_the_best,
+        judge=rules.among_the_best,
     ),
     Claim(
         text="ISR or iOSCaR is best overall on held-out words",
@@ -200,7 +89,7 @@ CLAIMS = [
         remark='Section 3.2 adds that iOSCaR is best "in almost all situations where ISR is not". The printed table '
         "does not bear that out: ISR wins 1 of the 8 pairs, and iOSCaR 2 of the other 7.",
         evidence="held out",
-        judge=_best_overall,
+        judge=rules.best_overall,
     ),
     Claim(
         text="ISR has the lowest SEAT",
@@ -212,7 +101,7 @@ CLAIMS = [
         "its fitting sentences, so ours are a reconstruction.",
         ours="fitting sentences reconstructed",
         evidence="sentences",
-        judge=_lowest_seat,
+        judge=rules.lowest_seat,
     ),
     Claim(
         text="Information is kept",
@@ -220,7 +109,7 @@ CLAIMS = [
         quotation="almost no decrease in the SWEAT score",
         rule="On each pair of Table 7, SWEAT keeps 95% or more of its value after ISR.",
         evidence="kept",
-        judge=_kept,
+        judge=rules.kept,
     ),
     Claim(
         text="It works on three concepts",
@@ -230,7 +119,7 @@ CLAIMS = [
         "keeps 95% or more of its SWEAT.",
         remark="These are fitted words. In the paper's harder experiment, Table 18, gender keeps 62% of its SWEAT.",
         evidence="three concepts",
-        judge=_three_concepts,
+        judge=rules.three_concepts,
     ),
     Claim(
         text="Coordinates become interpretable",
@@ -241,7 +130,7 @@ CLAIMS = [
         "than along the original directions.",
         remark="The paper prints no measurement of this, so the experiment is ours.",
         evidence="axes",
-        judge=_interpretable,
+        judge=rules.interpretable,
     ),
     Claim(
         text="Inference is more neutral than with projections",
@@ -253,7 +142,7 @@ CLAIMS = [
         "already trained, which is a different experiment and can neither confirm nor refute the paper's.",
         ours=_TRAINED,
         evidence="neutrality",
-        judge=_more_neutral,
+        judge=rules.more_neutral,
     ),
     Claim(
         text="Inference keeps gender information",
@@ -263,7 +152,7 @@ CLAIMS = [
         remark="This too is on a model that is already trained, and the sentence pairs are a reconstruction.",
         ours=_TRAINED,
         evidence="retention",
-        judge=_still_infers,
+        judge=rules.still_infers,
     ),
     Claim(
         text="The gain from longer lists ends by 80 words",
@@ -276,7 +165,7 @@ CLAIMS = [
         "held-out words over Table 4's pairs.",
         ours="held-out words",
         evidence="list size",
-        judge=_stable,
+        judge=rules.stable,
     ),
 ]
 

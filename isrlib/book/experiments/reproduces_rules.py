@@ -1,0 +1,121 @@
+"""The rule that judges each of the paper's claims.
+
+A rule reads a frame with a `value` for each cell of one of the paper's tables, so the same code judges the printed
+table and ours.
+"""
+
+import pandas as pd
+
+from isrlib.book.experiments import three_concept
+from isrlib.book.experiments.settings import BASELINES, ORIGINAL
+from isrlib.methods import label_of
+
+Verdict = tuple[bool, str]  # whether a claim holds, and the figure that decided it
+
+
+COMPARED = [*BASELINES, "sr", "ioscar", "isr"]  # the methods of the paper's Table 4
+
+
+def _wide(frame: pd.DataFrame, rows: str | list[str], columns: str = "method") -> pd.DataFrame:
+    return frame.pivot_table("value", rows, columns, sort=False)
+
+
+def _named(scores: pd.Series, method: object, decimals: int = 3) -> str:
+    return f"{'no debiasing' if method == ORIGINAL else label_of(str(method))} {scores[method]:.{decimals}f}"
+
+
+def removed(frame: pd.DataFrame) -> Verdict:
+    means = _wide(frame, "group").mean()
+    share = 1 - means["isr"] / means[ORIGINAL]
+    return share >= 0.9, f"{share:.0%} removed"
+
+
+def beats_baselines(frame: pd.DataFrame) -> Verdict:
+    means = _wide(frame, "group").mean()
+    rival = means[BASELINES].idxmin()
+    return means["isr"] < means[rival], f"{_named(means, 'isr')}, {_named(means, rival)}"
+
+
+def _last_dots(frame: pd.DataFrame, method: str) -> pd.Series:
+    return _wide(frame[frame["iteration"] == frame["iteration"].max()], "group")[method]
+
+
+def orthogonal(frame: pd.DataFrame) -> Verdict:
+    largest = _last_dots(frame, "isr").max()
+    return largest < 0.01, f"dot product at most {largest:.4f}"
+
+
+def needs_centring(frame: pd.DataFrame) -> Verdict:
+    stuck = _last_dots(frame, "ioscar") >= 0.01
+    return stuck.mean() > 0.5, f"iOSCaR converges on {(~stuck).sum()} of {len(stuck)} pairs"
+
+
+def among_the_best(frame: pd.DataFrame) -> Verdict:
+    top = _wide(frame, "group")[COMPARED].rank(axis=1)["isr"] <= 3
+    return top.mean() >= 0.5, f"in the top three on {top.sum()} of {len(top)} pairs"
+
+
+def best_overall(frame: pd.DataFrame) -> Verdict:
+    table = _wide(frame, "group")[COMPARED]
+    means, wins = table.mean(), table.idxmin(axis=1).isin(["isr", "ioscar"])
+    own, rival = means[["isr", "ioscar"]].idxmin(), means[BASELINES].idxmin()
+    figure = f"{_named(means, own)}, {_named(means, rival)}; ISR or iOSCaR wins {wins.sum()} of {len(wins)} pairs"
+    return means[own] < means[rival], figure
+
+
+def lowest_seat(frame: pd.DataFrame) -> Verdict:
+    table = _wide(frame[(frame["test"] == "average") & (frame["model"] != "GPT-2")], "model")
+    rivals = table[[ORIGINAL, "inlp", "sentence-debias", "ioscar"]].dropna()
+    lowest = table["isr"][rivals.index] < rivals.min(axis=1)
+    figures = [
+        f"{model}: {_named(table.loc[model], 'isr')}, {_named(row, row.idxmin())}" for model, row in rivals.iterrows()
+    ]
+    if not figures:
+        raise KeyError("no model has every method")
+    return lowest.all(), f"lowest on {lowest.sum()} of {len(lowest)} models ({'; '.join(figures)})"
+
+
+def kept(frame: pd.DataFrame) -> Verdict:
+    table = _wide(frame, "group")
+    share = (table["isr"] / table[ORIGINAL]).min()
+    return share >= 0.95, f"at least {share:.0%} kept"
+
+
+def three_concepts(frame: pd.DataFrame) -> Verdict:
+    table = _wide(frame, ["score", "of"], "iteration")
+    before, after = table[0], table[5]
+    dot, kept = after["dot product"].max(), (after["SWEAT"] / before["SWEAT"]).min()
+    was, now = before["WEAT"].max(), after["WEAT"].max()
+    figure = f"dot product at most {dot:.4f}, largest WEAT from {was:.2f} to {now:.2f}, at least {kept:.0%} kept"
+    return dot < 0.006 and now <= was / 2 and kept >= 0.95, figure
+
+
+def interpretable(frame: pd.DataFrame) -> Verdict:
+    worst = three_concept.worst_axes(frame)
+    own, other = (worst[column].unstack("method") for column in ("own axis", "another's axis"))
+    coordinate, direction = own[three_concept.COORDINATE], other[three_concept.DIRECTION]
+    holds = ((own["isr"] >= 0.9) & (own["isr"] > coordinate) & (other["isr"] < direction)).all()
+    return holds, (
+        f"AUC on its own axis at least {own['isr'].min():.2f} (originally {coordinate.min():.2f}), "
+        f"on another's up to {other['isr'].max():.2f} (originally {direction.max():.2f})"
+    )
+
+
+def more_neutral(frame: pd.DataFrame) -> Verdict:
+    scores = _wide(frame, "score").loc["net neutral"]
+    rival = scores[[ORIGINAL, "lp", "hd", "inlp"]].idxmax()
+    return scores["isr"] > scores[rival], f"{_named(scores, 'isr', 1)}, {_named(scores, rival, 1)}"
+
+
+def still_infers(frame: pd.DataFrame) -> Verdict:
+    table = _wide(frame, "score").loc[["net entailment", "net contradiction"]]
+    share = (table["isr"] / table[ORIGINAL]).min()
+    return share >= 0.95, f"at least {share:.0%} kept"
+
+
+def stable(frame: pd.DataFrame) -> Verdict:
+    after = _wide(frame, "words")["isr"].sort_index()
+    long = after.loc[80:120]  # empty for the paper, which gives no values there
+    figure = f"{after[20]:.2f} at 20 words, {after[60]:.2f} at 60"
+    figure += f", {long.min():.2f} to {long.max():.2f} from 80 to 120" if len(long) else ", no values beyond"
+    return after[60] < after[20] and (long.empty or long.max() - long.min() <= 0.05), figure
