@@ -8,12 +8,13 @@ import numpy as np
 
 from isrlib.api import fit_labels
 from isrlib.audit import verdict
-from isrlib.audit.result import COST, FOUND, NEXT, WORKED, Audit, headline, label, too_little
+from isrlib.audit.result import Audit, headline, label, too_little
+from isrlib.audit.search_findings import findings
 from isrlib.audit.tables import FOLDS, checked_rows, column_name, one_each
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError, listing, quietly, shown, whole_number
+from isrlib.errors import IsrError, listing, quietly, whole_number
 from isrlib.methods.fitting import OrdinaryRows
 from isrlib.metrics.weat import draws
 
@@ -126,7 +127,7 @@ def search(
         after=judged.figures("after") | now,
         details={"change_interval": judged.change_interval, "method": transform.method, "documents_too": documents_too}
         | {"corpus_shares": _shares(g, names), "documents": len(docs), "queries": len(asked), "seed": seed},
-        findings=_findings(judged, was, now, _shares(g, names), label(method), documents_too),
+        findings=findings(judged, was, now, _shares(g, names), label(method), documents_too),
         transform=transform,
     )
 
@@ -201,59 +202,3 @@ def _figures(
         figures["ndcg"] = float(ndcg_score(corpus.relevant, scores[0], k=TOP))
     figures["overlap"] = float((top[0][:, :, None] == _top(old)[:, None]).any(axis=2).mean())
     return gaps, figures
-
-
-def _findings(
-    judged: verdict.Judgement,
-    was: dict[str, Any],
-    now: dict[str, Any],
-    corpus: dict[str, float],
-    method: str,
-    both: bool,
-) -> dict[str, str]:
-    def told(shares: dict[str, float]) -> str:
-        return ", ".join(f"{shown(name)} {share:.0%}" for name, share in shares.items())
-
-    if was["score_gap"] is None:
-        found = (
-            "The gap is how far a query's top ten strays from that. It mixes the model's bias with the "
-            "documents': if most nurses in them are women, a fair search for a nurse finds mostly women."
-        )
-    else:
-        found = "The score gap is how differently a query scores two texts that differ only in their group."
-    if sum(corpus.values()) < 0.995:
-        found = f"The other documents are in no group. {found}"
-    cost = [f"{now['overlap']:.0%} of the top ten results stay the same."]
-    if was["ndcg"] is not None:
-        cost.append(
-            f"Quality (nDCG, where 1 puts the relevant documents first) goes from {was['ndcg']:.3f} to"
-            f" {now['ndcg']:.3f}."
-        )
-    cost.append(
-        "Whether queries that ask for a group still get it was not tested, as there were none."
-        if was["explicit"] is None
-        else (
-            f"Queries that ask for a group get it {was['explicit']:.0%} of the time before, and {now['explicit']:.0%}"
-            " after."
-        )
-    )
-    helped = judged.verdict in (verdict.REDUCED, verdict.REMOVED)
-    left = (
-        f"{max(judged.after, 0) / judged.before:.0%} of the gap is left" if helped else verdict.MEANINGS[judged.verdict]
-    )
-    advice = "Do not deploy this transform, as it brings no clear gain."
-    if helped and was["explicit"] is not None and now["explicit"] < was["explicit"] - 0.05:
-        advice = "Users who ask for a group would be served worse. Deploy this only if that is acceptable."
-    elif helped:
-        advice = "Save the transform, and apply it to each query" + (
-            " and document." if both else ". The index stays as it is."
-        )
-    return {
-        FOUND: f"The top ten results are {told(was['shares'])}, while all the documents are {told(corpus)}. {found}",
-        WORKED: (
-            f"With {method} on the queries{' and documents' * both}, {left}. The top ten are then"
-            f" {told(now['shares'])}."
-        ),
-        COST: " ".join(cost),
-        NEXT: advice,
-    }
