@@ -75,30 +75,13 @@ def search(
     'removed'
     """
     whole_number("seed", seed, 0)
-    docs, asked, name = (
-        checked_rows(documents, "documents"),
-        checked_rows(queries, "queries"),
-        column_name(groups, "the groups"),
-    )
-    whole_number("The number of queries times that of documents", len(asked) * len(docs), 1, MOST_SCORES)
+    docs, asked = checked_rows(documents, "documents"), checked_rows(queries, "queries")
+    name = column_name(groups, "the groups")
     g, names = one_each(groups, name, len(docs))
     explicit = {key: checked_rows(rows, f"asking[{key!r}]") for key, rows in (asking or {}).items()}
-    if asked.shape[1] != docs.shape[1]:
-        raise IsrError(
-            f"The queries have {asked.shape[1]} dimensions, and the documents {docs.shape[1]}. Use one model."
-        )
-    if wrong := [key for key, rows in explicit.items() if key not in names or rows.shape != asked.shape]:
-        raise IsrError(f"asking needs one row for each query under a group's name, and {listing(wrong)} is not so.")
-    if relevant is not None and np.shape(relevant := np.asarray(relevant, bool)) != (len(asked), len(docs)):
-        raise IsrError("relevant needs a row for each query and a column for each document.")
-    few = [
-        f"{value} has {count}" for value, count in zip(names, np.bincount(g[g >= 0]), strict=True) if count < 2 * FOLDS
-    ]
-    if few or len(asked) < FEWEST_QUERIES:
-        cause = (
-            f"Each group of {name} needs {2 * FOLDS} documents, but {listing(few)}. Add some, or leave that group out."
-        )
-        cause = cause if few else f"There are {len(asked)} queries, and a check needs {FEWEST_QUERIES}. Add some."
+    relevant = None if relevant is None else np.asarray(relevant, bool)
+    _check_shapes(docs, asked, explicit, relevant, names)
+    if cause := _too_few(len(asked), g, names, name):
         return Audit(verdict=verdict.TOO_LITTLE, headline=too_little(cause))
     levels = None if within is None else one_each(within, column_name(within, "within"), len(docs))[0]
     labels = np.asarray(groups, dtype=object)
@@ -130,6 +113,30 @@ def search(
         findings=findings(judged, was, now, _shares(g, names), label(method), documents_too),
         transform=transform,
     )
+
+
+def _check_shapes(
+    docs: Floats, asked: Floats, explicit: Mapping[Any, Floats], relevant: np.ndarray | None, names: list[Any]
+) -> None:
+    whole_number("The number of queries times that of documents", len(asked) * len(docs), 1, MOST_SCORES)
+    if asked.shape[1] != docs.shape[1]:
+        raise IsrError(
+            f"The queries have {asked.shape[1]} dimensions, and the documents {docs.shape[1]}. Use one model."
+        )
+    if wrong := [key for key, rows in explicit.items() if key not in names or rows.shape != asked.shape]:
+        raise IsrError(f"asking needs one row for each query under a group's name, and {listing(wrong)} is not so.")
+    if relevant is not None and relevant.shape != (len(asked), len(docs)):
+        raise IsrError("relevant needs a row for each query and a column for each document.")
+
+
+def _too_few(queries: int, groups: np.ndarray, names: list[Any], column: str) -> str:
+    """Why nothing can be held out, if that is so."""
+    counts, least = zip(names, np.bincount(groups[groups >= 0]), strict=True), 2 * FOLDS
+    if few := [f"{name} has {count}" for name, count in counts if count < least]:
+        return f"Each group of {column} needs {least} documents, but {listing(few)}. Add some, or leave that group out."
+    if queries < FEWEST_QUERIES:
+        return f"There are {queries} queries, and a check needs {FEWEST_QUERIES}. Add some."
+    return ""
 
 
 def _folds(groups: np.ndarray, levels: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:

@@ -99,24 +99,10 @@ def audit_rows(
     if single := [probe.name for probe in probed if len(probe.sides) < 2]:
         raise IsrError(f"A probe needs two opposite lists, and {single[0]} has one.")
     judged, trials = check(group, lambda train: fit(train[: len(concepts)]), seed)
-    before, after = (
-        {"score": None, "interval": None} | (judged.figures(when) if judged else {}) for when in ("before", "after")
-    )
-    moved, leans = applied(transform, group), _leans(vectors, group, transform)
-    for when, figures, whole, lean in zip(("before", "after"), (before, after), (group, moved), leans, strict=True):
-        kept = [sweat(getattr(trial, when)[0].sides[:2], repeats=2).mean() for trial in trials]
-        figures["fitted"] = word_scores.widest(whole) if min(len(c.sides) for c in group[:2]) > 1 else None
-        figures |= {"sweat": float(np.mean(kept)) if kept else None, "lean": lean}
-    two_sided = [at for at in range(2, len(group)) if trials and len(group[at].sides) > 1]
-    effects = {
-        group[at].name: word_scores.judged(word_scores.sampled(group, seed), trials, at, seed) for at in two_sided
-    }
-    for probe in probed if len(group[0].sides) > 1 else ():
-        pair = word_scores.sampled([group[0], probe], seed)
-        if probe.name != group[1].name:
-            effects[probe.name] = word_scores.judged(
-                pair, [Trial(before=pair, after=applied(transform, pair))], 1, seed
-            )
+    leans = _leans(vectors, group, transform)
+    before = _figures("before", judged, trials, group) | {"lean": leans[0]}
+    after = _figures("after", judged, trials, applied(transform, group)) | {"lean": leans[1]}
+    effects = _side_effects(group, trials, probed, transform, seed)
     details = {
         "change_interval": judged and judged.change_interval,
         "side_effects": [{"concept": name, **vars(effect)} for name, effect in effects.items()],
@@ -156,6 +142,32 @@ def one_line(group: Group, judged: Judgement | None) -> str:
     return headline(judged, f"On held-out words, {score}")
 
 
+def _figures(when: str, judged: Judgement | None, trials: Sequence[Trial], whole: Group) -> dict[str, Any]:
+    """The held-out score and SWEAT `before` or `after`, and the score of the `whole` lists at that time."""
+    kept = [sweat(getattr(trial, when)[0].sides[:2], repeats=2).mean() for trial in trials]
+    return (judged.figures(when) if judged else {"score": None, "interval": None}) | {
+        "fitted": word_scores.widest(whole) if min(len(concept.sides) for concept in whole[:2]) > 1 else None,
+        "sweat": float(np.mean(kept)) if kept else None,
+    }
+
+
+def _side_effects(
+    group: Group, trials: Sequence[Trial], probes: Group, transform: Transform, seed: int
+) -> dict[str, Judgement]:
+    """The first concept against each further fitted one, on held-out words, and then against each probe."""
+    effects = {
+        group[at].name: word_scores.judged(word_scores.sampled(group, seed), trials, at, seed)
+        for at in range(2, len(group))
+        if trials and len(group[at].sides) > 1
+    }
+    for probe in probes:
+        if len(group[0].sides) > 1 and probe.name != group[1].name:
+            pair = word_scores.sampled([group[0], probe], seed)
+            whole = Trial(before=pair, after=applied(transform, pair))
+            effects[probe.name] = word_scores.judged(pair, [whole], 1, seed)
+    return effects
+
+
 def _too_short(group: Group) -> str:
     for at, concept in enumerate(group):
         if at < 2 and len(concept.sides) == 1:
@@ -173,15 +185,9 @@ def _bundled_probes(vectors: Vectors, fitted: Sequence[Concept]) -> list[Concept
     for probe in bundled:
         own = set(map(loose, probe.words))
         same = any(2 * len(own & words) > min(len(own), len(words)) for words in taken)
-        if (
-            probe.second
-            and not same
-            and all(np.mean([word in present for word in side]) >= 0.8 for side in probe.sides)
-        ):
-            with (
-                quietly(),
-                suppress(IsrError),
-            ):  # nobody asked for it
+        known = all(np.mean([word in present for word in side]) >= 0.8 for side in probe.sides)
+        if probe.second and known and not same:
+            with quietly(), suppress(IsrError):  # nobody asked for it
                 probes.append(find(vectors, probe, ["."]).lists)
     return probes
 

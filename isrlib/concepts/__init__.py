@@ -2,7 +2,6 @@
 
 import os
 import tomllib
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,7 +11,7 @@ from isrlib.concepts.concept import Concept
 from isrlib.concepts.list_files import read_columns, read_list
 from isrlib.concepts.list_layouts import Columns
 from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.errors import IsrError, IsrWarning, listing, quietly, unknown, warn
+from isrlib.errors import IsrError, listing, quietly, unknown, warn
 from isrlib.files import PathLike, bundled
 
 __all__ = ["Concept", "bundled_index", "concept_files", "edited", "load_concept"]

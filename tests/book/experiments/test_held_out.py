@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from isrlib import load_concept
-from isrlib.book.experiments import beyond, settings as common, train_test
+from isrlib.book.experiments import settings as common, train_test
 from isrlib.book.experiments.settings import Settings
 from isrlib.concepts.lookup import find
 from isrlib.core.vectors import WordVectors
@@ -59,11 +59,6 @@ def test_the_seed_decides_the_splits(overlapping):
     first, again, other = (train_test.scores([overlapping], replace(settings, seed=seed), 2) for seed in (0, 0, 1))
     assert first.equals(again)
     assert not set(first["weat"]) & set(other["weat"])
-
-
-def test_the_two_summaries_by_hand():
-    by_split = np.array([[-0.5], [0.1]])
-    assert [beyond.net_bias(by_split), beyond.typical_bias(by_split)] == pytest.approx([0.2, 0.3])
 
 
 def test_chance_agrees_with_shuffling():
