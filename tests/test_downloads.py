@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -77,3 +78,9 @@ def test_auto_falls_back_aloud_and_a_name_never_does(server):
         assert resolve("auto") == named.MINILM
     with pytest.raises(UnavailableError, match="glove-6b-300d"):
         load_embedding("glove-6b-300d")
+
+
+def test_chapters_that_start_together_download_glove_once(server):
+    with ThreadPoolExecutor(4) as pool:
+        loaded = list(pool.map(load_embedding, ["glove-6b-300d"] * 4))
+    assert [each["she"].tolist() for each in loaded] == [[3, 4]] * 4 and server.requests == 1

@@ -99,12 +99,17 @@ def encoded(model: str, limit: int | None, words: Sequence[str]) -> WordVectors:
 def _cached(name: str, build: Callable[[], WordVectors]) -> tuple[Path, Path]:
     """The files of a matrix and its words, built once. The words are written last, so they mark a whole entry."""
     matrix, index = (Path(cache_dir("embeddings"), name + suffix) for suffix in (".npy", ".json"))
-    if not (matrix.exists() and index.exists()):
-        rows = build()
-        with atomic(matrix) as partial, partial.open("wb") as stream:
-            np.save(stream, rows.vectors)
-        aliases = {word: row for word, row in rows.key_to_index.items() if rows.index_to_key[row] != word}
-        write_text(index, json.dumps([rows.index_to_key, aliases]))
+    if matrix.exists() and index.exists():
+        return matrix, index
+    from filelock import FileLock
+
+    with FileLock(f"{index}.lock"):  # chapters run side by side, and only one should download
+        if not (matrix.exists() and index.exists()):
+            rows = build()
+            with atomic(matrix) as partial, partial.open("wb") as stream:
+                np.save(stream, rows.vectors)
+            aliases = {word: row for word, row in rows.key_to_index.items() if rows.index_to_key[row] != word}
+            write_text(index, json.dumps([rows.index_to_key, aliases]))
     return matrix, index
 
 
