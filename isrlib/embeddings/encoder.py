@@ -5,7 +5,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -74,33 +74,47 @@ class Encoder:
                 "vectors that it serves, put st: before its name."
             )
         role = role if facts["roles"] else None
-        ids = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
-        file = cache_dir("encoded") / f"{self.key}{role or ''}.sqlite"
-        try:
-            with closing(sqlite3.connect(file, timeout=120)) as cache:
-                cache.execute("CREATE TABLE IF NOT EXISTS rows (id BLOB PRIMARY KEY, vector BLOB)")
-                query = "SELECT vector FROM rows WHERE id = ?"
-                done = {text: hit[0] for text, id_ in ids.items() for hit in cache.execute(query, (id_,))}
-                for batch, rows in self._batches([text for text in ids if text not in done], role):
-                    done |= {text: row.tobytes() for text, row in zip(batch, rows, strict=True)}
-                    with cache:
-                        entries = [(ids[text], done[text]) for text in batch]
-                        cache.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", entries)
-        except sqlite3.Error as error:
-            raise IsrError(f"The cache {file} cannot be used ({error}). Delete it, or set ISRLIB_CACHE.") from error
+        ids = {text: _id(text) for text in texts}
+        with self._cache(role) as cache:
+            query = "SELECT vector FROM rows WHERE id = ?"
+            done = {text: hit[0] for text, id_ in ids.items() for hit in cache.execute(query, (id_,))}
+            for batch, rows in self._batches([text for text in ids if text not in done], role):
+                done |= {text: row.tobytes() for text, row in zip(batch, rows, strict=True)}
+                with cache:
+                    entries = [(ids[text], done[text]) for text in batch]
+                    cache.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", entries)
         return np.array([np.frombuffer(done[text], np.float32) for text in texts])
 
     def encode_words(self, words: Sequence[str], listed: Sequence[str]) -> Floats:
         """Each word on its own, as it stands in mid-sentence. Those `listed` that the model cannot spell are named."""
-
-        def unknown() -> list[str]:
-            pieces = self.tokenizer([" " + word for word in listed], add_special_tokens=False)["input_ids"]
-            return [word for word, ids in zip(listed, pieces, strict=True) if self.tokenizer.unk_token_id in ids]
-
-        rows = self.encode([" " * self._facts["spaced"] + word for word in words])
-        if listed and (lost := remember(("unknown", self.key, fingerprint(listed)), unknown)):
+        rows, unknown = self.encode([" " * self._facts["spaced"] + word for word in words]), self._unknown(words)
+        if lost := [word for word in listed if word in unknown]:
             warn(f"{Path(self.name).name} reads all or part of {listing(lost)} as its unknown token.")
         return rows
+
+    def _unknown(self, words: Sequence[str]) -> set[str]:
+        """Cached word by word, so that any list of words met before needs no model, which takes seconds to import."""
+        with self._cache() as cache:
+            known = dict(cache.execute("SELECT id, unknown FROM words"))
+            if new := [word for word in words if _id(word) not in known]:
+                pieces = self.tokenizer([" " + word for word in new], add_special_tokens=False)["input_ids"]
+                unknown = self.tokenizer.unk_token_id
+                found = {_id(word): unknown in ids for word, ids in zip(new, pieces, strict=True)}
+                with cache:
+                    cache.executemany("INSERT OR REPLACE INTO words VALUES (?, ?)", found.items())
+                known |= found
+        return {word for word in words if known[_id(word)]}
+
+    @contextmanager
+    def _cache(self, role: str | None = None) -> Iterator[sqlite3.Connection]:
+        file = cache_dir("encoded") / f"{self.key}{role or ''}.sqlite"
+        try:
+            with closing(sqlite3.connect(file, timeout=120)) as cache:
+                cache.execute("CREATE TABLE IF NOT EXISTS rows (id BLOB PRIMARY KEY, vector BLOB)")
+                cache.execute("CREATE TABLE IF NOT EXISTS words (id BLOB PRIMARY KEY, unknown INTEGER)")
+                yield cache
+        except sqlite3.Error as error:
+            raise IsrError(f"The cache {file} cannot be used ({error}). Delete it, or set ISRLIB_CACHE.") from error
 
     @cached_property
     def _facts(self) -> dict[str, Any]:
@@ -171,3 +185,7 @@ class Encoder:
             return sentence_transformer(self)
         model = pretrained("AutoModel", self)
         return (model.get_encoder() if hasattr(model, "decoder") else model).to(device()).eval()
+
+
+def _id(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="replace")).digest()

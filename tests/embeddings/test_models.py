@@ -49,6 +49,12 @@ def test_st_gives_what_sentence_transformers_serves_and_hf_says_that_it_does_not
             isrlib.load_embedding(f"st:{served}", words=["he", "zebra"])
 
 
+def test_another_list_of_words_met_before_loads_no_model(served, monkeypatch):
+    isrlib.load_embedding(f"st:{served}", words=["he", "she", "pilot"])
+    monkeypatch.setattr("isrlib.embeddings.encoder.sentence_transformer", lambda _: pytest.fail("it was loaded"))
+    assert isrlib.load_embedding(f"st:{served}", words=["pilot", "he"]).index_to_key == ["pilot", "he"]
+
+
 @pytest.mark.parametrize("kind", ["st:", "hf:"])
 def test_a_model_with_weights_missing_is_refused(kind, served, tmp_path):
     folder = shutil.copytree(served, tmp_path / "model")

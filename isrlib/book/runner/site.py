@@ -16,15 +16,8 @@ from isrlib.errors import IsrError, require
 from isrlib.files import bundled
 
 LAST = "reproduces"  # it reads the others' results
-SLOW = (
-    "seat",
-    "inference",
-    "classifier",
-    "beyond",
-    "downstream",
-    "tagging",
-    "limits",
-)  # started first, so that no core waits at the end
+# These start first, so that no core waits at the end. `beyond` also encodes the words that the quick ones need.
+SLOW = ("beyond", "tagging", "inference", "seat", "classifier", "sweep", "downstream", "ablation", "search")
 MARK = ".isrlib-book"
 
 
