@@ -1,15 +1,21 @@
 """The look that all figures share."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
+from matplotlib.transforms import Bbox
 
 WIDTH = 3.6  # inches: at a phone's width, a panel's labels are then about 12 pixels high
+
+_WAYS = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)])  # where a label may stand
+_LINE = {"arrowstyle": "-", "color": "0.45", "linewidth": 0.6, "shrinkA": 0, "shrinkB": 2.5}
 
 sns.set_theme(style="ticks", font="DejaVu Sans", font_scale=0.85)
 # No mathtext, so that a word such as $x$ stays a word.
@@ -38,28 +44,41 @@ def finished(axes: Sequence[Any], columns: int = 2) -> list[Figure]:
     return [axis.figure for axis in axes]
 
 
-def spread_labels(axis: Any, points: Any, texts: Any, size: float = 8.5) -> None:
-    """Label points, each on the first side where it covers no other label. Those with no room stay bare."""
+def spread_labels(axis: Any, points: Any, texts: Any, size: float = 8.5, avoid: Any = ()) -> None:
+    """Label points, covering no other label, none of them, and none of the points to `avoid`.
+
+    A label that could be another point's gets a line. Points that coincide share a label, and one with no room for a
+    label stays bare.
+    """
     axis.figure.draw_without_rendering()
-    taken: list[Any] = []
-    halo = [withStroke(linewidth=1.5, foreground="white")]
-    sides = [(4, 2, "left", "bottom"), (4, -2, "left", "top"), (-4, 2, "right", "bottom"), (-4, -2, "right", "top")]
-    sides += [(x * 2, y * 6, h, v) for x, y, h, v in sides]
-    for point, text in zip(points, texts, strict=True):
-        for x, y, horizontal, vertical in sides:
-            note = axis.annotate(
-                text,
-                point,
-                (x, y),
-                textcoords="offset points",
-                ha=horizontal,
-                va=vertical,
-                fontsize=size,
-                in_layout=False,
-                path_effects=halo,
-            )
-            extent = note.get_window_extent()
-            if not extent.count_overlaps(taken) and 0 < extent.x0 and extent.x1 < axis.bbox.x1 + 8:
-                taken.append(extent)
+    scale, texts = axis.figure.dpi / 72, list(texts)  # dots to a point
+    places = axis.transData.transform(np.reshape([*points, *avoid], (-1, 2)))
+    taken = [Bbox([place - 3 * scale, place + 3 * scale]) for place in places]
+    apart = np.linalg.norm(places[: len(texts), None] - places, axis=2) / scale
+    named_with = [int(np.argmax(row < 2.5)) for row in apart]
+    for at in dict.fromkeys(named_with):
+        text = fill(", ".join(text for text, first in zip(texts, named_with, strict=True) if first == at), 22)
+        sample, others = axis.text(0, 0, text, fontsize=size), apart[at] >= 2.5
+        half = sample.get_window_extent().size / 2
+        sample.remove()
+        for reach, way in product((12, 24, 36, 50) if (apart[at, others] < 14).any() else (4, 12, 24, 36), _WAYS):
+            corner = places[at] + way * reach * scale / np.linalg.norm(way)
+            middle = corner + way * half
+            box, line = Bbox([middle - half, middle + half]), np.linspace(places[at], corner, 12)[1:]
+            inside = all(axis.bbox.padded(2).contains(*end) for end in box.get_points())
+            crosses = (np.linalg.norm(line[:, None] - places[others], axis=2) < 3 * scale).any()
+            if inside and not crosses and not box.count_overlaps(taken):
+                axis.annotate(
+                    text,
+                    points[at],
+                    (middle - places[at]) / scale,
+                    textcoords="offset points",
+                    ha="center",
+                    va="center",
+                    fontsize=size,
+                    in_layout=False,
+                    path_effects=[withStroke(linewidth=1.5, foreground="white")],
+                    arrowprops=_LINE | {"relpos": (1 - way) / 2} if reach > 4 else None,
+                )
+                taken.append(box.padded(scale))
                 break
-            note.remove()

@@ -16,7 +16,7 @@ Keys = str | list[str]
 _STYLES: dict[str, dict[str, Any]] = {
     WRITTEN: {"linestyle": "-"},
     RUN: {"linestyle": "--"},
-    PAPER: {"linestyle": "", "marker": "o", "markersize": 3.5},
+    PAPER: {"linestyle": "", "marker": "o", "markersize": 4, "markeredgewidth": 0},
 }
 
 

@@ -92,7 +92,9 @@ def planes(
             for points, names in zip(frame["points"], words, strict=False)
             for pair in list(zip(points, names, strict=True))[:5]
         ]
-        spread_labels(axis, [point for point, _ in pairs], [word for _, word in pairs])
+        spread_labels(
+            axis, [point for point, _ in pairs], [word for _, word in pairs], avoid=np.vstack(frame["points"])
+        )
     return figures
 
 

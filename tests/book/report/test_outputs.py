@@ -2,6 +2,7 @@ import re
 
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
 from isrlib import IsrError
 from isrlib.book.report import charts, findings, html, overview, paper
@@ -81,3 +82,20 @@ def test_missing_data_gives_a_box_unless_strict(tmp_path, monkeypatch):
     monkeypatch.setenv("ISRLIB_STRICT", "1")
     with pytest.raises(UnavailableError), page.if_available():
         raise UnavailableError("sembias is missing")
+
+
+def test_crowded_points_are_each_named_and_no_label_covers_another():
+    frame = pd.DataFrame(
+        {"method": ["lp", "hd", "sr", "isr", "ioscar"], "x": [0, 0.93, 0.96, 1, 1], "y": [0, 1, 1, 1, 1], "panel": ""}
+    )
+    (figure,) = charts.scatter(frame, "panel", "x", "y", "", "")
+    figure.draw_without_rendering()
+    notes = {note.get_text(): note for note in figure.axes[0].texts}
+    assert {text: (note.xy[0], bool(note.arrow_patch)) for text, note in notes.items()} == {
+        "LP": (0, False),
+        "HD": (0.93, True),
+        "SR": (0.96, True),
+        "ISR, iOSCaR": (1, True),
+    }
+    boxes = [Text.get_window_extent(note) for note in notes.values()]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 4
