@@ -18,7 +18,7 @@ from isrlib.files import bundled
 from tests.helpers import steady_numbers
 
 RESULTS = bundled("book") / "results"
-PAPERS = "method weat train_test seat sweat three_concept downstream inference tagging ablation".split()
+PAPERS = "method weat train_test seat sweat three_concept downstream inference tagging ablation reproduces".split()
 PUBLIC = {
     "isrlib": isrlib.__all__,
     "isrlib.book": book.__all__,

@@ -112,30 +112,37 @@ def origins(*places: Path) -> pd.DataFrame:
 def rules() -> pd.DataFrame:
     """Each claim in the paper's words, and its rule."""
     rows = {
-        claim.text: {"the paper says": f"\u201c{claim.quotation}\u201d ({claim.section}).", "rule": claim.rule}
-        | {"remark": claim.remark}
+        claim.text: (
+            {"the paper says": f"\u201c{claim.quotation}\u201d ({claim.section}).", "rule": claim.rule}
+            | {"remark": claim.remark}
+        )
         for claim in CLAIMS
     }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("claim")
 
 
 def summary(verdicts: pd.Series, run_on: pd.Series) -> str:
-    """One paragraph on whether the paper holds up, from a column of `reproduces.verdicts` and one of `origins`."""
-    words = verdicts.fillna("").str.partition(":")[0].unstack("reading", sort=False)[[RUN, WRITTEN]]
-    holds, fails = words == "Holds", words == "Fails"
-    judged = (holds | fails).sum()
-    source = f"(Word vectors: {run_on.iloc[0]}. Inference is tested on a model that is already trained.)"
-    sentences = [
-        f"We test {len(words)} of the paper's claims. As run (with the options behind its printed digits), "
-        f"{holds[RUN].sum()} hold of the {judged[RUN]} that have a result. As written (following its text), "
-        f"{holds[WRITTEN].sum()} of {judged[WRITTEN]} do."
-    ]
+    """How many claims hold, from a column of `reproduces.verdicts` and one of `origins`."""
+    outcomes = _outcomes(verdicts)
+    holds, judged = outcomes.eq("Holds").sum(), outcomes.isin(["Holds", "Fails"]).sum()
+    return (
+        f"We test {len(outcomes)} of the paper's claims. With the options behind its printed digits (as run),"
+        f" {holds[RUN]} hold of the {judged[RUN]} that have a result. Following its text (as written), {holds[WRITTEN]}"
+        f" of {judged[WRITTEN]} do. The word vectors are {run_on.iloc[0]}; inference is tested without the paper's"
+        " training."
+    )
+
+
+def failures(verdicts: pd.Series) -> dict[str, str]:
+    """The claims that fail, by the readings in which they do."""
+    fails = _outcomes(verdicts).eq("Fails")
     kinds = {
         "Failing both ways": fails[RUN] & fails[WRITTEN],
         "Failing as written": fails[WRITTEN] & ~fails[RUN],
         "Failing as run": fails[RUN] & ~fails[WRITTEN],
     }
-    for title, chosen in kinds.items():
-        if chosen.any():
-            sentences.append(f"{title}: " + ", ".join(f"\u201c{claim}\u201d" for claim in words.index[chosen]) + ".")
-    return " ".join([*sentences, source])
+    return {title: "; ".join(fails.index[chosen]) + "." for title, chosen in kinds.items() if chosen.any()}
+
+
+def _outcomes(verdicts: pd.Series) -> pd.DataFrame:
+    return verdicts.fillna("").str.partition(":")[0].unstack("reading", sort=False)[[RUN, WRITTEN]]

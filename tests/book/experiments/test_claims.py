@@ -151,7 +151,7 @@ def test_the_summary_counts_and_names_what_fails():
     column = pd.DataFrame(said, pd.Index([RUN, WRITTEN], name="reading")).unstack()
     text = overview.summary(column, pd.Series(["mine"]))
     assert "2 hold of the 2" in text and "1 of 3 do" in text and "mine" in text
-    assert "Failing as written: \u201cb\u201d, \u201cc\u201d." in text and "both ways" not in text
+    assert overview.failures(column) == {"Failing as written": "b; c."}
 
 
 def test_every_link_lands_on_its_table():
