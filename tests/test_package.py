@@ -5,10 +5,11 @@ import subprocess
 import sys
 import zipfile
 from email import message_from_bytes
-from importlib import import_module
+from importlib import import_module, metadata
 from pathlib import Path
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
 from isrlib import moved
 
@@ -57,8 +58,8 @@ def wheel(tmp_path_factory):
 
 
 def test_the_base_install_has_no_torch_and_no_jupyter(wheel):
-    metadata = message_from_bytes(next(wheel.glob("*.dist-info/METADATA")).read_bytes())
-    base = " ".join(line for line in metadata.get_all("Requires-Dist") if "extra ==" not in line)
+    fields = message_from_bytes(next(wheel.glob("*.dist-info/METADATA")).read_bytes())
+    base = " ".join(line for line in fields.get_all("Requires-Dist") if "extra ==" not in line)
     assert "numpy" in base and not re.search("torch|jupyter|papermill|ipykernel", base)
 
 
@@ -81,3 +82,11 @@ isrlib.cli.main()
     )
     assert done.stdout.split() == [str(wheel / "isrlib/_bundled/book"), "male", "True"]
     assert "pip install 'isrlib[book]'" in done.stderr
+
+
+@pytest.mark.parametrize("python", ["3.11.0", "3.12.0", "3.13.0"])
+def test_the_locked_packages_install_on_every_python_that_the_readme_names(python):
+    locked = set((ROOT / "requirements.txt").read_text().split())
+    needs = {each.name: each.metadata["Requires-Python"] or "" for each in metadata.distributions()}
+    checked = [name for name in needs if f"{name}=={metadata.version(name)}" in locked]
+    assert checked and [name for name in checked if python not in SpecifierSet(needs[name])] == []
