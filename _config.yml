@@ -30,5 +30,6 @@ sphinx:
     default_role: literal
     myst_heading_anchors: 2
     napoleon_use_ivar: true
+    nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -2,7 +2,7 @@
 const watcher = new ResizeObserver((entries) => {
   for (const { target } of entries) target.previousElementSibling.hidden = target.scrollWidth <= target.clientWidth + 1;
 });
-for (const table of document.querySelectorAll(".isr-scroll")) {
+for (const table of document.querySelectorAll(".isr-scroll, .pst-scrollable-table-container")) {
   table.before(Object.assign(document.createElement("p"), { className: "isr-hint", textContent: "Scroll sideways for more columns →", hidden: true }));
   watcher.observe(table);
 }

@@ -172,6 +172,14 @@ def test_a_wide_table_says_that_it_scrolls_and_keeps_its_row_labels(site, page):
         assert 0 <= label.bounding_box()["x"] < 375 - label.bounding_box()["width"]
 
 
+def test_a_wide_table_of_prose_does_so_too(site, page):
+    page.goto(site[1] + "book/methods.html")
+    expect(page.locator(".isr-hint")).to_be_visible()
+    page.locator(".pst-scrollable-table-container").evaluate("table => table.scrollLeft = 9999")
+    for label in (page.locator("th", has_text="Bare arrays"), page.locator("td", has_text="ioscar")):
+        assert 0 <= label.bounding_box()["x"] < 375 - label.bounding_box()["width"]
+
+
 def test_figure_labels_are_readable_on_a_phone(site, page):
     """Images have 170 dots to the inch, and their smallest text is 8 points."""
     for chapter in chapters():
