@@ -69,7 +69,7 @@ def test_a_chapter_shows_half_of_its_code_and_imports_only_public_names(chapter)
 def test_the_case_in_the_open_equals_its_cell_of_the_table(chapter):
     """`run.confirm` raises where they differ, so nbval checks the same at size test."""
     assert any(re.search(r"\bisrlib\.\w+", code) for code, _, visible in code_cells(chapter) if visible)
-    assert "The case above equals its cell of the table" in notebook_of(chapter).read_text(encoding="utf-8")
+    assert "the case worked above and the full experiment both give" in notebook_of(chapter).read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("chapter", PAPERS)

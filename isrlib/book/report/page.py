@@ -76,10 +76,10 @@ class Page:
         rows = scores.reset_index()
         cells = rows[rows[list(where)].eq(pd.Series(where, dtype=object)).all(axis=1)][column]
         if cells.empty:
-            return self.say("With these parameters the table has no cell for the case above.")
+            return self.say("With these parameters, the full experiment does not include the case worked above.")
         if not np.isclose(value, cells.mean(), rtol=1e-4, atol=1e-5):
             raise IsrError(f"The case in the open gave {value:.6f}, but its cell of the table is {cells.mean():.6f}.")
-        self.say(f"The case above equals its cell of the table: {cells.mean():z.4f}.")
+        self.say(f"A check: the case worked above and the full experiment both give {cells.mean():z.4f}.")
 
     def figure(self, panels: Figure | Sequence[Figure], caption: str, alt: str, **names: str) -> None:
         """Show one Matplotlib figure or several, with a caption and text for those who cannot see it."""

@@ -38,7 +38,7 @@ def test_a_case_that_differs_from_its_cell_is_an_error(tmp_path, monkeypatch):
     page, shown, scores = Page("c", tmp_path, {}), [], pd.DataFrame({"method": ["lp", "isr"], "weat": [0.1, 0.2]})
     monkeypatch.setattr(page, "say", shown.append)
     page.confirm(0.2, scores, "weat", method="isr")
-    assert shown == ["The case above equals its cell of the table: 0.2000."]
+    assert shown == ["A check: the case worked above and the full experiment both give 0.2000."]
     with pytest.raises(IsrError, match="its cell of the table is 0.1"):
         page.confirm(0.2, scores, "weat", method="lp")
 
