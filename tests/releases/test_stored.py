@@ -28,6 +28,17 @@ def test_version_1_transforms_still_open(name):
     np.testing.assert_allclose(transform.apply(expected["rows"], words=expected["words"]), expected[name], atol=1e-10)
 
 
+def test_version_2_transforms_and_the_objects_that_hold_them_still_open():
+    """The gate stops two of the rows, and passes the last."""
+    stored = FIRST.with_name("0.2.0") / "stored"
+    expected = json.loads((stored / "transform-v2.json").read_text())
+    rows, objects = np.array(expected["rows"]), pickle.loads((stored / "objects.pickle").read_bytes())
+    assert np.isclose(rows, expected["gated"]).all(axis=1).tolist() == [False, False, True]
+    from_file = isrlib.load_transform(stored / "transform-v2-gated.npz").apply(rows)
+    for moved in (from_file, objects["debiaser"].transform(rows), objects["module"](torch.tensor(rows))):
+        np.testing.assert_allclose(moved, expected["gated"], atol=1e-10)
+
+
 def test_version_1_results_still_open():
     result = read_result(STORED, "result-v1")
     assert result.table.loc[("=a + b", "as run"), "isr"] == 0.25
