@@ -48,14 +48,14 @@ class Rewrite:
         labelled: bool = False,
     ) -> None:
         self.path, self.output, self.file_options, self.text, self.model = path, output, file_options, text, model
-        self.whole_table = bool(labelled or text or file_options["vector_column"])
-        if self.whole_table:
+        self.whole_table = False
+        if labelled or text or file_options["vector_column"]:
             from isrlib.embeddings.table import WRITERS, writer_for
 
-            # A table of words may still be written as an embedding.
-            self.whole_table = bool(labelled or text or Path(output).suffix.lower() in WRITERS) and bool(
-                writer_for(output)
-            )
+            if labelled or text:
+                writer_for(output)  # refuse the name before a long read
+            # With --vector alone, a table of words may still be written as an embedding.
+            self.whole_table = Path(output).suffix.lower() in WRITERS
         self.outputs = [Path(output)] if self.whole_table else output_files(output)
         self._surveyed: tuple[Source, tuple[int, int]] | None = None
 

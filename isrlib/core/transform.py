@@ -103,11 +103,8 @@ class Transform:
         ):
             raise IsrError(f"out must be a writable array of floats with shape {shape}.")
         if out is not None and out.flags.c_contiguous and not (self.rule or self.dropped):
-            if (
-                out.ctypes.data == matrix.ctypes.data
-                and out.strides == array.strides
-                or not np.may_share_memory(out, matrix)
-            ):
+            in_place = out.ctypes.data == matrix.ctypes.data and out.strides == array.strides
+            if in_place or not np.may_share_memory(out, matrix):  # any other overlap would overwrite unread rows
                 run(self.steps, matrix, block_size, out.reshape(matrix.shape))
                 return out
         if self.rule is None:

@@ -13,6 +13,7 @@ from isrlib.errors import IsrError, listing, shown, warn
 MOST_DIMENSIONS = 65_536
 LONGEST_LINE = 4 * 2**20  # bytes
 BLOCK_VALUES = 2**21
+WORD_NAMES = ("word", "words", "token", "term", "key")  # what a row of names calls the words
 
 
 class Block(NamedTuple):

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
+from isrlib.embeddings.formats.blocks import WORD_NAMES
 from isrlib.files import best_reading
 
 NUMBER = r"^\s*[-+]?((\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|(?i:nan|inf|infinity))\s*$"
-_WORD_NAMES = ("", "word", "words", "token", "term", "key")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def header_of(head: bytes, *, certain: bool = False) -> Header | None:
     names = [""] * (width - len(names)) + names  # R names no column of row names
     numbers = [name for name in names if re.match(NUMBER, name)]
     counting = any(numbers == [str(n) for n in range(first, first + len(numbers))] for first in (0, 1))
-    counts = counting and (len(numbers) > 2 or len(numbers) > 1 and names[0].lower() in _WORD_NAMES)
+    counts = counting and (len(numbers) > 2 or len(numbers) > 1 and names[0].lower() in ("", *WORD_NAMES))
     valued = any(map(_has_values, body))
     if len(names) != width or (numbers and not counts) or any(name.startswith("[") for name in names):
         return None
@@ -122,26 +122,15 @@ def write_delimited(stream: IO[bytes], batches: Iterator[Any], delimiter: str) -
     import pyarrow as pa
     from pyarrow import csv as arrow
 
+    def as_json(cell: Any) -> str | None:
+        return None if cell is None else orjson.dumps(cell, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+    def flat(column: Any) -> Any:
+        return pa.array(list(map(as_json, cells(column))), pa.string()) if pa.types.is_nested(column.type) else column
+
     for at, batch in enumerate(batches):
-        columns = [
-            pa.array(
-                [
-                    cell
-                    if cell is None
-                    else orjson.dumps(cell, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-                    for cell in cells(column)
-                ],
-                pa.string(),
-            )
-            if pa.types.is_nested(column.type)
-            else column
-            for column in batch.columns
-        ]
-        arrow.write_csv(
-            pa.record_batch(columns, batch.schema.names),
-            stream,
-            arrow.WriteOptions(include_header=not at, delimiter=delimiter),
-        )
+        options = arrow.WriteOptions(include_header=not at, delimiter=delimiter)
+        arrow.write_csv(pa.record_batch(list(map(flat, batch.columns)), batch.schema.names), stream, options)
 
 
 def cells(column: Any) -> list[Any]:

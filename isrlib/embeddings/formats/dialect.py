@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.blocks import Reading
+from isrlib.embeddings.formats.blocks import WORD_NAMES, Reading
 from isrlib.errors import shown
 
 _NUMBER = re.compile(rb' *"?[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)"? *', re.IGNORECASE)
@@ -156,7 +156,7 @@ def _with_column_names(dialect: Dialect, lines: Sequence[bytes]) -> Dialect:
     """Recognise a first line of names between spaces, as R writes. Other tables never come here."""
     cells = [cell.strip(b'"') for cell in lines[0].split()]
     names, counting = cells[-dialect.dim :], [[b"%d" % n for n in range(at, at + dialect.dim)] for at in (0, 1)]
-    labelled = len(cells) == dialect.dim or cells[0].lower() in (b"word", b"words", b"token", b"term", b"key")
+    labelled = len(cells) == dialect.dim or cells[0].lower().decode("latin-1") in WORD_NAMES
     named = (names in counting and labelled) or (len(names) == dialect.dim and not any(map(_NUMBER.fullmatch, names)))
     if named and len(lines) > 1 and dialect.separator == b" ":
         return replace(dialect, headings=1, quoted=lines[0].startswith(b'"'))
