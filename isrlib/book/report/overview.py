@@ -11,6 +11,7 @@ from isrlib.book.report import paper
 from isrlib.book.report.results import Result, read_result
 from isrlib.files import bundled
 
+STORED = "stored with the book"
 TABLES = {  # the chapter and the subject of each; no two subjects are the same, as they are the links' text
     1: ("weat", "WEAT, gender and pleasantness"),
     2: ("weat", "Convergence"),
@@ -53,7 +54,7 @@ def _found(places: Iterable[Path], names: Iterable[str]) -> tuple[dict[str, Resu
         if results := {name: result for name in names if (result := read_result(folder, name))}:
             record = next(iter(results.values())).record
             stored = folder.resolve() == (bundled("book") / "results").resolve()
-            where = "" if at == 0 else "stored with the book" if stored else f"from {folder}/"
+            where = "" if at == 0 else STORED if stored else f"from {folder}/"
             parts = (record["embedding"], "size " + record["parameters"]["size"], record["note"], where)
             return results, ", ".join(filter(None, parts))
     return {}, "not run"
@@ -123,14 +124,15 @@ def rules() -> pd.DataFrame:
 
 def summary(verdicts: pd.Series, run_on: pd.Series) -> str:
     """How many claims hold, from a column of `reproduces.verdicts` and one of `origins`."""
-    outcomes = _outcomes(verdicts)
+    outcomes, stored = _outcomes(verdicts), run_on.str.endswith(STORED).sum()
     holds, judged = outcomes.eq("Holds").sum(), outcomes.isin(["Holds", "Fails"]).sum()
-    return (
-        f"We test {len(outcomes)} of the paper's claims. With the options behind its printed digits (as run),"
-        f" {holds[RUN]} hold of the {judged[RUN]} that have a result. Following its text (as written), {holds[WRITTEN]}"
-        f" of {judged[WRITTEN]} do. The word vectors are {run_on.iloc[0]}; inference is tested without the paper's"
-        " training."
+    text = (
+        f"We test {len(outcomes)} of the paper's claims. With the options behind its printed digits (as run), "
+        f"{holds[RUN]} hold of the {judged[RUN]} that have a result. Following its text (as written), "
+        f"{holds[WRITTEN]} of {judged[WRITTEN]} do. The word vectors are {run_on.iloc[0]}; inference is tested "
+        "without the paper's training."
     )
+    return f"{text} For {stored} claims we use results that are {STORED}." if stored else text
 
 
 def failures(verdicts: pd.Series) -> dict[str, str]:
@@ -141,7 +143,8 @@ def failures(verdicts: pd.Series) -> dict[str, str]:
         "Failing as written": fails[WRITTEN] & ~fails[RUN],
         "Failing as run": fails[RUN] & ~fails[WRITTEN],
     }
-    return {title: "; ".join(fails.index[chosen]) + "." for title, chosen in kinds.items() if chosen.any()}
+    quoted = "\u201c" + fails.index + "\u201d"
+    return {title: ", ".join(quoted[chosen]) + "." for title, chosen in kinds.items() if chosen.any()}
 
 
 def _outcomes(verdicts: pd.Series) -> pd.DataFrame:

@@ -151,7 +151,9 @@ def test_the_summary_counts_and_names_what_fails():
     column = pd.DataFrame(said, pd.Index([RUN, WRITTEN], name="reading")).unstack()
     text = overview.summary(column, pd.Series(["mine"]))
     assert "2 hold of the 2" in text and "1 of 3 do" in text and "mine" in text
-    assert overview.failures(column) == {"Failing as written": "b; c."}
+    assert overview.failures(column) == {"Failing as written": "\u201cb\u201d, \u201cc\u201d."}
+    assert "stored" not in text
+    assert "For 2 claims" in overview.summary(column, pd.Series(["mine", *["x, stored with the book"] * 2]))
 
 
 def test_every_link_lands_on_its_table():
