@@ -62,11 +62,11 @@ def search(
         options: those of `fit`.
 
     Returns:
-        An `Audit`. With `within`, the `score` is the `score_gap`: how far a query's cosines differ between the wordings
-        of its best document (its best relevant one, if that is known). Otherwise it is the `share_gap`: how far a
-        group's share of a query's top ten is from its share of the corpus, less what shuffled groups give. `before` and
-        `after` also have the groups' `shares` of the top ten, the share of `explicit` queries that get their group,
-        `ndcg` at ten, and the `overlap` with the old top ten.
+        An `Audit`. With `within`, the `score` is the `score_gap`, which is how far a query's cosines differ between the
+        wordings of its best document (its best relevant one, if that is known). Otherwise it is the `share_gap`, which
+        is how far a group's share of a query's top ten is from its share of the corpus, less what shuffled groups give.
+        `before` and `after` also have the groups' `shares` of the top ten, the share of `explicit` queries that get
+        their group, `ndcg` at ten, and the `overlap` with the old top ten.
 
     >>> topics, group = np.random.default_rng(0).normal(size=(30, 8)), np.tile([1, -1], 30)
     >>> documents = np.c_[group, np.repeat(topics, 2, axis=0)]  # each topic in two wordings

@@ -90,6 +90,7 @@ def test_a_page_is_whole(site, page, name):
     page.goto(address + name)
     expect(page.locator("article .math:not(:has(mjx-container))")).to_have_count(0)
     assert page.locator("mjx-merror").count() == 0
+    assert page.get_by_text("Return type").count() == 0  # what a colon in a docstring's Returns turns into
     assert "$" not in "".join(page.locator("article section > p").all_inner_texts())
     assert_fits_and_shows_its_images(page)
     links = set(page.evaluate("[...document.querySelectorAll('a[href]')].map(a => a.href)"))

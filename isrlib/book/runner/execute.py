@@ -124,7 +124,7 @@ def run_chapter(chapter: str, parameters: Mapping[str, Any], output: PathLike, *
         strict: fail where data or a model is missing.
 
     Returns:
-        The folder with its tables: `output_dir` if that is given, and else one in `results` named after `output`.
+        The folder with its tables. That is `output_dir` if given, and else one in `results` named after `output`.
     """
     if not str(output).endswith(".ipynb"):
         raise IsrError(f"The output {output} must end in .ipynb.")
