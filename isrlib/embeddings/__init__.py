@@ -31,7 +31,7 @@ def load_embedding(
             `auto`, which is GloVe if it is cached or can be downloaded and otherwise MiniLM, with a warning.
         limit: keep the first so many rows. For a model, so many of its tokenizer's whole words (20,000 by default), to
             which the bundled lists are added.
-        words: keep only these, looked up as written and then by case. For `hf:`, these as well.
+        words: keep only these, looked up exactly and then in other cases. For `hf:`, these as well.
         vocab: the file of words for a bare matrix, if it is not beside it.
         allow_pickle: read gensim's own files, which can run any code. Only for files you trust.
         word_column: in a table, the column of words, where that is not plain.
