@@ -21,6 +21,7 @@ from tests.book.conftest import PATIENCE
 from tests.helpers import biased, isr
 
 ROOT = Path(__file__).parents[2]
+WIDTHS = "all => all.map(each => each.getBoundingClientRect().width)"
 PAGES = [
     *(f"book/{file.stem}.html" for file in sorted((ROOT / "book").glob("*.md"))),
     *(f"notebooks/{name}.html" for name in chapters()),
@@ -90,6 +91,7 @@ def test_a_page_is_whole(site, page, name):
     page.goto(address + name)
     expect(page.locator("article .math:not(:has(mjx-container))")).to_have_count(0)
     assert page.locator("mjx-merror").count() == 0
+    assert all(width <= 345 for width in page.locator("div.math mjx-math").evaluate_all(WIDTHS)), "a formula is cut off"
     assert page.get_by_text("Return type").count() == 0  # what a colon in a docstring's Returns turns into
     assert "$" not in "".join(page.locator("article section > p").all_inner_texts())
     assert_fits_and_shows_its_images(page)
