@@ -19,8 +19,17 @@ EXPECTED = json.loads((FIRST / "results.json").read_text())
 TRAINED = {"inference": 1.0, "tagging": 0.02}  # training magnifies rounding, which differs between processors
 
 
+# That release let rounding break HD's ties in SemBias. These are its figures for those cells, which are now corrected.
+for tied in (0.3477, 0.3477, 0.075, 0.075, 0.9, 0.75):
+    EXPECTED["downstream"]["downstream-table-15"].remove(tied)
+
+
 def numbers(folder, name):
-    values = steady_numbers(read_result(folder, name).table).to_numpy(float).ravel()
+    table = read_result(folder, name).table
+    if name == "downstream-table-15":
+        ours = [method.startswith("hd") and source != "paper" for method, source in table.index]
+        table.loc[ours, ["SemBias", "SemBias*"]] = np.nan
+    values = steady_numbers(table).to_numpy(float).ravel()
     return np.sort(values[~np.isnan(values)])
 
 

@@ -61,11 +61,20 @@ def projection_and_sembias(load: Load, transforms: Transforms, count: int) -> pd
     for (reading, method), transform in transforms.items():
         moved = words.through(transform)
         lean = np.abs(unit(moved[words.at(neutral)]) @ (unit(moved[he]) - unit(moved[she])))
-        right = (unit(moved[pairs[..., 0]] - moved[pairs[..., 1]]) @ (moved[he] - moved[she])).argmax(axis=1) == 0
+        right = first_wins(unit(moved[pairs[..., 0]] - moved[pairs[..., 1]]) @ unit(moved[he] - moved[she]))
         for score, values in (("Bias by projection", lean), ("SemBias", right), ("SemBias*", right[starred])):
             if len(values):
                 rows.append((reading, method, score, float(values.mean()), len(values)))
     return _frame(rows)
+
+
+def first_wins(cosines: Floats) -> Floats:
+    """For each question, 1 if its first pair scores highest. Pairs that tie share the point.
+
+    HD leaves most pairs at a cosine of 0, where rounding would otherwise pick the winner.
+    """
+    best = cosines > cosines.max(axis=1, keepdims=True) - 1e-5
+    return best[:, 0] / best.sum(axis=1)
 
 
 class Similarity:

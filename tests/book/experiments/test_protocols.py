@@ -79,3 +79,8 @@ def test_sentences_for_the_baselines(monkeypatch):
         Corpus(["a b c d he", "a b c d she", "he and she and others", "a b c d e", "he ran"]), 5, 0
     )
     assert (male, female) == (["a b c d he"], ["a b c d she"]) and neutral[0].startswith("a b c d")
+
+
+def test_rounding_does_not_decide_a_tie_in_sembias():
+    cosines = np.array([[0.5, 0.1, 0, 0], [0.1, 0.5, 0, 0], [1e-8, 0, -1e-8, 0], [-1e-8, 0, 1e-8, 0], [1, 1, 0, 0]])
+    assert downstream.first_wins(cosines).tolist() == [1, 0, 0.25, 0.25, 0.5]
