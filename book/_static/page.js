@@ -1,8 +1,13 @@
+// A cell's printed sentences wrap. What it prints in aligned columns is a table, which wrapping would scramble.
+for (const printed of document.querySelectorAll(".cell_output .highlight pre")) {
+  printed.classList.add(/\S {2,}\S/.test(printed.textContent) ? "isr-columns" : "isr-sentences");
+}
+
 // Say so above a table that is wider than the page.
 const watcher = new ResizeObserver((entries) => {
   for (const { target } of entries) target.previousElementSibling.hidden = target.scrollWidth <= target.clientWidth + 1;
 });
-for (const table of document.querySelectorAll(".isr-scroll, .pst-scrollable-table-container")) {
+for (const table of document.querySelectorAll(".isr-scroll, .isr-columns, .pst-scrollable-table-container")) {
   table.before(Object.assign(document.createElement("p"), { className: "isr-hint", textContent: "Scroll sideways for more columns →", hidden: true }));
   watcher.observe(table);
 }

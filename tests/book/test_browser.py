@@ -183,6 +183,14 @@ def test_a_wide_table_of_prose_does_so_too(site, page):
         assert 0 <= label.bounding_box()["x"] < 375 - label.bounding_box()["width"]
 
 
+def test_a_printed_sentence_wraps_and_printed_columns_say_that_they_scroll(site, page):
+    page.goto(site[1] + "notebooks/inference.html")
+    sentence, columns = (page.locator(".cell_output pre", has_text=text) for text in ("after ISR, on", "nurse, man"))
+    assert sentence.evaluate("printed => printed.scrollWidth <= printed.clientWidth")
+    expect(columns).to_have_css("white-space", "pre")
+    expect(columns.locator("xpath=preceding-sibling::p")).to_be_visible()
+
+
 def test_figure_labels_are_readable_on_a_phone(site, page):
     """Images have 170 dots to the inch, and their smallest text is 8 points."""
     for chapter in chapters():
