@@ -183,6 +183,12 @@ def test_a_wide_table_of_prose_does_so_too(site, page):
         assert 0 <= label.bounding_box()["x"] < 375 - label.bounding_box()["width"]
 
 
+def test_a_word_that_labels_a_row_is_not_broken(site, page):
+    page.goto(site[1] + "notebooks/tagging.html")
+    lines = "cell => { const text = new Range(); text.selectNodeContents(cell); return text.getClientRects().length; }"
+    assert page.locator("#tagging-table-13 ~ .isr-scroll th", has_text="replacement").evaluate(lines) == 1
+
+
 def test_a_printed_sentence_wraps_and_printed_columns_say_that_they_scroll(site, page):
     page.goto(site[1] + "notebooks/inference.html")
     sentence, columns = (page.locator(".cell_output pre", has_text=text) for text in ("after ISR, on", "nurse, man"))
