@@ -17,6 +17,7 @@ from tests.helpers import steady_numbers
 FIRST = Path(__file__).with_name("0.1.0")
 EXPECTED = json.loads((FIRST / "results.json").read_text())
 TRAINED = {"inference": 1.0, "tagging": 0.02}  # training magnifies rounding, which differs between processors
+PERCENT = {"sweat-trade-off"}  # compared as shares, so that the tolerance means what it does in the other tables
 
 
 # That release let rounding break HD's ties in SemBias. These are its figures for those cells, which are now corrected.
@@ -40,4 +41,5 @@ def test_a_notebook_of_the_first_release_gives_the_same_numbers(chapter, tmp_pat
     if "did not run" in json.dumps(ran):
         pytest.skip("Some data cannot be had.")  # with ISRLIB_STRICT=1 the notebook has failed already
     for name, expected in EXPECTED[chapter].items():
-        np.testing.assert_allclose(numbers(tmp_path, name), expected, atol=TRAINED.get(chapter, 2e-3), err_msg=name)
+        tolerance = TRAINED.get(chapter, 2e-3) * (100 if name in PERCENT else 1)
+        np.testing.assert_allclose(numbers(tmp_path, name), expected, atol=tolerance, err_msg=name)
