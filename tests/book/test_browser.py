@@ -183,6 +183,15 @@ def test_a_wide_table_of_prose_does_so_too(site, page):
         assert 0 <= label.bounding_box()["x"] < 375 - label.bounding_box()["width"]
 
 
+def test_scrolled_headings_pass_under_every_column_of_row_labels(site, page):
+    page.goto(site[1] + "notebooks/tagging.html")
+    table = page.locator("#tagging-table-13 ~ .isr-scroll")
+    table.evaluate("table => table.scrollLeft = 9999")
+    for level in range(3):
+        cover, label = (table.locator(cells).nth(level) for cells in ("thead .blank", ".index_name"))
+        assert cover.bounding_box()["x"] == pytest.approx(label.bounding_box()["x"], abs=1)
+
+
 def test_a_word_that_labels_a_row_is_not_broken(site, page):
     page.goto(site[1] + "notebooks/tagging.html")
     lines = "cell => { const text = new Range(); text.selectNodeContents(cell); return text.getClientRects().length; }"
