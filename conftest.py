@@ -10,7 +10,8 @@ from hypothesis import settings  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
-collect_ignore = ["isrlib/__main__.py", "tests/releases/0.1.0", "tests/releases/notebooks.py"]
+collect_ignore = ["isrlib/__main__.py", "tests/releases/notebooks.py"]
+collect_ignore_glob = ["tests/releases/0.*"]
 
 
 @pytest.fixture(scope="session", autouse=True)

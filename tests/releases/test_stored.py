@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,7 @@ from tests.helpers import or_skip
 
 FIRST = Path(__file__).with_name("0.1.0")
 STORED = FIRST / "stored"
+SECOND = FIRST.with_name("0.2.0")
 
 
 @pytest.mark.parametrize("name", ["isr", "hd"])
@@ -30,7 +32,7 @@ def test_version_1_transforms_still_open(name):
 
 def test_version_2_transforms_and_the_objects_that_hold_them_still_open():
     """The gate stops two of the rows, and passes the last."""
-    stored = FIRST.with_name("0.2.0") / "stored"
+    stored = SECOND / "stored"
     expected = json.loads((stored / "transform-v2.json").read_text())
     rows, objects = np.array(expected["rows"]), pickle.loads((stored / "objects.pickle").read_bytes())
     assert np.isclose(rows, expected["gated"]).all(axis=1).tolist() == [False, False, True]
@@ -74,3 +76,40 @@ def test_the_documented_examples_give_the_same_numbers(tmp_path):
     for name, parts in json.loads((FIRST / "programs.json").read_text()).items():
         for ours, theirs in zip(found[name], parts, strict=True):
             np.testing.assert_allclose(ours, theirs, atol=2e-4, err_msg=name)
+
+
+def test_the_second_releases_examples_give_the_same_numbers(tmp_path):
+    found = json.loads(subprocess.check_output([sys.executable, SECOND / "programs.py"], cwd=tmp_path))
+    for name, figures in json.loads((SECOND / "programs.json").read_text()).items():
+        assert found[name] == pytest.approx(figures, abs=2e-4), name
+
+
+@pytest.mark.parametrize("kind", ["words", "classifier", "search"])
+def test_a_pickled_audit_still_reads_as_it_did(kind):
+    audit, text = pickle.loads((SECOND / "stored" / "audits.pickle").read_bytes())[kind]
+    assert str(audit) == text
+    assert json.loads(json.dumps(audit.to_dict()))["before"]["score"] == audit.before["score"]
+    assert audit.transform.apply(np.ones(8)).shape == (8,)
+
+
+def test_the_second_releases_results_still_open():
+    rates = read_result(SECOND / "stored", "classifier-rates")
+    assert rates.table.index.names == ["class", "group of rows"] and rates.record["chapter"] == "classifier"
+    assert read_result(SECOND / "stored", "search-scores").table.loc["original", "gap left"] == 1
+
+
+def test_a_model_exported_with_a_gate_still_loads(tiny_model, tmp_path, own_cache):
+    """The sample has that release's list of modules and its last layer. The weights before them are made here."""
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer import modules
+
+    sample, texts = SECOND / "stored" / "exported", ["he is a nurse", "she ate a bagel"]
+    transform = isrlib.load_transform(sample / "3_TransformLayer" / "transform.npz")
+    layers = [modules.Transformer(tiny_model), modules.Pooling(16), modules.Dense(16, transform.dim)]
+    plain = SentenceTransformer(modules=layers)
+    plain.save(str(tmp_path / "model"))
+    folder = shutil.copytree(sample, tmp_path / "model", dirs_exist_ok=True)
+    expected = transform.apply(plain.encode(texts))
+    assert not np.allclose(expected, plain.encode(texts), atol=1e-3)
+    for model in (SentenceTransformer(str(folder), trust_remote_code=True), isrlib.Encoder(f"st:{folder}")):
+        np.testing.assert_allclose(model.encode(texts), expected, atol=1e-5)
