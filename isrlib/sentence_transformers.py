@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from sentence_transformers.base.modules import Dense, Module, Normalize
 
-from isrlib.core.steps import Affine
 from isrlib.core.transform import Transform, load_transform
 from isrlib.embeddings.encoder import Encoder
 from isrlib.embeddings.models import sentence_transformer
@@ -48,7 +47,7 @@ def export(transform: Transform, model: str, folder: PathLike) -> bool:
         raise IsrError(f"{folder} is there already. Give a new or an empty folder.")
     layer, served = TransformLayer(transform), sentence_transformer(Encoder(model))
     transform.check_dim(served.encode(["a"]).shape[1])
-    if affine := all(isinstance(step, Affine) for step in transform.steps):
+    if affine := all(step.is_affine for step in transform.steps):
         bias = transform.apply(np.zeros(transform.dim))
         weight = (transform.apply(np.eye(transform.dim)) - bias).T
         start = {"init_weight": torch.tensor(weight).float().contiguous(), "init_bias": torch.tensor(bias).float()}

@@ -1,14 +1,12 @@
 """A fitted transform as a torch module. Needs the `models` extra."""
 
 import io
-from collections.abc import Callable, Sequence
-from functools import partial
-from math import pi
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from isrlib.core.steps import Gate, Rotation, SpanStep, Step, basis_of
+import isrlib.methods  # noqa: F401 (a method may define a kind of step)
+from isrlib.core.formula import Formula
 from isrlib.core.transform import Transform
 from isrlib.core.transform_file import packed, unpacked
 from isrlib.errors import IsrError, require
@@ -45,74 +43,58 @@ class TransformModule(torch.nn.Module):
                 "Apply it to the embedding table, with its words."
             )
         self._hold(transform)
+        self._prepare()
 
     def _hold(self, transform: Transform | None) -> None:
         data = np.frombuffer(packed(vars(transform)) if transform else b"", np.uint8)
         self.register_buffer("saved", torch.from_numpy(data.copy()))
+
+    def _prepare(self) -> None:
         self._read_from: torch.Tensor | None = None
+        self._formulas: dict[tuple[torch.dtype, torch.device], Formula] = {}
+        self.register_load_state_dict_pre_hook(_make_room)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_formulas": {}}  # which hold the module torch
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        if "saved" not in self._buffers:  # pickled by release 0.1.0
+        if not hasattr(self, "saved"):  # pickled by release 0.1.0
             self._hold(self._transform)
-
-    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
-        state.setdefault(f"{prefix}saved", self.saved)  # release 0.1.0 put nothing there
-        self.saved, self._read_from = state[f"{prefix}saved"].to(self.saved.device, copy=True), None
-        super()._load_from_state_dict(state, prefix, *rest)
+        if not hasattr(self, "_formulas"):  # or by 0.2.0
+            self._prepare()
 
     @property
     def transform(self) -> Transform:
         if self._read_from is not self.saved:
             stream = io.BytesIO(self.saved.cpu().numpy().tobytes())
             self._transform: Transform = Transform(**unpacked(stream, "The state of this TransformModule"))
-            self._tensors: dict[tuple[object, ...], torch.Tensor] = {}
-            in_span = [step for step in self._transform.steps if isinstance(step, SpanStep)]
-            self._basis = basis_of(in_span, self._transform.dim) if len(in_span) == len(self._transform.steps) else None
-            small = [] if self._basis is None else [step.within(self._basis, np.dtype(float)) for step in in_span]
-            self._steps: Sequence[Step] = small or self._transform.steps
+            self._formulas = {}
             self._read_from = self.saved
         return self._transform
 
     def forward(self, vectors: "torch.Tensor") -> "torch.Tensor":
-        self.transform.check_dim(vectors.shape[-1])
-        x = vectors if vectors.dtype == torch.float64 else vectors.float()
-
-        def tensor(owner: int, name: str) -> torch.Tensor:
-            key = (owner, name, x.dtype, x.device)
-            if key not in self._tensors:
-                array = self._basis if name == "basis" else getattr(self._steps[owner], name)
-                with torch.inference_mode(False):
-                    self._tensors[key] = torch.tensor(array, dtype=x.dtype, device=x.device)
-            return self._tensors[key]
-
-        with torch.autocast(x.device.type, enabled=False):
-            before = after = x if self._basis is None else x @ tensor(-1, "basis").T
-            for at, step in enumerate(self._steps):
-                after = after + _shift(step, after, partial(tensor, at))
-            result = after if self._basis is None else x + (after - before) @ tensor(-1, "basis")
-        if self._transform.dropped:
-            result = result[..., [i for i in range(x.shape[-1]) if i not in self._transform.dropped]]
+        transform = self.transform
+        transform.check_dim(vectors.shape[-1])
+        rows = vectors if vectors.dtype == torch.float64 else vectors.float()
+        with torch.autocast(rows.device.type, enabled=False):
+            result = self._formula(rows.dtype, rows.device)(rows)
+        if transform.dropped:
+            result = result[..., [at for at in range(transform.dim) if at not in transform.dropped]]
         return result.to(vectors.dtype) if vectors.is_floating_point() else result
 
+    def _formula(self, dtype: "torch.dtype", device: "torch.device") -> Formula:
+        def convert(array: np.ndarray) -> torch.Tensor:
+            return torch.tensor(array, dtype=dtype, device=device)
 
-def _shift(step: Step, x: "torch.Tensor", part: Callable[[str], "torch.Tensor"]) -> "torch.Tensor":
-    if isinstance(step, Rotation):
-        return _turn((x - part("center")) @ part("axes").T, step.start, step.end) @ part("axes")
-    if isinstance(step, Gate):
-        side, own = ((torch.nn.functional.normalize(x, dim=-1) - part("center")) @ part("scores").T).unbind(-1)
-        keep = (side.abs() + own - step.threshold + 0.5).clamp(0, 1)
-        return (keep - 1).unsqueeze(-1) * (x @ part("read").T) @ part("write")
-    return (x - part("center")) @ part("read").T @ part("write")
+        if (dtype, device) not in self._formulas:
+            with torch.inference_mode(False):  # or a later pass could take no gradients
+                self._formulas[dtype, device] = Formula(self._transform.steps, self._transform.dim, torch, convert)
+        return self._formulas[dtype, device]
 
 
-def _turn(points: "torch.Tensor", start: float, end: float) -> "torch.Tensor":
-    """`geometry.graded_shift`, with gradients."""
-    p, q = points.unbind(-1)
-    # The centre has no angle, and atan2 no gradient there. It does not move, so any angle will do.
-    away = p * p + q * q > 1e-24
-    phi = torch.atan2(torch.where(away, q, 0.0), torch.where(away, p, 1.0))
-    phi = torch.where(phi < 0, phi + pi, phi)
-    delta = torch.minimum(phi / start, (pi - phi) / (pi - start)) * (end - start)
-    cos, sin = delta.cos(), delta.sin()
-    return torch.stack([p * cos - q * sin - p, p * sin + q * cos - q], dim=-1)
+def _make_room(layer: TransformModule, state: dict[str, Any], prefix: str, *_: object) -> None:
+    """torch loads a buffer only into one of the same size, and transforms differ in size."""
+    key = f"{prefix}saved"
+    state.setdefault(key, layer.saved)  # release 0.1.0 put nothing there
+    layer.saved = state[key].to(layer.saved.device, copy=True)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from isrlib.core.geometry import NEGLIGIBLE, first_component, unit
-from isrlib.core.steps import Step, move
+from isrlib.core.step import Step
+from isrlib.core.steps import move
 from isrlib.core.transform import DotProducts
 from isrlib.core.vectors import Floats
 

@@ -1,18 +1,20 @@
-"""The kinds of step that every method is made of."""
+"""The kinds of step that most methods are made of."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import pi
+from types import ModuleType
 
 import numpy as np
 
 from isrlib.core.geometry import graded_shift, span
+from isrlib.core.step import Array, SpanStep, Step, ThinPlan
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError
 
 
 @dataclass(frozen=True, eq=False)
-class Rotation:
+class Rotation(SpanStep):
     """A graded rotation about `center` in the plane of `axes` (2 x d): `start` goes to `end`."""
 
     center: Floats
@@ -20,49 +22,67 @@ class Rotation:
     start: float
     end: float = pi / 2
 
-    def directions(self) -> Floats:
-        return self.axes
+    format_version = 1
 
-    def inverse(self) -> "Rotation":
-        return Rotation(self.center, self.axes, self.end, self.start)
-
-    def within(self, basis: Floats, dtype: np.dtype) -> "Rotation":
-        center, axes = (basis @ self.center).astype(dtype), (self.axes @ basis.T).astype(dtype)
-        return Rotation(center, axes, self.start, self.end)
+    def offset(self, rows: Array, xp: ModuleType) -> Array:
+        points = (rows - self.center) @ self.axes.T
+        p, q = points[..., 0:1], points[..., 1:2]
+        # The centre has no angle, and atan2 no gradient there. It does not move, so any angle will do.
+        away = p * p + q * q > 1e-24
+        angle = xp.atan2(xp.where(away, q, 0.0), xp.where(away, p, 1.0))
+        angle = xp.where(angle < 0, angle + pi, angle)
+        turn = xp.minimum(angle / self.start, (pi - angle) / (pi - self.start)) * (self.end - self.start)
+        shrink, sine = xp.cos(turn) - 1, xp.sin(turn)
+        return xp.concat([p * shrink - q * sine, p * sine + q * shrink], axis=-1) @ self.axes
 
     def shift(self, columns: Floats) -> Floats:
-        """How far each point moves. Points are columns here, so each coordinate is contiguous."""
         p, q = self.axes @ columns - (self.axes @ self.center)[:, None]
         return self.axes.T @ graded_shift(p, q, self.start, self.end)
 
+    def inverse(self) -> "Rotation":
+        return Rotation(center=self.center, axes=self.axes, start=self.end, end=self.start)
+
+    def directions(self) -> Floats:
+        return self.axes
+
+    def is_sound(self, dim: int) -> bool:
+        shapes = self.center.shape == (dim,) and self.axes.shape == (2, dim)
+        return shapes and 0 < self.start < pi and 0 < self.end < pi
+
 
 @dataclass(frozen=True, eq=False)
-class Affine:
+class Affine(SpanStep):
     """The low-rank map x + ((x - center) @ read.T) @ write; `read` and `write` are r x d."""
 
     center: Floats
     read: Floats
     write: Floats
 
-    def directions(self) -> Floats:
-        return np.vstack([self.read, self.write])
+    format_version = 1
+    is_affine = True
+
+    def offset(self, rows: Array, xp: ModuleType) -> Array:
+        return (rows - self.center) @ self.read.T @ self.write
+
+    def shift(self, columns: Floats) -> Floats:
+        return self.write.T @ (self.read @ columns - (self.read @ self.center)[:, None])
 
     def inverse(self) -> "Affine | None":
         """By the Woodbury identity; None for a projection."""
         core = np.eye(len(self.read)) + self.write @ self.read.T
         if np.linalg.svd(core, compute_uv=False).min() < 1e-7:
             return None
-        return Affine(self.center, self.read, -np.linalg.solve(core, self.write))
+        return Affine(center=self.center, read=self.read, write=-np.linalg.solve(core, self.write))
 
-    def within(self, basis: Floats, dtype: np.dtype) -> "Affine":
-        return Affine(*((part @ basis.T).astype(dtype) for part in (self.center, self.read, self.write)))
+    def directions(self) -> Floats:
+        return np.vstack([self.read, self.write])
 
-    def shift(self, columns: Floats) -> Floats:
-        return self.write.T @ (self.read @ columns - (self.read @ self.center)[:, None])
+    def is_sound(self, dim: int) -> bool:
+        return self.center.shape == (dim,) and self.read.shape == self.write.shape == (len(self.read), dim)
 
 
 @dataclass(frozen=True, eq=False)
-class Gate:
+class Gate(Step):
     """x - (1 - keep) (x @ read.T) @ write, where keep runs from 0 to 1 as x is more plainly about the concept.
 
     With s = scores @ (x / |x| - center), keep is |s[0]| + s[1] - threshold + 1/2, cut off at 0 and 1.
@@ -74,46 +94,58 @@ class Gate:
     write: Floats
     threshold: float
 
-    def inverse(self) -> None:
-        return None
+    format_version = 2
 
-    def change(self, coordinates: Floats, rows: Floats) -> Floats:
-        """How far the rows move along `write`, from their coordinates along `scores` and then `read`."""
-        lengths = np.sqrt(np.vecdot(rows, rows))
-        side, own = coordinates[:2] / np.where(lengths, lengths, 1) - (self.scores @ self.center)[:, None]
-        return coordinates[2:] * (np.clip(np.abs(side) + own - self.threshold + 0.5, 0, 1) - 1).astype(rows.dtype)
+    def offset(self, rows: Array, xp: ModuleType) -> Array:
+        scored = (rows / lengths(rows, xp) - self.center) @ self.scores.T
+        keep = self._keep(scored[..., 0:1], scored[..., 1:2], xp)
+        return ((keep - 1) * (rows @ self.read.T)) @ self.write
 
-    def shift(self, columns: Floats) -> Floats:
-        return self.write.T @ self.change(np.vstack([self.scores, self.read]) @ columns, columns.T)
+    def _keep(self, lean: Array, kinship: Array, xp: ModuleType) -> Array:
+        return xp.clip(xp.abs(lean) + kinship - self.threshold + 0.5, 0.0, 1.0)
+
+    def thin_plan(self, dtype: np.dtype) -> ThinPlan:
+        def change(coordinates: Floats, rows: Floats) -> Floats:
+            length = np.sqrt(np.vecdot(rows, rows))
+            lean, kinship = coordinates[:2] / np.where(length, length, 1) - (self.scores @ self.center)[:, None]
+            return coordinates[2:] * (self._keep(lean, kinship, np) - 1).astype(dtype)
+
+        read = np.vstack([self.scores, self.read])
+        return ThinPlan(read=read.astype(dtype), change=change, write=self.write.astype(dtype))
+
+    def is_sound(self, dim: int) -> bool:
+        gate = self.center.shape == (dim,) and self.scores.shape == (2, dim) and np.isfinite(self.threshold)
+        return gate and self.read.shape == self.write.shape == (len(self.read), dim)
 
 
 @dataclass(frozen=True, eq=False)
-class RowFunction:
+class RowFunction(Step):
     """What someone's own method returned: any function from rows to rows."""
 
     function: Callable[[Floats], Floats]
 
-    def inverse(self) -> None:
-        return None
+    is_portable = False
 
-    def shift(self, columns: Floats) -> Floats:
-        rows = np.asarray(self.function(columns.T.copy()))
-        if rows.shape != columns.T.shape or not np.isfinite(rows).all():
+    def offset(self, rows: Array, xp: ModuleType) -> Array:
+        moved = np.asarray(self.function(rows.copy()))
+        if moved.shape != rows.shape or not np.isfinite(moved).all():
             raise IsrError(
-                f"Your method turned rows of shape {columns.T.shape} into shape {rows.shape}. It must give as many "
+                f"Your method turned rows of shape {rows.shape} into shape {moved.shape}. It must give as many "
                 "numbers as it gets, all finite; put zeros in place of dimensions that it drops."
             )
-        return rows.T - columns
+        return moved - rows
 
 
-SpanStep = Rotation | Affine  # these read and move only a few directions
-Step = SpanStep | Gate | RowFunction
+def lengths(rows: Array, xp: ModuleType) -> Array:
+    """Each row's length, as a column to divide by. A zero row gets 1, which keeps it zero and its gradient finite."""
+    squares = xp.sum(rows * rows, axis=-1, keepdims=True)
+    return xp.sqrt(xp.where(squares > 0, squares, 1.0))
 
 
 def projection(directions: Floats) -> Affine:
     """Remove the span of these rows."""
     basis = span(np.atleast_2d(directions), tolerance=1e-7)
-    return Affine(np.zeros(basis.shape[1]), basis, -basis)
+    return Affine(center=np.zeros(basis.shape[1]), read=basis, write=-basis)
 
 
 def basis_of(steps: Sequence[SpanStep], dim: int) -> Floats:

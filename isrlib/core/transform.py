@@ -8,7 +8,7 @@ import numpy as np
 
 from isrlib.core.apply import run
 from isrlib.core.geometry import unit
-from isrlib.core.steps import Step
+from isrlib.core.step import Step
 from isrlib.core.transform_file import packed, unpacked
 from isrlib.core.vectors import Floats, with_matrix
 from isrlib.core.word_rule import WordRule

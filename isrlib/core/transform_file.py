@@ -1,51 +1,59 @@
 """The saved transform: an `.npz` of float64 arrays and one JSON header.
 
-Version 1. The header holds the transform's plain fields and a list of its steps. Step i has
-the arrays `i.center` and either `i.axes` (a rotation, with `start` and `end` in the header)
-or `i.read` and `i.write` (an affine step). A word rule adds the array `fixed_rows`.
+The header holds the transform's plain fields and a list of its steps, each with its `kind` and its numbers. The arrays
+of step i are `i.NAME`. A word rule adds the array `fixed_rows`.
 
-Version 2 adds the step `gate`, with the arrays `i.center`, `i.scores`, `i.read` and `i.write`, and `threshold` in the
-header. A transform with no gate is still written as version 1, so that every release can read it.
+Version 1 has the kinds `rotation` and `affine`, version 2 adds `gate`, and version 3 any other. A file is written in
+the lowest version that can hold it, so that as many releases as possible can read it.
 """
 
 import io
 import json
 import zipfile
-from math import pi
+from collections.abc import Mapping
 from typing import IO, Any
 
 import numpy as np
 
-from isrlib.core.steps import Affine, Gate, Rotation, RowFunction, Step
+import isrlib.core.steps  # noqa: F401 (defining a kind enters it in KINDS)
+from isrlib.core.step import KINDS, Step
+from isrlib.core.vectors import Floats
 from isrlib.core.word_rule import WordRule
-from isrlib.errors import IsrError
+from isrlib.errors import IsrError, shown
 
-FORMAT, VERSION = "isrlib-transform", 2
+FORMAT, VERSION = "isrlib-transform", 3
 LARGEST = 2**30  # bytes once unpacked; real transforms take well under a hundredth of it
 _PLAIN = ("method", "dim", "concepts", "options", "history", "round_ends", "axes", "dropped")
 
 
-def packed(fields: dict[str, Any]) -> bytes:
-    if any(isinstance(step, RowFunction) for step in fields["steps"]):
+def packed(fields: Mapping[str, Any]) -> bytes:
+    """A transform's fields as the bytes of its file."""
+    steps: tuple[Step, ...] = fields["steps"]
+    if not all(step.is_portable for step in steps):
         raise IsrError(f"{fields['method']} is a function of your own, which a file cannot hold. Save what it fitted.")
-    version = 2 if any(isinstance(step, Gate) for step in fields["steps"]) else 1
-    header = {"format": FORMAT, "version": version, **{name: fields[name] for name in _PLAIN}}
+    version = max((step.format_version for step in steps), default=1)
+    header = {"format": FORMAT, "version": version} | {name: fields[name] for name in _PLAIN}
     arrays: dict[str, Any] = {}
 
-    def split(part: object, prefix: str) -> dict[str, Any]:
-        arrays.update({prefix + k: v for k, v in vars(part).items() if isinstance(v, np.ndarray)})
-        return {k: v for k, v in vars(part).items() if not isinstance(v, np.ndarray)}
+    def without_arrays(part: Step | WordRule, prefix: str) -> dict[str, Any]:
+        """The part's numbers and words. Its arrays go into `arrays`."""
+        plain = {}
+        for name, value in vars(part).items():
+            if isinstance(value, np.ndarray):
+                arrays[prefix + name] = value
+            else:
+                plain[name] = value
+        return plain
 
-    header["steps"] = [
-        {"kind": type(step).__name__.lower(), **split(step, f"{i}.")} for i, step in enumerate(fields["steps"])
-    ]
-    header["rule"] = fields["rule"] and split(fields["rule"], "")
+    header["steps"] = [{"kind": step.kind()} | without_arrays(step, f"{at}.") for at, step in enumerate(steps)]
+    header["rule"] = fields["rule"] and without_arrays(fields["rule"], "")
     stream = io.BytesIO()
     np.savez_compressed(stream, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
     return stream.getvalue()
 
 
 def unpacked(stream: IO[bytes], file: object) -> dict[str, Any]:
+    """The fields of the transform in a file. `file` is what messages call it."""
     try:
         with zipfile.ZipFile(stream) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST:
@@ -53,13 +61,7 @@ def unpacked(stream: IO[bytes], file: object) -> dict[str, Any]:
         stream.seek(0)
         with np.load(stream, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
-            if header["format"] != FORMAT:
-                raise ValueError("it is in another format")
-            if header["version"] > VERSION:
-                raise IsrError(
-                    f"{file} is in format version {header['version']}, and this isrlib reads up to "
-                    f"{VERSION}. Upgrade isrlib."
-                )
+            _check_header(header, file)
             return _fields(header, arrays)
     except IsrError:
         raise
@@ -70,34 +72,47 @@ def unpacked(stream: IO[bytes], file: object) -> dict[str, Any]:
         ) from error
 
 
-def _fields(header: dict[str, Any], arrays: Any) -> dict[str, Any]:
-    def array(name: str, *rows: int) -> Any:
-        value = np.asarray(arrays[name], np.float64)
-        if value.shape != (*rows, header["dim"]) or not np.isfinite(value).all():
-            raise ValueError(f"its array {name} is wrong")
-        return value
+def _check_header(header: Mapping[str, Any], file: object) -> None:
+    if header["format"] != FORMAT:
+        raise ValueError("it is in another format")
+    if header["version"] > VERSION:
+        raise IsrError(
+            f"{file} is in format version {header['version']}, and this isrlib reads up to {VERSION}. Upgrade isrlib."
+        )
+    for entry in header["steps"]:
+        if entry["kind"] not in KINDS:
+            raise IsrError(
+                f"{file} has a step of the kind {shown(entry['kind'])}, which this isrlib does not know. Upgrade isrlib."
+            )
 
-    def step(i: int, entry: dict[str, Any]) -> Step:
-        if entry["kind"] in ("affine", "gate"):
-            rank = len(arrays[f"{i}.read"])
-            parts = {
-                "center": array(f"{i}.center"),
-                "read": array(f"{i}.read", rank),
-                "write": array(f"{i}.write", rank),
-            }
-            if entry["kind"] == "affine":
-                return Affine(**parts)
-            return Gate(**parts, scores=array(f"{i}.scores", 2), threshold=float(entry["threshold"]))
-        if entry["kind"] != "rotation" or not (0 < entry["start"] < pi and 0 < entry["end"] < pi):
-            raise ValueError(f"its step {i} is wrong")
-        return Rotation(array(f"{i}.center"), array(f"{i}.axes", 2), entry["start"], entry["end"])
 
+def _fields(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
     fields = {name: _frozen(header[name]) for name in _PLAIN}
-    fields["steps"] = tuple(step(i, entry) for i, entry in enumerate(header["steps"]))
-    if rule := header["rule"]:
-        rows = array("fixed_rows", len(rule["fixed_words"]))
-        fields["rule"] = WordRule(**{k: _frozen(v) for k, v in rule.items()}, fixed_rows=rows)
+    fields["steps"] = tuple(_step(at, entry, arrays, header["dim"]) for at, entry in enumerate(header["steps"]))
+    rule = header["rule"]
+    if rule:
+        rows = _finite(arrays, "fixed_rows")
+        if rows.shape != (len(rule["fixed_words"]), header["dim"]):
+            raise ValueError("its array fixed_rows is wrong")
+        fields["rule"] = WordRule(**{name: _frozen(value) for name, value in rule.items()}, fixed_rows=rows)
     return fields
+
+
+def _step(at: int, entry: Mapping[str, Any], arrays: Mapping[str, np.ndarray], dim: int) -> Step:
+    prefix = f"{at}."
+    own_arrays = {name.removeprefix(prefix): _finite(arrays, name) for name in arrays if name.startswith(prefix)}
+    numbers = {name: value for name, value in entry.items() if name != "kind"}
+    step = KINDS[entry["kind"]](**own_arrays, **numbers)
+    if not (step.is_portable and step.is_sound(dim)):
+        raise ValueError(f"its step {at} is wrong")
+    return step
+
+
+def _finite(arrays: Mapping[str, np.ndarray], name: str) -> Floats:
+    array = np.asarray(arrays[name], np.float64)
+    if not np.isfinite(array).all():
+        raise ValueError(f"its array {name} is wrong")
+    return array
 
 
 def _frozen(value: Any) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.geometry import unit
 from isrlib.core.spread import Spread
-from isrlib.core.steps import Step
+from isrlib.core.step import Step
 from isrlib.core.transform import DotProducts
 from isrlib.core.vectors import Floats, Vectors
 from isrlib.core.word_rule import WordRule
