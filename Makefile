@@ -20,7 +20,7 @@ test: $(READY)
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 --dist loadfile
 
-test-release: $(READY)  ## run the first release's notebooks on today's library
+test-release: $(READY)  ## run the released notebooks on today's library
 	$(BIN)/pytest -n 2 tests/releases/notebooks.py
 
 stored: $(READY)  ## refresh the committed notebooks and book/results

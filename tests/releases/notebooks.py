@@ -1,45 +1,58 @@
-"""The code of the first release's notebooks still runs, and gives the same numbers: `make test-release`.
+"""The code of each release's notebooks still runs, and gives the same numbers: `make test-release`.
 
-`0.1.0/results.json` has each table's numbers as that release wrote them at size test, in rising order, so that a
-table may be laid out anew.
+A release's `results.json` has every number that it wrote at size test, by table, row and column. A later release may
+add to a table. `corrected.toml` lists the cells that were wrong, and why.
 """
 
 import json
+import re
+import tomllib
 from pathlib import Path
 
-import numpy as np
 import papermill
 import pytest
 
-from isrlib.book.report.results import read_result
-from tests.helpers import steady_numbers
+from tests.releases.cells import cells_of
 
-FIRST = Path(__file__).with_name("0.1.0")
-EXPECTED = json.loads((FIRST / "results.json").read_text())
+HERE = Path(__file__).parent
+CORRECTED = tomllib.loads((HERE / "corrected.toml").read_text(encoding="utf-8"))["cells"]
 TRAINED = {"inference": 1.0, "tagging": 0.02}  # training magnifies rounding, which differs between processors
 PERCENT = {"sweat-trade-off"}  # compared as shares, so that the tolerance means what it does in the other tables
 
 
-# That release let rounding break HD's ties in SemBias. These are its figures for those cells, which are now corrected.
-for tied in (0.3477, 0.3477, 0.075, 0.075, 0.9, 0.75):
-    EXPECTED["downstream"]["downstream-table-15"].remove(tied)
+def was_corrected(release, **cell):
+    return any(
+        release in entry["releases"] and all(re.fullmatch(entry.get(key, ".*"), cell[key]) for key in cell)
+        for entry in CORRECTED
+    )
 
 
-def numbers(folder, name):
-    table = read_result(folder, name).table
-    if name == "downstream-table-15":
-        ours = [method.startswith("hd") and source != "paper" for method, source in table.index]
-        table.loc[ours, ["SemBias", "SemBias*"]] = np.nan
-    values = steady_numbers(table).to_numpy(float).ravel()
-    return np.sort(values[~np.isnan(values)])
+def differences(release, chapter, found):
+    expected = json.loads((HERE / release / "results.json").read_text(encoding="utf-8"))[chapter]
+    for table, rows in expected.items():
+        tolerance = TRAINED.get(chapter, 2e-3) * (100 if table in PERCENT else 1)
+        for row, cells in rows.items():
+            for column, then in cells.items():
+                now = found.get(table, {}).get(row, {}).get(column)
+                changed = now is None or abs(now - then) > tolerance
+                if changed and not was_corrected(release, table=table, row=row, column=column):
+                    yield f"{table} | {row} | {column}: {then} then, {now} now"
 
 
-@pytest.mark.parametrize("chapter", sorted(file.stem for file in FIRST.glob("notebooks/*.ipynb")))
-def test_a_notebook_of_the_first_release_gives_the_same_numbers(chapter, tmp_path):
+@pytest.mark.parametrize(
+    "notebook", sorted(HERE.glob("*/notebooks/*.ipynb")), ids=lambda file: f"{file.parts[-3]}-{file.stem}"
+)
+def test_a_released_notebook_gives_the_same_numbers(notebook, tmp_path):
     parameters = {"size": "test", "output_dir": str(tmp_path)}
-    ran = papermill.execute_notebook(FIRST / "notebooks" / f"{chapter}.ipynb", None, parameters, start_timeout=300)
-    if "did not run" in json.dumps(ran):
+    ran = papermill.execute_notebook(notebook, None, parameters, start_timeout=300, cwd=tmp_path)
+    if "did not run" in json.dumps([cell["outputs"] for cell in ran.cells]):
         pytest.skip("Some data cannot be had.")  # with ISRLIB_STRICT=1 the notebook has failed already
-    for name, expected in EXPECTED[chapter].items():
-        tolerance = TRAINED.get(chapter, 2e-3) * (100 if name in PERCENT else 1)
-        np.testing.assert_allclose(numbers(tmp_path, name), expected, atol=tolerance, err_msg=name)
+    assert not "\n".join(differences(notebook.parts[-3], notebook.stem, cells_of(tmp_path)))
+
+
+def test_two_swapped_methods_would_be_noticed():
+    tables = json.loads((HERE / "0.2.0" / "results.json").read_text(encoding="utf-8"))["sweat"]
+    assert not list(differences("0.2.0", "sweat", tables))
+    for cells in tables["sweat-table-07"].values():
+        cells["lp"], cells["isr"] = cells["isr"], cells["lp"]
+    assert list(differences("0.2.0", "sweat", tables))
