@@ -3,15 +3,19 @@
 import json
 import os
 import re
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol
-from unittest.mock import patch
 
-from isrlib.downloads import fingerprint
+from isrlib.downloads import fingerprint, remember
 from isrlib.errors import IsrError, UnavailableError, first_line, listing, require
+from isrlib.files import PathLike
+
+OUR_LAYER = "isrlib.sentence_transformers.TransformLayer"
+_NEVER_RUN = ("pooler.", "decoder.")
 
 
 class Model(Protocol):
@@ -24,7 +28,8 @@ def revision_of(name: str, wanted: str | None) -> str:
     if os.path.isdir(name):
         files = sorted(file for pattern in ("*", "*/*") for file in Path(name).glob(pattern) if file.is_file())
         return fingerprint([(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files])
-    if file := _file(name, "config.json", wanted) or _file(name, "modules.json", wanted):
+    file = _file(name, "config.json", wanted) or _file(name, "modules.json", wanted)
+    if file:
         return file.parent.name
     raise UnavailableError(
         f"The model {name} cannot be had. Check its name on huggingface.co and your connection, or give a folder "
@@ -43,75 +48,129 @@ def _file(name: str, file: str, revision: str | None) -> Path | None:
         return None
 
 
+def _read_json(model: Model, file: str) -> Any:
+    found = _file(model.name, file, model.revision)
+    return json.loads(found.read_bytes()) if found else {}
+
+
 def declared(model: Model, pooling: str) -> list[str]:
     """What a sentence-transformers model does besides this pooling of its last layer."""
-
-    def read(file: str) -> Any:
-        found = _file(model.name, file, model.revision)
-        return json.loads(found.read_bytes()) if found else {}
-
+    modules = _read_json(model, "modules.json")
     others = []
-    for module in read("modules.json"):
+    for module in modules:
         kind = module["type"].rpartition(".")[2]
         if kind == "Pooling":
-            config = read(f"{module['path']}/config.json")
-            modes = [key for key in config if key.startswith("pooling_mode_") and config[key]]
-            if {"mean": "mean_tokens", "first": "cls"}[pooling].split("_")[0] not in str(
-                config.get("pooling_mode", modes)
-            ):
+            config = _read_json(model, f"{module['path']}/config.json")
+            switched_on = [key for key in config if key.startswith("pooling_mode_") and config[key]]
+            if {"mean": "mean", "first": "cls"}[pooling] not in str(config.get("pooling_mode", switched_on)):
                 others.append("another pooling")
         elif kind != "Transformer":
             others.append(f"a {kind} layer")
-    prompted = read("modules.json") and any((read("config_sentence_transformers.json").get("prompts") or {}).values())
-    return others + ["prompts"] * bool(prompted)
+    prompts = _read_json(model, "config_sentence_transformers.json").get("prompts") if modules else None
+    if prompts and any(prompts.values()):
+        others.append("prompts")
+    return others
 
 
 def pretrained(kind: str, model: Model) -> Any:
     """A fresh `AutoTokenizer`, `AutoModel` or other class of transformers, at the model's revision."""
-    torch, transformers = require("torch", "models"), require("transformers", "models")
-    settings = {"padding_side": "right"} if kind == "AutoTokenizer" else {"dtype": torch.float32}
+    loader = getattr(require("transformers", "models"), kind)
     with _loading(model, f"If it is for sentence-transformers, name it as st:{model.name}") as pinned:
-        loaded = getattr(transformers, kind).from_pretrained(model.name, **pinned, **settings)
-    if kind == "AutoTokenizer" and loaded.pad_token is None:
-        loaded.pad_token = loaded.eos_token  # masked, so any token will do
-    return loaded
+        if kind != "AutoTokenizer":
+            return _whole(loader, model.name, model.name, **pinned)
+        tokenizer = loader.from_pretrained(model.name, padding_side="right", **pinned)
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token  # masked, so any token will do
+    return tokenizer
 
 
 def sentence_transformer(model: Model) -> Any:
-    """The model as sentence-transformers serves it. Of code outside that package it may name only isrlib's layer."""
-    served, ours = (
-        require("sentence_transformers", "models").SentenceTransformer,
-        "isrlib.sentence_transformers.TransformLayer",
-    )
+    """The model as sentence-transformers serves it. No code that its files name is run, but for isrlib's own layer."""
+    library = require("sentence_transformers", "models")
     with _loading(model, "Check that sentence-transformers can load it") as pinned:
-        return served._load_with_module_classes(model.name, {ours: resolve_name(ours)}, device=device(), **pinned)
+        modules = _read_json(model, "modules.json") or []
+        if any(module["type"] == OUR_LAYER for module in modules):
+            served = _with_our_layers(model, modules)
+        else:
+            served = library.SentenceTransformer(model.name, device=device(), **pinned)
+        remember(("whole", model.name, model.revision), lambda: _check_weights(served, model))
+    return served
+
+
+def _with_our_layers(model: Model, modules: list[dict[str, Any]]) -> Any:
+    """sentence-transformers loads our layer only if it may run any code. So it loads the others, and we add ours."""
+    folder = folder_of(model)
+    if not os.path.isdir(model.name):
+        require("huggingface_hub", "models").snapshot_download(model.name, revision=model.revision)
+    with tempfile.TemporaryDirectory() as copy:
+        for entry in folder.iterdir():
+            if entry.name != "modules.json":
+                Path(copy, entry.name).symlink_to(entry.resolve())
+        others = [module for module in modules if module["type"] != OUR_LAYER]
+        Path(copy, "modules.json").write_text(json.dumps(others), encoding="utf-8")
+        library = require("sentence_transformers", "models")
+        served = library.SentenceTransformer(copy, device=device(), trust_remote_code=False)
+    loaded, layer = list(served), resolve_name(OUR_LAYER)
+    del served[:]
+    for module in modules:
+        served.append(layer.load(str(folder), module["path"]) if module["type"] == OUR_LAYER else loaded.pop(0))
+    return served.to(device())
+
+
+def folder_of(model: Model) -> Path:
+    """Where the files of a model that has been loaded are."""
+    found = _file(model.name, "modules.json", model.revision) or _file(model.name, "config.json", model.revision)
+    return found.parent if found else Path(model.name)
+
+
+def _check_weights(served: Any, model: Model) -> bool:
+    """sentence-transformers does not pass on which weights were missing, so each network is loaded once more."""
+    networks = [module.auto_model for module in served.modules() if hasattr(module, "auto_model")]
+    classes = {network.config.model_type: type(network) for network in networks}
+    for folder in module_folders(folder_of(model)):
+        model_type = _json_in(folder, "config.json").get("model_type")
+        if model_type in classes:
+            _whole(classes[model_type], folder, model.name)
+    return True
+
+
+def module_folders(root: Path) -> list[Path]:
+    """A model's own folder, those of its modules, and those of each route of a router among them."""
+    folders = [root, *(root / module["path"] for module in _json_in(root, "modules.json"))]
+    routes = [folder / route for folder in folders for route in _json_in(folder, "router_config.json").get("types", ())]
+    return list(dict.fromkeys([*folders, *routes]))
+
+
+def _json_in(folder: Path, file: str) -> Any:
+    return json.loads((folder / file).read_bytes()) if (folder / file).is_file() else {}
+
+
+def _whole(loader: Any, source: PathLike, name: str, **settings: Any) -> Any:
+    """Load a network. Weights that its files lack would be drawn at random, and are refused."""
+    float32 = require("torch", "models").float32
+    network, report = loader.from_pretrained(source, dtype=float32, output_loading_info=True, **settings)
+    absent = sorted(key for key in report["missing_keys"] if not key.startswith(_NEVER_RUN))
+    if absent:
+        raise IsrError(
+            f"The files of {name} lack {len(absent)} of its weights ({listing(absent, 3)}), which would be drawn at "
+            "random. Get it again, or save it with the class that its config.json names."
+        )
+    return network
 
 
 @contextmanager
 def _loading(model: Model, fix: str) -> Iterator[dict[str, Any]]:
-    """Yield the arguments that pin a model. Weights that its files lack would be drawn at random, and are refused."""
+    """Yield the arguments that pin a model, and turn whatever goes wrong into one message."""
     transformers = require("transformers", "models")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    load = transformers.PreTrainedModel.from_pretrained.__func__
-    absent: list[str] = []
-
-    def checked(cls: Any, *given: Any, **more: Any) -> Any:  # sentence-transformers has no way to ask for the report
-        loaded, report = load(cls, *given, **more | {"output_loading_info": True})
-        absent.extend(key for key in report["missing_keys"] if not re.match(r"pooler\.|decoder\.", key))  # never run
-        return loaded
-
     try:
-        with patch.object(transformers.PreTrainedModel, "from_pretrained", classmethod(checked)):
-            yield {"revision": None if os.path.isdir(model.name) else model.revision, "trust_remote_code": False}
+        yield {"revision": None if os.path.isdir(model.name) else model.revision, "trust_remote_code": False}
+    except IsrError:
+        raise
     except Exception as error:  # each architecture fails in its own way
         kind = UnavailableError if isinstance(error, OSError) else IsrError
         raise kind(f"The model {model.name} cannot be loaded ({first_line(error)}). {fix}.") from error
-    if absent:
-        raise IsrError(
-            f"The files of {model.name} lack {len(absent)} of its weights ({listing(sorted(absent), 3)}), which would "
-            "be drawn at random. Get it again, or save it with the class that its config.json names."
-        )
 
 
 def device() -> str:
