@@ -3,16 +3,16 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import typer
 from docutils import nodes
 from sphinx.addnodes import pending_xref
 
 from isrlib.book.runner.launch import BRANCH, repository
-from isrlib.cli import app as program
 
 GLOSSARY = "book/glossary"
 TERMS = {
@@ -48,14 +48,13 @@ def _configure(app: Any, config: Any) -> None:
 
 
 def _list_commands(app: Any, page: str, source: list[str]) -> None:
-    def sections(command: Any, name: str) -> str:
-        if hasattr(command, "commands"):
-            return "".join(sections(each, f"{name} {word}") for word, each in command.commands.items())
-        text = command.get_help(command.context_class(command, info_name=name, terminal_width=88))
-        return f"## {name}\n\n```text\n{text}\n```\n\n"
+    """Put the program's own help in the place of each comment such as `<!-- isr weat --help -->`."""
 
-    if page == "book/commands":
-        source[0] += "\n" + sections(typer.main.get_command(program), "isr")
+    def help_of(comment: re.Match[str]) -> str:
+        command = [sys.executable, "-m", "isrlib", *comment[1].split(), "--help"]
+        return f"```text\n{subprocess.check_output(command, text=True)}```"
+
+    source[0] = re.sub(r"<!-- isr ([a-z ]+) --help -->", help_of, source[0])
 
 
 def _link(app: Any, tree: Any) -> None:
