@@ -1,28 +1,24 @@
 """The front: look words up, and call the array layers."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
-from isrlib.concepts import Concept, concept_of, load_concepts
-from isrlib.concepts.labels import coded, of_labels
+from isrlib.concepts import Concept, load_concepts
 from isrlib.concepts.lookup import ConceptLookup, find
-from isrlib.concepts.published import desip_pairs
-from isrlib.core.concept_vectors import ConceptVectors, dot_products
-from isrlib.core.steps import RowFunction
-from isrlib.core.transform import Transform
-from isrlib.core.vectors import Floats, Vectors
+from isrlib.core.concept_vectors import ConceptSet, dot_products
+from isrlib.core.transform import Transform, load_transform
+from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError, one_of, whole_number
-from isrlib.methods import assemble, check_concepts, fit_lists, method_named
-from isrlib.methods.axes import with_axes
-from isrlib.methods.fitting import FittedSteps, OrdinaryRows
-from isrlib.methods.gated import FEWEST_ROWS
+from isrlib.fitter import Method, fitter_for
+from isrlib.methods import check_concepts
 from isrlib.metrics import weat as metric
 
+# `load_transform` is offered from here, where every kind of step that a method defines is known.
+__all__ = ["WeatResult", "fit", "load_transform", "weat"]
+
 Concepts = Sequence[Concept | str] | Concept
-Method = str | Callable[[Any, list[Concept]], Callable[[Floats], Floats]]
 
 
 def fit(
@@ -51,7 +47,7 @@ def fit(
             and projections remove it.
         method: `isr`, `sr`, `oscar`, `ioscar`, `lp`, `hd`, `inlp`, `p-desip`, `u-desip` or
             `sentence-debias`; beyond the paper, `isr-cosine`, `isr-calibrated`, `gated`, `leace` or `splince`.
-            Or a function of your own, as for `held_out`.
+            Or a function of your own, as for `held_out`; or a fitted `Transform`, which is returned as it is.
         iterations: of `isr`, `isr-cosine` and `ioscar`; 10 by default.
         center: the point to rotate about: the mean of the lists' `means` (the default), the
             `authors`' (as in their code), or the `origin`.
@@ -76,48 +72,30 @@ def fit(
     >>> [round(abs(dots[0]), 3) for dots in transform.history[:2]]
     [0.707, 0.0]
     """
-    found = look_up(vectors, concepts)
-    options = {
-        "iterations": iterations,
-        "center": center,
-        "knot": knot,
-        "direction": direction,
-        "train_on": train_on,
-        "shrinkage": shrinkage,
-        "seed": seed,
-    }
-    return fit_found(vectors, found, method, proxies=proxies, as_published=as_published, axes=axes, **options)
+    fitter = fitter_for(
+        method,
+        iterations=iterations,
+        center=center,
+        knot=knot,
+        direction=direction,
+        train_on=train_on,
+        shrinkage=shrinkage,
+        seed=seed,
+        proxies=proxies,
+        as_published=as_published,
+        axes=axes,
+    )
+    lists = [concept.lists for concept in look_up(vectors, concepts)]
+    return fitter.for_words(vectors)(lists)
 
 
-def fit_found(
-    vectors: Vectors, found: Sequence[ConceptLookup], method: Method, *, axes: bool = False, **options: Any
-) -> Transform:
-    group = [concept.lists for concept in found]
-    transform = fitter(vectors, method, **options)(group)
-    return with_axes(transform, group) if axes else transform
+def fit_found(vectors: Vectors, found: Sequence[ConceptLookup], method: Method, **options: Any) -> Transform:
+    """`fit` on concepts that have been looked up. The notebooks of release 0.1.0 import this and `words_to_fit`."""
+    return fitter_for(method, **options).for_words(vectors)([concept.lists for concept in found])
 
 
-def fitter(
-    vectors: Vectors, method: Method, *, proxies: Concept | None = None, **options: Any
-) -> Callable[[Sequence[ConceptVectors]], Transform]:
-    """A function that fits this method on any concepts' rows, as cross-fitting does many times."""
-    if not callable(method):
-        proxies = proxies or _default_proxies(method)
-        rows = find(vectors, proxies).lists if proxies else None
-        ordinary = OrdinaryRows(vectors.vectors)
-        return partial(fit_lists, method=method, vocabulary=vectors, proxies=rows, ordinary=ordinary, **options)
-
-    def fit_own(group: Sequence[ConceptVectors]) -> Transform:
-        function = method(vectors, [concept_of(concept) for concept in group])
-        if not callable(function):
-            raise IsrError(f"{method_name(method)} returned {type(function).__name__}. Return a function of rows.")
-        return assemble(method_name(method), group, FittedSteps([[RowFunction(function)]]))
-
-    return fit_own
-
-
-def method_name(method: Method) -> str:
-    return method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
+def words_to_fit(concepts: Sequence[Concept], method: Method) -> list[str]:
+    return [*(word for concept in concepts for word in concept.words), *fitter_for(method).further_words]
 
 
 def look_up(vectors: Vectors, concepts: Concepts) -> list[ConceptLookup]:
@@ -126,16 +104,6 @@ def look_up(vectors: Vectors, concepts: Concepts) -> list[ConceptLookup]:
 
 def loaded(concepts: Concepts) -> list[Concept]:
     return load_concepts([concepts] if isinstance(concepts, str | os.PathLike | Concept) else concepts)
-
-
-def words_to_fit(concepts: Sequence[Concept], method: str) -> list[str]:
-    """The words that `fit_found` will look up."""
-    return [word for concept in (*concepts, _default_proxies(method)) if concept for word in concept.words]
-
-
-def _default_proxies(method: str) -> Concept | None:
-    method_named(method)
-    return Concept.of_pairs("DeSIP's proxies", desip_pairs("P")) if method == "p-desip" else None
 
 
 @dataclass(frozen=True)
@@ -229,18 +197,13 @@ def weat_found(
     )
 
 
-def check_two_sided(group: Sequence[ConceptVectors], user: str, count: int = 2) -> None:
-    check_concepts(group[:count], user, count, single_lists=False, directions=False)
-    if several := [concept.name for concept in group[:count] if len(concept.sides) > 2]:
-        raise IsrError(f"{user} compares two lists, and {several[0]} has more. `isr audit words` finds the widest gap.")
-
-
-def fit_labels(rows: Floats, labels: dict[str, Any], method: str, within: Any = None, **options: Any) -> Transform:
-    """Fit on a column of labels for each concept. Rows in no group, or else all rows, are the ordinary ones."""
-    group = of_labels(rows, labels, within)
-    neither = coded(next(iter(labels.values())))[0] < 0
-    options.setdefault("ordinary", OrdinaryRows(rows[neither] if neither.sum() >= FEWEST_ROWS else rows))
-    return fit_lists(group, method, **options)
+def check_two_sided(concepts: ConceptSet, user: str, count: int = 2) -> None:
+    check_concepts(concepts[:count], user, count, single_lists=False, directions=False)
+    for concept in concepts[:count]:
+        if len(concept.sides) > 2:
+            raise IsrError(
+                f"{user} compares two lists, and {concept.name} has more. `isr audit words` finds the widest gap."
+            )
 
 
 def check_weat_options(measure: str, permutations: int, seed: int, ddof: int, resamples: int = 1) -> None:

@@ -1,17 +1,15 @@
 """What the library tells its user: errors, warnings and progress."""
 
 import importlib
+import os
 import re
 import sys
 import warnings
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from difflib import get_close_matches
-from traceback import walk_stack
 from types import ModuleType
 from typing import Any
-
-_INSIDE = ("isrlib", "sklearn", "joblib")  # the last two stand between a pipeline's caller and Debiaser
 
 
 class IsrError(ValueError):
@@ -27,11 +25,11 @@ class IsrWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Warn at the first line outside this package, however deep the call."""
-    frames = enumerate((frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe())), 1)
-    warnings.warn(
-        message, IsrWarning, stacklevel=next((n for n, name in frames if name.split(".")[0] not in _INSIDE), 1)
-    )
+    """Warn. From Python 3.12 the warning names the caller's own line; before that, one of this package."""
+    if sys.version_info >= (3, 12):
+        warnings.warn(message, IsrWarning, stacklevel=2, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,))
+    else:
+        warnings.warn(message, IsrWarning, stacklevel=2)
 
 
 def unknown(message: str, name: str, known: Iterable[str], kind: str) -> IsrError:

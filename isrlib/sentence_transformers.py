@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from sentence_transformers.base.modules import Dense, Module, Normalize
 
-from isrlib.core.transform import Transform, load_transform
+from isrlib.api import load_transform
+from isrlib.core.transform import Transform
 from isrlib.embeddings.encoder import Encoder
 from isrlib.embeddings.models import sentence_transformer
 from isrlib.errors import IsrError

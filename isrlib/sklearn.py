@@ -1,16 +1,17 @@
 """A scikit-learn transformer, for embeddings of things other than words."""
 
-import sys
-from traceback import walk_stack
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from isrlib.api import fit_labels
-from isrlib.concepts.labels import warn_if_confounded
+from isrlib.concepts.labels import LabelledRows, Labels, warn_if_confounded
+from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, warn
+from isrlib.fitter import Fitter, Method, fitter_for
 
 __all__ = ["Debiaser"]
 
@@ -19,7 +20,8 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Fit any method that needs no words on arrays and labels.
 
     Args:
-        method: a method's name. For a classifier, use `lp` with `within`.
+        method: a method's name; for a classifier, use `lp` with `within`. Or a fitted `Transform`, which needs no
+            labels. Or your own `method(rows, groups, within)`, which returns a function from rows to rows.
         iterations: of `isr`, `isr-cosine` and `ioscar`.
         options: the other options of `isrlib.fit`.
 
@@ -33,11 +35,20 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """
 
     def __init__(
-        self, method: str = "isr", iterations: int | None = None, options: dict[str, Any] | None = None
+        self, method: Method = "isr", iterations: int | None = None, options: dict[str, Any] | None = None
     ) -> None:
-        self.method, self.iterations, self.options = method, iterations, options
+        self.method = method
+        self.iterations = iterations
+        self.options = options
 
-    def fit(self, X: Any, y: Any = None, *, concepts: Any = None, within: Any = None) -> "Debiaser":
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        *,
+        concepts: ArrayLike | None = None,
+        within: ArrayLike | None = None,
+    ) -> Self:
         """Fit the method.
 
         Args:
@@ -54,39 +65,54 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         >>> Debiaser("lp").fit(X, job, concepts=sex, within=job).transform([[1, 1]]).round(6)
         array([[0., 1.]])
         """
-        return self._fit(X, y, concepts, within)
-
-    def fit_transform(self, X: Any, y: Any = None, *, concepts: Any = None, within: Any = None) -> Any:
-        """Fit, and return the transformed rows. This is what a pipeline calls."""
-        if concepts is None and y is not None and np.asarray(y, dtype=object).size == len(y) and _in_a_pipeline():
-            warn(
-                "Debiaser got no concepts, so it is about to remove y, the task's own target. Pass the groups' labels, "
-                "as in pipeline.fit(X, y, debiaser__concepts=groups, debiaser__within=y)."
-            )
-        return self._fit(X, y, concepts, within).transform(X)
-
-    def _fit(self, X: Any, y: Any, concepts: Any, within: Any) -> "Debiaser":
+        fitter = self._fitter()
         rows = validate_data(self, X, dtype=np.float64)
-        given = y if concepts is None else concepts
-        if given is None or len(given) != len(rows):
-            raise IsrError(f"Debiaser needs a row of concept labels for each of the {len(rows)} rows of X.")
-        labels = np.asarray(given, dtype=object).reshape(len(rows), -1)
-        names = list(map(str, getattr(given, "columns", [f"column {at}" for at in range(labels.shape[1])])))
-        if concepts is not None and within is None and y is not None and np.asarray(y, dtype=object).size == len(rows):
-            warn_if_confounded(f"The concept in {names[0]}", labels[:, 0], "y", y, "Pass within=y.")
-        options = {"iterations": self.iterations, **(self.options or {})}
-        self.transform_ = fit_labels(rows, dict(zip(names, labels.T, strict=True)), self.method, within, **options)
+        columns = _columns(y if concepts is None else concepts, len(rows)) if fitter.needs_labels else ()
+        if columns and concepts is not None and within is None and _is_one_column(y):
+            groups = replace(columns[0], name=f"The concept in {columns[0].name}")
+            warn_if_confounded(groups, Labels.of(np.asarray(y, object), "y"), "Pass within=y.")
+        levels = None if within is None else Labels.of(within, "within")
+        self.transform_ = fitter.on_rows(LabelledRows(rows=rows, concepts=columns, levels=levels))
         return self
 
-    def transform(self, X: Any) -> Any:
+    def fit_transform(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        *,
+        concepts: ArrayLike | None = None,
+        within: ArrayLike | None = None,
+    ) -> Floats:
+        """Fit, and return the transformed rows. A pipeline calls this, so a `y` alone may be the task's own target."""
+        if concepts is None and _is_one_column(y) and self._fitter().needs_labels:
+            warn(
+                "Debiaser got no concepts, so it is about to remove y. If y holds the groups, pass it as concepts=. In "
+                "a pipeline y is the task's own target: use pipeline.fit(X, y, debiaser__concepts=groups, "
+                "debiaser__within=y)."
+            )
+        return self.fit(X, y, concepts=concepts, within=within).transform(X)
+
+    def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         return self.transform_.apply(validate_data(self, X, reset=False, dtype=(np.float64, np.float32)))
 
-    def inverse_transform(self, X: Any) -> Any:
+    def inverse_transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         return self.transform_.inverse().apply(X)
 
+    def _fitter(self) -> Fitter:
+        return fitter_for(self.method, **{"iterations": self.iterations, **(self.options or {})})
 
-def _in_a_pipeline() -> bool:
-    """Alone, `fit_transform(X, labels)` is the documented way to give the concepts, and deserves no warning."""
-    return any(frame.f_globals.get("__name__") == "sklearn.pipeline" for frame, _ in walk_stack(sys._getframe()))
+
+def _columns(labels: ArrayLike | None, count: int) -> tuple[Labels, ...]:
+    cells = np.asarray(labels, object)
+    if cells.shape[:1] != (count,):
+        raise IsrError(f"Debiaser needs a row of concept labels for each of the {count} rows of X.")
+    columns = cells.reshape(count, -1).T
+    names = getattr(labels, "columns", [f"column {at}" for at in range(len(columns))])
+    return tuple(Labels.of(column, str(name)) for column, name in zip(columns, names, strict=True))
+
+
+def _is_one_column(y: ArrayLike | None) -> bool:
+    cells = np.asarray(y, object)
+    return cells.ndim > 0 and cells.size == len(cells)

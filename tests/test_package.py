@@ -18,7 +18,7 @@ LAYERS = [
     "book",
     "__main__ cli",
     "audit",
-    "api sklearn torch sentence_transformers",
+    "api fitter sklearn torch sentence_transformers",
     "embeddings",
     "concepts",
     "methods metrics",
@@ -36,7 +36,18 @@ def test_imports_point_down():
                 layer = node.module.split(".")[1]
                 lazily_runs_a_chapter = (own, layer) == ("cli", "book") and node not in tree.body
                 assert depth[layer] >= depth[own] or lazily_runs_a_chapter, f"{file} imports {node.module}"
-                assert (own, layer) != ("concepts", "methods"), file
+                assert (own, layer) not in [("concepts", "methods"), ("book", "cli")], file
+
+
+def test_the_product_patches_nothing_and_looks_at_no_call_stack():
+    """Nor does it touch a private name, but its own."""
+    for file in (ROOT / "isrlib").rglob("*.py"):
+        text = file.read_text(encoding="utf-8")
+        assert not re.search(r"unittest|_getframe|walk_stack|currentframe|inspect\.stack", text), file
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.Attribute) and re.fullmatch(r"_[a-z]\w*", node.attr):
+                through_self = isinstance(node.value, ast.Name) and node.value.id == "self"
+                assert through_self or f"def {node.attr}(" in text or node.attr == "_replace", f"{file}: {node.attr}"
 
 
 def test_every_old_path_imports_and_the_project_uses_none():

@@ -5,16 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.api import fit_labels
 from isrlib.audit import verdict
-from isrlib.audit.result import COST, FOUND, NEXT, WORKED, Audit, headline, label, too_little
+from isrlib.audit.result import COST, FOUND, NEXT, WORKED, Audit, headline, too_little
 from isrlib.audit.tables import FOLDS, checked_rows, column_name, complete
-from isrlib.concepts.labels import warn_if_confounded
+from isrlib.concepts.labels import LabelledRows, Labels, warn_if_confounded
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
 from isrlib.errors import listing, quietly, shown, warn, whole_number
-from isrlib.methods import method_named
+from isrlib.fitter import Method, fitter_for
 
 VARIANTS = ("original", "retrained", "not_retrained", "reweighted")
 
@@ -23,7 +22,7 @@ def classifier(
     rows: Any,
     groups: Any,
     task: Any,
-    method: str | Transform = "lp",
+    method: Method = "lp",
     *,
     within: bool = True,
     seed: int = 0,
@@ -57,6 +56,7 @@ def classifier(
     'no bias found'
     """
     whole_number("seed", seed, 0)
+    fitter = fitter_for(method, seed=seed, **options)
     names = column_name(groups, "the groups"), column_name(task, "the task")
     x = checked_rows(rows, "rows").astype(float, copy=False)  # in single precision, rounding decides some rows' class
     (g, group_names), (y, classes) = (complete(*each, len(x)) for each in zip((groups, task), names, strict=True))
@@ -68,14 +68,13 @@ def classifier(
         return Audit(verdict=verdict.TOO_LITTLE, headline=too_little(f"{cause} Add rows, or leave that group out."))
     if few:
         warn(f"The gap leaves out the classes in which a group has under {FOLDS} rows: {listing(few)}.")
-    if not within and isinstance(method, str):
-        warn_if_confounded(names[0], g, names[1], y, "Measure the groups within the task, as is the default.")
+    columns = Labels.of(groups, names[0]), Labels.of(task, names[1])
+    if not within and fitter.held_out:
+        warn_if_confounded(*columns, "Measure the groups within the task, as is the default.")
+    data = LabelledRows(x, columns[: fitter.fewest_concepts], columns[1] if within else None)
 
     def fit(at: Any) -> Transform:
-        if isinstance(method, Transform):
-            return method
-        labels = {names[0]: -g[at]} | ({f"{names[1]} ": -y[at]} if method_named(method).fewest_concepts > 1 else {})
-        return fit_labels(x[at], labels, method, y[at] if within else None, seed=seed, **options)
+        return fitter.on_rows(data.take(at))
 
     transform = fit(slice(None))
     with quietly():  # the fit on all the rows has said its piece
@@ -98,7 +97,7 @@ def classifier(
         details={name: figures[name] for name in VARIANTS[2:]}
         | {"change_interval": judged.change_interval, "method": transform.method, "within": within}
         | {"rows": len(x), "seed": seed},
-        findings=_findings(figures, judged.verdict, label(method)),
+        findings=_findings(figures, judged.verdict, fitter.label),
         transform=transform,
     )
 

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from isrlib.api import Method, method_name
 from isrlib.audit.verdict import MEANINGS, TOO_LITTLE, Judgement
 from isrlib.core.transform import Transform
 from isrlib.errors import visible
-from isrlib.methods import label_of
 
 FOUND, WORKED, COST, SIDE_EFFECTS, NEXT = (
     "What was found",
@@ -64,7 +62,3 @@ def headline(judged: Judgement, score: str, decimals: int = 2) -> str:
 
 def too_little(cause: str) -> str:
     return f"Verdict: {TOO_LITTLE}. {cause}"
-
-
-def label(method: Method | Transform) -> str:
-    return label_of(method.method if isinstance(method, Transform) else method_name(method))

@@ -5,15 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from isrlib.api import Concepts, Method, check_two_sided, fitter, look_up, method_name
+from isrlib.api import Concepts, check_two_sided, look_up
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import spellings
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Vectors, take
-from isrlib.errors import listing, warn, whole_number
+from isrlib.errors import IsrError, listing, warn, whole_number
+from isrlib.fitter import Fitter, Method, WordFit, fitter_for
 from isrlib.methods import applied
-from isrlib.methods.folds import halves
+from isrlib.methods.folds import Division, halves
 from isrlib.metrics import weat
 
 
@@ -34,7 +35,8 @@ def associations(vectors: Vectors, words: Iterable[str], concept: Concept | str)
     (lists,) = _two_sided(vectors, [concept], "associations", 1)
     asked = [words] if isinstance(words, str) else list(words)
     keys = spellings(vectors, asked)
-    if missing := [word for word in asked if word not in keys]:
+    missing = [word for word in asked if word not in keys]
+    if missing:
         warn(f"The embedding lacks {listing(missing)}.")
     leans = unit(take(vectors, list(keys.values())).vectors) @ lists.map(unit).direction()
     return pd.Series(leans, list(keys), name=lists.name).reindex(asked)
@@ -67,7 +69,8 @@ def held_out(
         vectors: an embedding, as from `load_embedding`.
         concepts: two or more, each with at least four words in a list.
         method: a method's name, or your own `method(vectors, concepts)`. That fits on the concepts that it is given,
-            and returns a function from an array of rows to an array of the same shape.
+            and returns a function from an array of rows to an array of the same shape. A fitted `Transform` is scored
+            on the same words, with a warning that it may have seen them.
         splits: how many times to halve the words. A word in two lists falls on the same side in both.
         seed: for the splits, and for the method.
         options: those of `fit`.
@@ -81,8 +84,10 @@ def held_out(
     >>> scores["after"].equals(scores["before"])
     True
     """
-    group = _two_sided(vectors, concepts, "held_out", 2)
-    return _by_split(group, fitter(vectors, method, seed=seed, **options), splits, seed)[["before", "after"]]
+    _check_splits(splits, seed)
+    lists = _two_sided(vectors, concepts, "held_out", 2)
+    fit = _fit_of(fitter_for(method, seed=seed, **options), vectors)
+    return _by_split(halves(lists, splits, seed), fit)[["before", "after"]]
 
 
 def compare(
@@ -93,7 +98,7 @@ def compare(
     Args:
         vectors: an embedding, as from `load_embedding`.
         concepts: two or more, as for `held_out`.
-        methods: names, or functions of your own, as for `held_out`.
+        methods: as for `held_out`. One that does not apply to these concepts gets a row of NaN, and a warning.
         splits: how many times to halve the words.
         seed: for the splits, and for the methods.
 
@@ -106,32 +111,60 @@ def compare(
     >>> table["kept"].idxmax()
     'isr'
     """
-    group, rows = _two_sided(vectors, concepts, "compare", 2), []
-    methods = [methods] if isinstance(methods, str) or callable(methods) else methods
-    for method in methods:
-        fit = fitter(vectors, method, seed=seed)
-        scores = _by_split(group, fit, splits, seed)
-        means = scores.mean()
-        rows.append(
-            means[["before", "after"]].to_dict()
-            | {"typical": scores["after"].abs().mean(), "kept": means["SWEAT after"] / means["SWEAT before"]}
-            | {"fitted": weat.of_concepts(applied(fit(group), group))}
-        )
-    return pd.DataFrame(rows, pd.Index(map(method_name, methods), name="method"))
+    _check_splits(splits, seed)
+    lists = _two_sided(vectors, concepts, "compare", 2)
+    next(halves(lists, 1, seed))  # lists that cannot be split are no method's fault
+    listed = methods if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
+    fitters = [fitter_for(method, seed=seed) for method in listed]
+    rows = []
+    for fitter in fitters:
+        try:
+            rows.append(_summary(lists, halves(lists, splits, seed), _fit_of(fitter, vectors)))
+        except IsrError as error:
+            warn(f"{fitter.name} is left out of the comparison. {error}")
+            rows.append({})
+    names = pd.Index([fitter.name for fitter in fitters], name="method")
+    return pd.DataFrame(rows, names, ["before", "after", "typical", "kept", "fitted"], float)
+
+
+def _summary(lists: ConceptSet, divisions: Iterable[Division], fit: WordFit) -> dict[str, float]:
+    scores = _by_split(divisions, fit)
+    return {
+        "before": scores["before"].mean(),
+        "after": scores["after"].mean(),
+        "typical": scores["after"].abs().mean(),
+        "kept": scores["SWEAT after"].mean() / scores["SWEAT before"].mean(),
+        "fitted": weat.of_concepts(applied(fit(lists), lists)),
+    }
 
 
 def _two_sided(vectors: Vectors, concepts: Concepts, user: str, count: int) -> list[ConceptVectors]:
-    group = [concept.lists for concept in look_up(vectors, concepts)]
-    check_two_sided(group, user, count)
-    return group
+    lists = [concept.lists for concept in look_up(vectors, concepts)]
+    check_two_sided(lists, user, count)
+    return lists
 
 
-def _by_split(group: Sequence[ConceptVectors], fit: Any, splits: int, seed: int) -> pd.DataFrame:
+def _check_splits(splits: int, seed: int) -> None:
     whole_number("splits", splits, 1, 10_000)
     whole_number("seed", seed, 0)
+
+
+def _fit_of(fitter: Fitter, vectors: Vectors) -> WordFit:
+    if not fitter.held_out:
+        warn(f"This {fitter.name} transform was fitted elsewhere, so it may have seen the words that it is scored on.")
+    return fitter.for_words(vectors)
+
+
+def _by_split(divisions: Iterable[Division], fit: WordFit) -> pd.DataFrame:
     rows = []
-    for train, test in halves(group, splits, seed):
-        both = {"before": test, "after": applied(fit(train), test)}
-        kept = {f"SWEAT {when}": weat.sweat(each[0].sides, repeats=2).mean() for when, each in both.items()}
-        rows.append({when: weat.of_concepts(each) for when, each in both.items()} | kept)
+    for train, test in divisions:
+        moved = applied(fit(train), test)
+        rows.append(
+            {
+                "before": weat.of_concepts(test),
+                "after": weat.of_concepts(moved),
+                "SWEAT before": weat.sweat(test[0].sides, repeats=2).mean(),
+                "SWEAT after": weat.sweat(moved[0].sides, repeats=2).mean(),
+            }
+        )
     return pd.DataFrame(rows).rename_axis("split")

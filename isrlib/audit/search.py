@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.api import fit_labels
 from isrlib.audit import verdict
-from isrlib.audit.result import Audit, headline, label, too_little
+from isrlib.audit.result import Audit, headline, too_little
 from isrlib.audit.search_findings import findings
 from isrlib.audit.tables import FOLDS, checked_rows, column_name, one_each
+from isrlib.concepts.labels import LabelledRows, Labels
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing, quietly, whole_number
+from isrlib.fitter import Method, fitter_for
 from isrlib.methods.fitting import OrdinaryRows
 from isrlib.metrics.weat import draws
 
@@ -33,7 +34,7 @@ def search(
     documents: Any,
     groups: Any,
     queries: Any,
-    method: str | Transform = "gated",
+    method: Method = "gated",
     *,
     within: Any = None,
     asking: Mapping[Any, Any] | None = None,
@@ -75,6 +76,7 @@ def search(
     'removed'
     """
     whole_number("seed", seed, 0)
+    fitter = fitter_for(method, seed=seed, **options)
     docs, asked = checked_rows(documents, "documents"), checked_rows(queries, "queries")
     name = column_name(groups, "the groups")
     g, names = one_each(groups, name, len(docs))
@@ -84,13 +86,11 @@ def search(
     if cause := _too_few(len(asked), g, names, name):
         return Audit(verdict=verdict.TOO_LITTLE, headline=too_little(cause))
     levels = None if within is None else one_each(within, column_name(within, "within"), len(docs))[0]
-    labels = np.asarray(groups, dtype=object)
+    paired = Labels.of(within, "within") if levels is not None and fit_within else None
+    data = LabelledRows(docs, (Labels.of(groups, name),), paired)
 
     def fit(at: Any, ordinary: OrdinaryRows) -> Transform:
-        if isinstance(method, Transform):
-            return method
-        paired = None if levels is None or not fit_within else np.where(levels[at] < 0, np.nan, levels[at])
-        return fit_labels(docs[at], {name: labels[at]}, method, paired, ordinary=ordinary, seed=seed, **options)
+        return fitter.on_rows(data.take(at), ordinary)
 
     transform, rng = fit(slice(None), OrdinaryRows(asked)), np.random.default_rng(seed)
     sets = np.array([asked, *explicit.values()])
@@ -110,7 +110,7 @@ def search(
         after=judged.figures("after") | now,
         details={"change_interval": judged.change_interval, "method": transform.method, "documents_too": documents_too}
         | {"corpus_shares": _shares(g, names), "documents": len(docs), "queries": len(asked), "seed": seed},
-        findings=findings(judged, was, now, _shares(g, names), label(method), documents_too),
+        findings=findings(judged, was, now, _shares(g, names), fitter.label, documents_too),
         transform=transform,
     )
 

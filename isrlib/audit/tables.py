@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.concepts.labels import coded
+from isrlib.concepts.labels import Labels
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing
 
@@ -25,7 +25,8 @@ def checked_rows(rows: Any, name: str) -> Floats:
 
 
 def one_each(labels: Any, name: str, count: int) -> tuple[np.ndarray, list[Any]]:
-    codes, values = coded(labels)
+    column = Labels.of(labels, name)
+    codes, values = column.codes, column.values
     if len(codes) != count:
         raise IsrError(f"{name} has {len(codes):,} labels for {count:,} rows. Give one for each.")
     if len(values) < 2:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.api import Concepts, Method, fitter, loaded, method_name, words_to_fit
+from isrlib.api import Concepts, loaded
 from isrlib.audit import word_findings, word_scores
-from isrlib.audit.result import Audit, headline, label, too_little
+from isrlib.audit.result import Audit, headline, too_little
 from isrlib.audit.verdict import TOO_LITTLE, Judgement
 from isrlib.audit.word_scores import Group, Trial
 from isrlib.concepts import Concept, bundled_index, load_concept
@@ -16,10 +16,12 @@ from isrlib.concepts.lookup import find, spellings
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Vectors, WordVectors, keyed_vectors, loose
+from isrlib.core.vectors import Vectors, WordVectors, loose
 from isrlib.embeddings import open_source
+from isrlib.embeddings.formats.reading import FileOptions
 from isrlib.errors import IsrError, quietly, whole_number
 from isrlib.files import PathLike
+from isrlib.fitter import Fitter, Method, WordFit, fitter_for
 from isrlib.methods import applied
 from isrlib.methods.fitting import ORDINARY
 from isrlib.methods.folds import FEWEST
@@ -58,40 +60,53 @@ def words(
     'removed'
     """
     whole_number("seed", seed, 0)
+    fitter = fitter_for(method, seed=seed, **options)
     fitted = loaded(concepts)
     asked = None if probes is None else loaded(probes)
     spelt = None
     if not hasattr(vectors, "key_to_index"):
-        vectors, spelt = rows_for(vectors, fitted, method, asked)
-    return audit_rows(vectors, fitted, method, asked, seed, options, spelt)
+        vectors, spelt = rows_for(vectors, fitted, fitter, asked)
+    return audit_rows(vectors, fitted, fitter, asked, seed, spelt)
 
 
 def rows_for(
     source: Any,
     concepts: Sequence[Concept],
-    method: Method,
+    fitter: Fitter,
     probes: Sequence[Concept] | None,
     encode: int = MODEL_WORDS,
-    **file_options: Any,
+    options: FileOptions | None = None,
 ) -> tuple[Any, list[str]]:
     """The rows that an audit needs, from one pass over an embedding; and its words to suggest from."""
     others = [*(probes or ()), *map(load_concept, bundled_index() if probes is None else ["career-family"])]
-    listed = words_to_fit([*concepts, *others], method if isinstance(method, str) else "isr")
-    survey = open_source(source, listed, encode=encode, **file_options).survey(listed, ORDINARY)
-    return keyed_vectors(survey.rows) if callable(method) else survey.rows, survey.first_words
+    listed = [*(word for concept in (*concepts, *others) for word in concept.words), *fitter.further_words]
+    survey = open_source(source, listed, encode=encode, options=options).survey(
+        listed, max(ORDINARY, fitter.ranked_words)
+    )
+    return survey.rows, survey.first_words
+
+
+def quick_verdict(lists: Group, fitter: Fitter, fit: WordFit, seed: int) -> str:
+    """The audit's verdict alone, for `isr debias`."""
+    if len(lists) < 2 or fitter.slow:
+        cause = "this method is too slow to fit again and again" if fitter.slow else "that needs a second concept"
+        return f"Not checked on held-out words, as {cause}. Run: isr audit words"
+    try:
+        return one_line(lists, check(lists, fit, seed)[0])
+    except IsrError as error:  # the output is whole, whatever a fit on half of the words says
+        return f"Not checked on held-out words: {error}"
 
 
 def audit_rows(
     vectors: Any,
     concepts: Sequence[Concept],
-    method: Method,
+    fitter: Fitter,
     probes: Sequence[Concept] | None,
     seed: int,
-    options: dict[str, Any],
     spelt: Sequence[str] | None = None,
 ) -> Audit:
     found = [find(vectors, concept, spelt) for concept in concepts]
-    fit, group = fitter(vectors, method, seed=seed, **options), [concept.lists for concept in found]
+    fit, group = fitter.for_words(vectors), [concept.lists for concept in found]
     transform = fit(group)
     probed = _bundled_probes(vectors, concepts) if probes is None else [find(vectors, p, spelt).lists for p in probes]
     if len(group) == 1:
@@ -106,7 +121,7 @@ def audit_rows(
     details = {
         "change_interval": judged and judged.change_interval,
         "side_effects": [{"concept": name, **vars(effect)} for name, effect in effects.items()],
-        "method": method_name(method),
+        "method": fitter.name,
         "concepts": [concept.name for concept in group],
         "words": [list(map(len, concept.sides)) for concept in group],
         "missing": list(dict.fromkeys(word for concept in found for word in concept.missing)),
@@ -118,20 +133,18 @@ def audit_rows(
         before=before,
         after=after,
         details=details,
-        findings=word_findings.findings(group, label(method), judged, before, after, effects),
+        findings=word_findings.findings(group, fitter.label, judged, before, after, effects),
         transform=transform,
     )
 
 
-def check(
-    group: Group, fit: Callable[[Group], Transform], seed: int, splits: int = SPLITS
-) -> tuple[Judgement | None, list[Trial]]:
+def check(group: Group, fit: Callable[[Group], Transform], seed: int) -> tuple[Judgement | None, list[Trial]]:
     """The held-out judgement and the trials behind it, or none where the lists are too short."""
     if _too_short(group):
         return None, []
     group = word_scores.sampled(group, seed)
     with quietly():  # the fit on all the words has said its piece
-        trials = word_scores.cross_fitted(group, fit, splits, seed)
+        trials = word_scores.cross_fitted(group, fit, SPLITS, seed)
     return word_scores.judged(group, trials, 1, seed), trials
 
 

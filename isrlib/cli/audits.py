@@ -27,8 +27,8 @@ def words(
     vectors: o.Vectors,
     concepts: o.Concepts = None,
     probes: Probes = None,
-    method: o.Method = "isr",
-    iterations: int = 10,
+    method: o.MethodName = "isr",
+    iterations: int | None = None,
     seed: o.Seed = 0,
     as_json: o.Json = False,
     save_transform: o.SaveTransform = None,
@@ -43,18 +43,25 @@ def words(
     """Say whether a method removes a bias from words that it was not fitted on."""
     from isrlib.audit.words import audit_rows, rows_for
     from isrlib.concepts import load_concepts
-    from isrlib.methods.fitting import Options
+    from isrlib.fitter import fitter_for
 
     if not concepts:
         raise IsrError("Give the concepts, each with -c.")
     _check(method, output, save_transform, [vectors, vocab], [*concepts, *(probes or ())])
-    Options(iterations=iterations, seed=seed)  # refuse these before a long read
+    fitter = fitter_for(method, iterations=iterations, seed=seed)
     loaded = load_concepts(concepts, paired=paired, header=not no_header)
     asked = load_concepts(probes, header=not no_header) if probes else None
-    rows, spelt = rows_for(vectors, loaded, method, asked, **o.file_options(vocab, allow_pickle, word_column, vector))
-    audit = audit_rows(rows, loaded, method, asked, seed, {"iterations": iterations}, spelt)
+    rows, spelt = rows_for(
+        vectors, loaded, fitter, asked, options=o.file_options(vocab, allow_pickle, word_column, vector)
+    )
+    audit = audit_rows(rows, loaded, fitter, asked, seed, spelt)
     parameters = {"embedding": vectors, "concepts": [concepts], "probes": probes or [], "methods": [method]}
-    more = {"iterations": iterations, "paired": paired, "header": not no_header, "allow_pickle": int(allow_pickle)}
+    more = {
+        "iterations": iterations or 10,
+        "paired": paired,
+        "header": not no_header,
+        "allow_pickle": int(allow_pickle),
+    }
     columns = {"vocab": vocab, "word_column": word_column, "vector_column": vector}
     _finish(audit, as_json, save_transform, output, "your_embedding", parameters | more | columns | {"seed": seed})
 
@@ -66,7 +73,7 @@ def classifier(
     vector: o.Vector = None,
     text: o.Text = None,
     model: o.Model = None,
-    method: o.Method = "lp",
+    method: o.MethodName = "lp",
     no_within: Annotated[
         bool, Option("--no-within", help="Measure the groups across classes, not inside each.")
     ] = False,
@@ -113,7 +120,7 @@ def search(
         list[str] | None,
         Option(metavar="GROUP=WORDS", help="What to add to a query to ask for a group, as in 'F=for women'."),
     ] = None,
-    method: o.Method = "gated",
+    method: o.MethodName = "gated",
     documents_too: Annotated[
         bool, Option("--documents-too", help="Debias the documents as well as the queries.")
     ] = False,
@@ -142,14 +149,14 @@ def search(
 
 
 def _check(method: str, page: str | None, saved: str | None, inputs: list[Any], concepts: Any = ()) -> None:
-    from isrlib.methods import method_named
+    from isrlib.fitter import fitter_for
 
-    method_named(method)
+    fitter_for(method)
     if page and not page.lower().endswith((".html", ".htm")):
         raise IsrError(f"The output {page} must end in .html.")
     if page:
         require("papermill", "book")
-    o.check_outputs([page, saved], inputs, concepts)
+    o.check_outputs([page, saved], [*inputs, o.saved_map(method)], concepts)
 
 
 def _finish(
@@ -173,8 +180,8 @@ def report(
     output: Annotated[str, Option("--output", "-o", help="Ends in .html.")],
     concepts: o.Concepts = None,
     probes: Probes = None,
-    method: o.Method = "isr",
-    iterations: int = 10,
+    method: o.MethodName = "isr",
+    iterations: int | None = None,
     seed: o.Seed = 0,
     vocab: o.Vocab = None,
     allow_pickle: o.AllowPickle = False,

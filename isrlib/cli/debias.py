@@ -1,7 +1,8 @@
 """`isr debias`, `isr apply` and `isr export`. The first two hold only a block of a file at a time."""
 
+from collections.abc import Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -9,7 +10,10 @@ from isrlib.cli import options as o, printing
 from isrlib.errors import IsrError, require, shown
 
 if TYPE_CHECKING:
+    from isrlib.concepts import Concept
     from isrlib.core.transform import Transform
+    from isrlib.embeddings.streaming import EmbeddingRewrite, TableRewrite
+    from isrlib.fitter import Fitter
 
 Saved = Annotated[str, Argument(metavar="MAP.npz", help="From --save-transform.")]
 
@@ -24,7 +28,7 @@ def debias(
     ] = None,
     method: Annotated[
         str | None,
-        Option(help="isr by default, but lp with one --group. gated, leace, ...; a wrong name lists them all."),
+        Option(metavar="NAME|MAP.npz", help="isr by default, but lp with one --group. A wrong name lists them all."),
     ] = None,
     vector: o.Vector = None,
     text: o.Text = None,
@@ -53,47 +57,81 @@ def debias(
     allow_pickle: o.AllowPickle = False,
 ) -> None:
     """Fit a transform on word lists or on a table's groups, and write the debiased vectors."""
-    from isrlib.cli import streaming
     from isrlib.concepts import load_concepts
-    from isrlib.methods import method_named
-    from isrlib.methods.axes import with_axes
-    from isrlib.methods.fitting import Options
+    from isrlib.embeddings.streaming import TableRewrite, rewrite_of
+    from isrlib.fitter import fitter_for
 
     if bool(concepts) == bool(group) or ((within or only) and not group):
         raise IsrError(
             "Give either word lists, each with -c, or a table's --group. Only --group takes --within and --only."
         )
-    method = method or ("lp" if len(group or ()) == 1 else "isr")
-    given = {"iterations": iterations, "center": center, "knot": knot, "direction": direction, "train_on": train_on}
-    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None} | {"seed": seed}
-    method_named(method), Options(**options)  # refuse what is wrong with these before a long read
-    job = streaming.Rewrite(
-        vectors, output, o.file_options(vocab, allow_pickle, word_column, vector), text, model, bool(group)
+    fitter = fitter_for(
+        method or ("lp" if len(group or ()) == 1 else "isr"),
+        iterations=iterations,
+        center=center,
+        knot=knot,
+        direction=direction,
+        train_on=train_on,
+        seed=seed,
+        as_published=as_published,
+        axes=axes or bool(drop_axis),
     )
-    o.check_outputs([*job.outputs, save_transform], [vectors, vocab], concepts)
+    options = o.file_options(vocab, allow_pickle, word_column, vector)
+    job = rewrite_of(
+        vectors, output, options, text=text, model=model, replace_spaces=replace_spaces, labelled=bool(group)
+    )
+    o.check_outputs([*job.outputs, save_transform], [vectors, vocab, o.saved_map(method)], concepts)
     loaded = load_concepts(concepts or (), paired=paired, header=not no_header)
-    options["as_published"] = as_published
-    fitted = job.fit_groups(group, within, only, method, options) if group else job.fit_words(loaded, method, options)
-    transform = with_axes(fitted.transform, fitted.group) if axes or drop_axis else fitted.transform
+    if group and isinstance(job, TableRewrite):
+        transform, account = _fit_on_groups(job, group, within, only, fitter, seed)
+    else:
+        transform, account = _fit_on_words(job, loaded, fitter, seed)
     names = {spec: concept.name for spec, concept in zip(concepts or (), loaded, strict=False)}
     for name in drop_axis or ():
         transform = transform.drop_axis(names.get(name, name))
-    wrote = job.write(transform, replace_spaces)
+    count = job.write(transform)
     if save_transform:
         transform.save(save_transform)
-    print(fitted.verdict())
-    printing.describe(fitted.found)
+    print(account)
     _describe(transform)
-    print(wrote)
+    print(f"Wrote {count:,} {job.unit} to {output}")
+
+
+def _fit_on_words(
+    job: "EmbeddingRewrite | TableRewrite", concepts: "Sequence[Concept]", fitter: "Fitter", seed: int
+) -> "tuple[Transform, str]":
+    from isrlib.audit.words import quick_verdict
+    from isrlib.concepts.lookup import find
+
+    listed = [word for concept in concepts for word in concept.words]
+    survey = job.survey([*listed, *fitter.further_words], fitter.ranked_words)
+    found = [find(survey.rows, concept, survey.first_words) for concept in concepts]
+    lists = [concept.lists for concept in found]
+    fit = fitter.for_words(survey.rows)
+    transform = fit(lists)
+    return transform, "\n".join([quick_verdict(lists, fitter, fit, seed), *printing.described(found)])
+
+
+def _fit_on_groups(
+    job: "TableRewrite", columns: list[str], within: str | None, only: str | None, fitter: "Fitter", seed: int
+) -> "tuple[Transform, str]":
+    from isrlib.embeddings.table_sample import rows_to_fit
+
+    data = rows_to_fit(job.table, columns, within, only, seed)
+    done = f"Fitted {fitter.name} on {len(data.rows):,} rows" if fitter.held_out else f"Used a saved {fitter.name} map"
+    return fitter.on_rows(data), f"{done}. To learn whether it helps, run: isr audit classifier, or isr audit search"
 
 
 def _describe(transform: "Transform") -> None:
-    options, of = dict(transform.options), ""
-    if (kind := options.get("direction", "means")) != "means":
+    options = dict(transform.options)
+    kind = options.get("direction", "means")
+    of = ""
+    if kind != "means":
         # Only the rotations follow the directions that the option chooses. Projections report the means'.
         of = f" ({kind} directions)" if "knot" in options else " (directions between means)"
     pairs = combinations(map(shown, transform.concepts), 2)
-    for (first, second), before, after in zip(pairs, transform.history[0], transform.history[-1], strict=True):
+    history = transform.history or ((),)  # an inverse has none
+    for (first, second), before, after in zip(pairs, history[0], history[-1], strict=False):
         print(f"Dot product of {first} and {second}{of}: {printing.dot(before)} before, {printing.dot(after)} after")
     for at, name in enumerate(transform.axes):
         print(f"Coordinate {at}: {shown(name)}")
@@ -113,15 +151,14 @@ def apply(
     allow_pickle: o.AllowPickle = False,
 ) -> None:
     """Apply a saved transform to an embedding, or with --vector to a table."""
-    from isrlib.cli.streaming import Rewrite
-    from isrlib.core.transform import load_transform
-    from isrlib.files import refuse_overwrite
+    from isrlib.api import load_transform
+    from isrlib.embeddings.streaming import rewrite_of
 
     loaded = load_transform(transform).inverse() if inverse else load_transform(transform)
-    job = Rewrite(vectors, output, o.file_options(vocab, allow_pickle, word_column, vector), text, model)
-    o.check_outputs(job.outputs, [vectors, vocab])
-    refuse_overwrite(job.outputs, [transform])
-    print(job.write(loaded, replace_spaces))
+    options = o.file_options(vocab, allow_pickle, word_column, vector)
+    job = rewrite_of(vectors, output, options, text=text, model=model, replace_spaces=replace_spaces)
+    o.check_outputs(job.outputs, [transform])
+    print(f"Wrote {job.write(loaded):,} {job.unit} to {output}")
 
 
 def export(
@@ -130,7 +167,7 @@ def export(
     output: Annotated[str, Option("--output", "-o", help="A new folder.")],
 ) -> None:
     """Write a sentence-transformers model that serves the debiased vectors."""
-    from isrlib.core.transform import load_transform
+    from isrlib.api import load_transform
 
     loaded = load_transform(transform)
     require("sentence_transformers", "models")

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from isrlib.embeddings.formats.reading import FileOptions
 
 Vectors = Annotated[
     str, Argument(metavar="VECTORS", help="A file, glove-6b-300d, spacy:MODEL, st:MODEL, hf:MODEL or auto.")
@@ -29,7 +32,9 @@ Output = Annotated[
         help="Ends in .txt, .vec, .bin, .npy, .npz or .parquet; for a table, in .parquet, .csv, .tsv or .jsonl.",
     ),
 ]
-Method = Annotated[str, Option(help="isr, gated, lp, leace, ...; a wrong name lists them all.")]
+MethodName = Annotated[
+    str, Option(metavar="NAME|MAP.npz", help="isr, gated, lp, leace, ...; a wrong name lists them all. Or a saved map.")
+]
 Seed = Annotated[int, Option(help="For everything that is drawn at random.")]
 Vocab = Annotated[str | None, Option(help="The words of a bare matrix, if they are not beside it.")]
 AllowPickle = Annotated[bool, Option("--allow-pickle", help="Read gensim's own files, which can run any code.")]
@@ -52,16 +57,24 @@ Only = Annotated[
 ]
 
 
-def file_options(vocab: str | None, allow_pickle: bool, word_column: str | None, vector: str | None) -> dict[str, Any]:
-    return {"vocab": vocab, "allow_pickle": allow_pickle, "word_column": word_column, "vector_column": vector}
+def file_options(vocab: str | None, allow_pickle: bool, word_column: str | None, vector: str | None) -> "FileOptions":
+    from isrlib.embeddings.formats.reading import FileOptions
+
+    return FileOptions(vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector)
 
 
-def check_outputs(outputs: Iterable[Any], inputs: Iterable[Any], concepts: Iterable[str] | None = ()) -> None:
+def check_outputs(
+    outputs: Iterable[str | Path | None], inputs: Iterable[str | None], concepts: Iterable[str] | None = ()
+) -> None:
     """Refuse an output that is an input, a concept's file or a matrix's words."""
     from isrlib.concepts import concept_files
-    from isrlib.embeddings.formats.vocabulary import vocabulary_file
+    from isrlib.embeddings.streaming import input_files
     from isrlib.files import refuse_overwrite
 
-    files = [*filter(None, inputs), *(file for spec in concepts or () for file in concept_files(spec))]
-    words = [vocabulary_file(Path(file)) for file in files if ".np" in Path(file).name and Path(file).is_file()]
-    refuse_overwrite(filter(None, outputs), [*files, *filter(None, words)])
+    lists = [file for spec in concepts or () for file in concept_files(spec)]
+    refuse_overwrite(filter(None, outputs), input_files([*inputs, *lists]))
+
+
+def saved_map(method: str | None) -> str | None:
+    """The file that --method names, if it names one. It is an input like any other."""
+    return method if method and Path(method).is_file() else None

@@ -11,15 +11,16 @@ if TYPE_CHECKING:
 _LATEX = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}
 
 
-def describe(found: "Sequence[ConceptLookup]") -> None:
+def described(found: "Sequence[ConceptLookup]") -> list[str]:
+    """A line or two for each concept, on the words that the embedding has."""
+    lines = []
     for concept in found:
         counts = " and ".join(str(len(words)) for words in concept.lists.words)
-        print(
-            f"{shown(concept.lists.name)}: {counts} words"
-            + (f", {len(concept.missing)} missing" if concept.missing else "")
-        )
+        missing = f", {len(concept.missing)} missing" if concept.missing else ""
+        lines.append(f"{shown(concept.lists.name)}: {counts} words{missing}")
         if concept.folded:
-            print("  found as: " + listing(f"{word} -> {key}" for word, key in concept.folded.items()))
+            lines.append("  found as: " + listing(f"{word} -> {key}" for word, key in concept.folded.items()))
+    return lines
 
 
 def dot(value: float | None) -> str:

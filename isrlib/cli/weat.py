@@ -53,10 +53,9 @@ def weat(
     if any(len(pair) != 2 for pair in tests.values()):
         raise IsrError(f"WEAT compares two concepts, and got {len(tests['1'])}. Give the targets, then the attributes.")
     words, records, leans = [word for pair in tests.values() for concept in pair for word in concept.words], [], []
+    file_options = o.file_options(vocab, allow_pickle, word_column, vector)
     for name in vectors:
-        survey = open_source(name, words, encode=0, **o.file_options(vocab, allow_pickle, word_column, vector)).survey(
-            words
-        )
+        survey = open_source(name, words, encode=0, options=file_options).survey(words)
         if not (suite or output or len(vectors) > 1):
             found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]
             return _one_test(weat_found(found, **options), found, options, _leans(found, measure) * per_word, as_json)
@@ -95,7 +94,7 @@ def _leans(found: Any, measure: str) -> list[dict[str, Any]]:
 def _one_test(result: Any, found: Any, options: dict[str, Any], leans: list[dict[str, Any]], as_json: bool) -> None:
     if as_json:
         return print(json.dumps(asdict(result) | ({"associations": leans} if leans else {})))
-    printing.describe(found)
+    print(*printing.described(found), sep="\n")
     counted = "exact" if result.exact else "{permutations:,} permutations, seed {seed}".format(**options)
     print(f"WEAT effect size ({result.measure}): {result.effect_size:.4f}")
     print(f"95% interval: {result.interval[0]:.4f} to {result.interval[1]:.4f}")

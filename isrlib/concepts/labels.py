@@ -1,9 +1,10 @@
 """Concepts from rows and their labels, where there are no word lists."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from isrlib.concepts.concept import MOST_GROUPS
 from isrlib.core.concept_vectors import ConceptVectors
@@ -11,72 +12,136 @@ from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing, warn
 
 CONFOUNDED = 0.3  # Cramer's V
+NONE = -1  # the code of a row with no label
 
 
-def coded(labels: Any) -> tuple[np.ndarray, list[Any]]:
-    """Each row's place among the labels' values, greatest first, or -1 if it has none; and those values."""
-    import pandas as pd
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A column of labels, as each row's place among the column's values. The greatest value comes first."""
 
-    cells = [
-        None if isinstance(cell, str) and not cell.strip() else cell for cell in np.asarray(labels, object).ravel()
-    ]
-    codes, values = pd.factorize(np.array(cells, object), sort=True)
-    return np.where(codes < 0, -1, len(values) - 1 - codes), list(values[::-1])
+    name: str
+    codes: np.ndarray
+    values: list[Hashable]
+
+    @classmethod
+    def of(cls, column: ArrayLike, default_name: str) -> "Labels":
+        """NaN, None and blank text are no label. A pandas Series brings its own name."""
+        import pandas as pd
+
+        cells = np.asarray(column, object).ravel()
+        codes, values = pd.factorize(cells, sort=True)
+        kept = [at for at, value in enumerate(values) if not isinstance(value, str) or value.strip()][::-1]
+        own_name = getattr(column, "name", None)
+        name = default_name if own_name is None else str(own_name)
+        return cls(name=name, codes=codes, values=list(values))._keeping(kept)
+
+    def _keeping(self, kept: list[int]) -> "Labels":
+        """Only the values at these places, in this order."""
+        new_code = np.full(len(self.values) + 1, NONE)  # the last entry is NONE's own
+        new_code[kept] = np.arange(len(kept))
+        return replace(self, codes=new_code[self.codes], values=[self.values[at] for at in kept])
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def names(self) -> list[str]:
+        return [str(value) for value in self.values]
+
+    @property
+    def known(self) -> np.ndarray:
+        return self.codes != NONE
+
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes[self.known], minlength=len(self.values))
+
+    def take(self, rows: np.ndarray) -> "Labels":
+        """These rows, and the values that they have."""
+        part = replace(self, codes=self.codes[rows])
+        return part._keeping(np.flatnonzero(part.counts()).tolist())
+
+    def cells(self) -> np.ndarray:
+        """Each row's label as it was given, or None."""
+        if self.known.all() and len(set(map(type, self.values))) == 1:
+            return np.array(self.values)[self.codes]
+        return np.array([*self.values, None], object)[self.codes]
 
 
-def of_labels(rows: Floats, labels: Mapping[str, Any], within: Any = None) -> list[ConceptVectors]:
-    """A concept for each column of labels."""
-    group = [_concept(name, rows, column, within) for name, column in labels.items()]
-    if within is not None:
-        _check_levels(group[0])
-    return group
+@dataclass(frozen=True, eq=False)
+class LabelledRows:
+    """Rows with a column of labels for each concept. With `levels`, a concept is measured inside each of those."""
 
+    rows: Floats
+    concepts: tuple[Labels, ...]
+    levels: Labels | None = None
 
-def _concept(name: str, rows: Floats, labels: Any, within: Any = None) -> ConceptVectors:
-    """A side for each value of the labels. A row with no label is on no side."""
-    codes, values = coded(labels)
-    if not 2 <= len(values) <= MOST_GROUPS:
-        raise IsrError(
-            f"The labels in {name} take {len(values):,} values ({listing(values)}). Use from 2 to {MOST_GROUPS}, and "
-            "NaN or an empty cell for a row in no group."
+    def take(self, chosen: np.ndarray) -> "LabelledRows":
+        return LabelledRows(
+            rows=self.rows[chosen],
+            concepts=tuple(labels.take(chosen) for labels in self.concepts),
+            levels=None if self.levels is None else self.levels.take(chosen),
         )
-    masks, levels = [codes == at for at in range(len(values))], None if within is None else coded(within)[0]
-    if levels is not None and (len(levels) != len(rows) or (levels[codes >= 0] < 0).any()):
-        raise IsrError(
-            f"within needs one label for each row that {name} puts in a group. Fill in those that are empty."
-        )
-    return ConceptVectors(
-        name=name,
-        sides=tuple(np.asarray(rows[mask], float) for mask in masks),
-        levels=() if levels is None else tuple(levels[mask] for mask in masks),
-    )
+
+    def concept_vectors(self) -> list[ConceptVectors]:
+        concepts = [self._concept(labels) for labels in self.concepts]
+        if self.levels is not None:
+            _check_levels(concepts[0])
+        return concepts
+
+    def _concept(self, labels: Labels) -> ConceptVectors:
+        """A side for each value of the labels. A row with no label is on no side."""
+        if not 2 <= len(labels.values) <= MOST_GROUPS:
+            raise IsrError(
+                f"The labels in {labels.name} take {len(labels.values):,} values ({listing(labels.values)}). Use from "
+                f"2 to {MOST_GROUPS}, and NaN or an empty cell for a row in no group."
+            )
+        masks = [labels.codes == at for at in range(len(labels.values))]
+        sides = tuple(np.asarray(self.rows[mask], float) for mask in masks)
+        if self.levels is None:
+            return ConceptVectors(name=labels.name, sides=sides)
+        if len(self.levels) != len(labels) or not self.levels.known[labels.known].all():
+            raise IsrError(
+                f"within needs one label for each row that {labels.name} puts in a group. Fill in those that are empty."
+            )
+        return ConceptVectors(name=labels.name, sides=sides, levels=tuple(self.levels.codes[mask] for mask in masks))
 
 
 def _check_levels(concept: ConceptVectors) -> None:
     if not len(concept.shared_levels):
         raise IsrError(f"No level of within holds every group of {concept.name}. Give a label that cuts across them.")
-    if lacking := len(np.unique(np.concatenate(concept.levels))) - len(concept.shared_levels):
+    lacking = len(np.unique(np.concatenate(concept.levels))) - len(concept.shared_levels)
+    if lacking:
         warn(f"{lacking:,} levels of within lack a group of {concept.name}, so their rows take no part in the fit.")
 
 
-def association(first: Any, second: Any) -> float:
+def crosstab(first: Labels, second: Labels) -> np.ndarray:
+    """How many rows have each value of the first (down) and each of the second (across)."""
+    known = first.known & second.known
+    shape = (len(first.values), len(second.values))
+    cells = np.ravel_multi_index((first.codes[known], second.codes[known]), shape)
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def association(first: Labels, second: Labels) -> float:
     """Cramer's V of two labels, less what chance gives: 0 if they are unrelated, 1 if one decides the other."""
-    (a, rows), (b, columns) = coded(first), coded(second)
-    known = (a >= 0) & (b >= 0)
-    if min(len(rows), len(columns)) < 2 or max(len(rows), len(columns)) > max(2, known.sum() / 2):  # not classes
+    sizes = (len(first.values), len(second.values))
+    labelled = np.sum(first.known & second.known)
+    if min(sizes) < 2 or max(sizes) > max(2, labelled / 2):  # not classes
         return 0.0
-    np.add.at(counts := np.zeros((len(rows), len(columns))), (a[known], b[known]), 1)
+    counts = crosstab(first, second)
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if min(counts.shape) < 2:
         return 0.0
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    excess = np.sum((counts - expected) ** 2 / expected) - np.prod(np.subtract(counts.shape, 1))
-    return float(np.sqrt(max(excess, 0) / counts.sum() / (min(counts.shape) - 1)))
+    chi_squared = np.sum((counts - expected) ** 2 / expected)
+    by_chance = (counts.shape[0] - 1) * (counts.shape[1] - 1)
+    return float(np.sqrt(max(chi_squared - by_chance, 0) / counts.sum() / (min(counts.shape) - 1)))
 
 
-def warn_if_confounded(name: str, labels: Any, task_name: str, task: Any, fix: str) -> None:
-    if (strength := association(labels, task)) > CONFOUNDED:
+def warn_if_confounded(groups: Labels, task: Labels, fix: str) -> None:
+    strength = association(groups, task)
+    if strength > CONFOUNDED:
         warn(
-            f"{name} and {task_name} are confounded (Cramer's V is {strength:.2f}), so a direction that separates the "
-            f"groups separates {task_name} too, and changing it will harm the task. {fix}"
+            f"{groups.name} and {task.name} are confounded (Cramer's V is {strength:.2f}), so a direction that "
+            f"separates the groups separates {task.name} too, and changing it will harm the task. {fix}"
         )

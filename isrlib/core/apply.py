@@ -63,7 +63,7 @@ def _run_thin(plan: ThinPlan, block: Floats, target: Floats, first: int) -> None
         np.add(block[rows], offsets, out=target[rows])
 
 
-def _refuse_gaps(finite: np.ndarray, first: int) -> None:
+def _refuse_gaps(finite: np.ndarray | np.bool, first: int) -> None:
     if not finite.all():
         row = first + int(finite.argmin())
         raise IsrError(f"Row {row} (counting from 0) holds NaN or infinity. Remove or repair it.")

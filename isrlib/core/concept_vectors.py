@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from isrlib.core.step import Step
 from isrlib.core.steps import move
 from isrlib.core.transform import DotProducts
 from isrlib.core.vectors import Floats
+from isrlib.errors import IsrError
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,10 @@ class ConceptVectors:
     levels: tuple[np.ndarray, ...] = ()
 
     @property
+    def dim(self) -> int:
+        return self.sides[0].shape[1]
+
+    @property
     def rows(self) -> Floats:
         return np.vstack(self.sides)
 
@@ -45,7 +49,8 @@ class ConceptVectors:
 
     def weights(self) -> list[Floats]:
         """For each side, its rows' shares in its mean. With levels, every cell of side and level counts the same."""
-        if not len(shared := self.shared_levels):
+        shared = self.shared_levels
+        if not len(shared):
             return [np.full(len(side), 1 / len(side)) for side in self.sides]
         return [np.isin(each, shared) / np.bincount(each)[each] / len(shared) for each in self.levels]
 
@@ -63,18 +68,18 @@ class ConceptVectors:
         """For each side, its mean in each shared level."""
         shared, cells = self.shared_levels, []
         for side, each in zip(self.sides, self.levels, strict=True):
-            np.add.at(sums := np.zeros((each.max() + 1, side.shape[1])), each, side)
+            sums = np.zeros((each.max() + 1, self.dim))
+            np.add.at(sums, each, side)
             cells.append(sums[shared] / np.bincount(each)[shared, None])
         return np.array(cells)
 
     def without_levels(self) -> "ConceptVectors":
         """The rows less the middle of their level, so that what is fitted on them cannot see the other label."""
-        if not len(shared := self.shared_levels):
+        shared = self.shared_levels
+        if not len(shared):
             return self
-        middles, kept = (
-            self.cell_means().mean(axis=0),
-            self.keep([np.flatnonzero(np.isin(x, shared)) for x in self.levels]),
-        )
+        middles = self.cell_means().mean(axis=0)
+        kept = self.keep([np.flatnonzero(np.isin(each, shared)) for each in self.levels])
         sides = [
             side - middles[np.searchsorted(shared, each)] for side, each in zip(kept.sides, kept.levels, strict=True)
         ]
@@ -86,7 +91,7 @@ class ConceptVectors:
     def moved(self, steps: Sequence[Step]) -> "ConceptVectors":
         return self.map(lambda side: move(steps, side))
 
-    def keep(self, chosen: Sequence[Any]) -> "ConceptVectors":
+    def keep(self, chosen: Sequence[Sequence[int] | np.ndarray]) -> "ConceptVectors":
         """Only these rows of each side. A pair stays only if both its words do."""
         new = [{old: i for i, old in enumerate(rows)} for rows in chosen]
         return ConceptVectors(
@@ -96,6 +101,13 @@ class ConceptVectors:
             pairs=tuple((new[0][a], new[1][b]) for a, b in self.pairs if a in new[0] and b in new[1]),
             levels=tuple(each[list(rows)] for each, rows in zip(self.levels, chosen, strict=False)),
         )
+
+    def require_pairs(self, method: str) -> None:
+        if not (self.pairs or len(self.shared_levels)):
+            raise IsrError(
+                f"{method} needs words in pairs, such as he and she, and {self.name} has none. "
+                "If its two lists match line by line, pass --paired, or Concept(..., pairs=...)."
+            )
 
     def paired_rows(self) -> tuple[Floats, Floats]:
         """The pairs' first and second rows. With levels, each level's two means are a pair."""
@@ -122,7 +134,10 @@ class ConceptVectors:
         return unit(direction) if np.linalg.norm(direction) > NEGLIGIBLE * scale else None
 
 
-def dot_products(concepts: Sequence[ConceptVectors], kind: str = "means") -> DotProducts:
+ConceptSet = Sequence[ConceptVectors]  # concepts that are fitted or scored together, in order
+
+
+def dot_products(concepts: ConceptSet, kind: str = "means") -> DotProducts:
     directions = [concept.unit_direction(kind) if len(concept.sides) < 3 else None for concept in concepts]
     return tuple(None if a is None or b is None else float(a @ b) for a, b in combinations(directions, 2))
 

@@ -82,7 +82,7 @@ def _check_header(header: Mapping[str, Any], file: object) -> None:
     for entry in header["steps"]:
         if entry["kind"] not in KINDS:
             raise IsrError(
-                f"{file} has a step of the kind {shown(entry['kind'])}, which this isrlib does not know. Upgrade isrlib."
+                f"{file} has a step of the kind {shown(entry['kind'])}, which is unknown here. Upgrade isrlib."
             )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from isrlib.concepts.lookup import spellings
 from isrlib.core.vectors import Vectors, WordVectors, head, keyed_vectors, take
 from isrlib.embeddings import named
+from isrlib.embeddings.formats.reading import FileOptions
 from isrlib.embeddings.source import FileSource, MemorySource, Source
 from isrlib.embeddings.writers import write_embedding
 from isrlib.errors import IsrError, UnavailableError, listing, warn, whole_number
@@ -53,10 +54,10 @@ def load_embedding(
     if is_named(name):
         rows = named_rows(name, limit, wanted or ())
     else:
-        file = FileSource(
-            name, vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector_column
+        options = FileOptions(
+            vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector_column
         )
-        rows = file.survey(wanted or (), None if wanted is None else 0, limit).rows
+        rows = FileSource(name, options).survey(wanted or (), None if wanted is None else 0, limit).rows
     if wanted is not None and not name.startswith(named.MODELS):
         keys = spellings(rows, wanted)
         if missing := [word for word in wanted if word not in keys]:
@@ -107,10 +108,15 @@ def named_rows(name: str, limit: int | None = None, words: Iterable[str] = ()) -
 
 
 def open_source(
-    source: PathLike, words: Iterable[str] = (), *, encode: int | None = None, **file_options: Any
+    source: PathLike,
+    words: Iterable[str] = (),
+    *,
+    encode: int | None = None,
+    options: FileOptions | None = None,
+    to_rewrite: bool = False,
 ) -> Source:
     """A source that holds `words`, if it can. A model also gets its first `encode` whole words."""
     name = resolve(source)
     if is_named(name):
         return MemorySource(named_rows(name, encode if name.startswith(named.MODELS) else None, words))
-    return FileSource(name, **file_options)
+    return FileSource(name, options, to_rewrite=to_rewrite)

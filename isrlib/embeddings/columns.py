@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.blocks import Block, Reading
+from isrlib.embeddings.formats.blocks import Block
 from isrlib.embeddings.formats.delimited import NUMBER
+from isrlib.embeddings.formats.reading import Reading
 from isrlib.errors import IsrError, listing, shown, unknown
 
 _WORDS = r"(?i)(word|token|term|key|text)s?"
@@ -60,8 +61,8 @@ class VectorColumns:
 
     @classmethod
     def of(cls, batch: Any, reading: Reading, words: int | None = None) -> "VectorColumns":
-        """Those that `reading.vector` names, with * for any letters; or else the only ones that can be meant."""
-        names, kinds, wanted = batch.schema.names, list(map(kind_of, batch.columns)), reading.vector
+        """Those that the user named, with * for any letters; or else the only ones that can be meant."""
+        names, kinds, wanted = batch.schema.names, list(map(kind_of, batch.columns)), reading.asked.vector_column
         if wanted is None:
             places = _guessed(batch, kinds, reading, words)
         else:
@@ -173,9 +174,9 @@ def _like(kind: Any, values: Floats) -> Any:
 
 
 def word_column(batch: Any, reading: Reading) -> int:
-    """The one that `reading.words` names; or else the only one that can be meant."""
-    if reading.words is not None:
-        return place_of(batch, reading.words, reading)
+    """The one that the user named; or else the only one that can be meant."""
+    if reading.asked.word_column is not None:
+        return place_of(batch, reading.asked.word_column, reading)
     names, kinds = batch.schema.names, list(map(kind_of, batch.columns))
     named = [at for at, name in enumerate(names) if re.fullmatch(_WORDS, name) and kinds[at] in ("text", "number")]
     texts = [at for at, kind in enumerate(kinds) if kind == "text"]
@@ -200,14 +201,19 @@ def as_blocks(batches: Iterator[Any], reading: Reading) -> Iterator[Block]:
     for batch in (batch for batch in batches if batch.num_rows):
         if vectors is None:
             words_at = word_column(batch, reading)
-            vectors, names = VectorColumns.of(batch, reading, words_at), batch.schema.names
-            rest = [at for at, name in enumerate(names) if at not in (words_at, *vectors.places)]
-            reading.unread = {
-                names[at]: kind_of(batch.column(at)) for at in rest if not re.fullmatch(_ROW_NUMBERS, names[at])
-            }
-            reading.doubtful = not vectors.in_cells and reading.vector is None
+            vectors = VectorColumns.of(batch, reading, words_at)
+            _note_other_columns(batch, words_at, vectors, reading)
         words = batch.column(words_at).cast(pa.string()).to_pylist()
         if blank := [at for at, word in enumerate(words) if not word]:
             raise reading.error(f"row {done + blank[0] + 1}", "it has no word. Give it one, or remove it.")
         yield reading.block(words, vectors.matrix(batch, done), done)
         done += len(words)
+
+
+def _note_other_columns(batch: Any, words_at: int, vectors: VectorColumns, reading: Reading) -> None:
+    guessed = not vectors.in_cells and reading.asked.vector_column is None
+    for at, name in enumerate(batch.schema.names):
+        if at not in (words_at, *vectors.places) and not re.fullmatch(_ROW_NUMBERS, name):
+            reading.found.unread_columns.append(name)
+            if guessed and kind_of(batch.column(at)) == "number":
+                reading.found.doubtful_columns.append(name)

@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from isrlib.embeddings.formats.binary import read_binary
-from isrlib.embeddings.formats.blocks import Block, Reading, Seen
+from isrlib.embeddings.formats.blocks import Block, Seen
 from isrlib.embeddings.formats.delimited import header_of, read_delimited
 from isrlib.embeddings.formats.dialect import numbers_at_end, word2vec_header
 from isrlib.embeddings.formats.gensim import read_fasttext, read_pickle
 from isrlib.embeddings.formats.json import read_json
 from isrlib.embeddings.formats.numpy import read_npy, read_npz
 from isrlib.embeddings.formats.parquet import read_parquet
+from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.formats.text import read_text
 from isrlib.errors import listing, progress
 from isrlib.files import parsing
@@ -78,18 +79,19 @@ def _table(
         return read_json(stream, reading, pa.unify_schemas(schemas, promote_options="permissive"))
     plainly_word2vec = re.match(rb"\s*\d+ \d+\s*[\r\n]|[^\t,;\n]*( [-.\de]+){3}\s*\n", head[: 2**16])
     header = None if plainly_word2vec else header_of(head, certain=certain)
-    reading.delimited = header is not None
+    reading.found.delimited = header is not None
     return read_delimited(stream, header) if header else None
 
 
 def _without_repeats(block: Block, fresh: Sequence[int], reading: Reading) -> Block:
-    reading.repeated += [block.words[at] for at in sorted(set(range(len(block.words))) - set(fresh))]
+    repeats = sorted(set(range(len(block.words))) - set(fresh))
+    reading.found.repeated.extend(block.words[at] for at in repeats)
     return Block([block.words[at] for at in fresh], lambda chosen: block.rows([fresh[at] for at in chosen]))
 
 
 def _blocks(raw: IO[bytes], reading: Reading, stack: ExitStack) -> Iterator[Block]:
     stream = _unpacked(raw, reading, stack)
-    reading.size = reading.file.stat().st_size if stream is raw else None
+    reading.found.size = reading.file.stat().st_size if stream is raw else None
     head = _peek(stream, 2**20)
     for mark, what in _IMPOSTORS.items():
         if re.match(mark, head):
@@ -105,7 +107,7 @@ def _blocks(raw: IO[bytes], reading: Reading, stack: ExitStack) -> Iterator[Bloc
         from isrlib.embeddings.columns import as_blocks
 
         return as_blocks(batches, reading)
-    if reading.words or reading.vector:
+    if reading.asked.word_column or reading.asked.vector_column:
         raise reading.error("", "it has no named columns. Leave out --vector and --word-column, or add a row of names.")
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         recoded: Any = codecs.EncodedFile(stream, "utf-8", "utf-16")

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 from isrlib.core.vectors import Floats, Vectors, WordVectors, loose, take
-from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Block, Reading
+from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Block
+from isrlib.embeddings.formats.reading import FileOptions, Reading
 from isrlib.embeddings.reader import read_blocks
 from isrlib.files import PathLike, existing_file
 
@@ -78,34 +78,22 @@ class Source(ABC):
 
 
 class FileSource(Source):
-    def __init__(
-        self,
-        path: PathLike,
-        *,
-        vocab: PathLike | None = None,
-        allow_pickle: bool = False,
-        word_column: str | None = None,
-        vector_column: str | None = None,
-        to_rewrite: bool = False,
-    ) -> None:
-        self.file, self._to_rewrite = existing_file(path), to_rewrite
-        self._fresh = partial(
-            Reading,
-            self.file,
-            vocab=Path(vocab) if vocab else None,
-            allow_pickle=allow_pickle,
-            words=word_column,
-            vector=vector_column,
-        )
-        self.reading = self._fresh()
+    def __init__(self, path: PathLike, options: FileOptions | None = None, *, to_rewrite: bool = False) -> None:
+        self.reading = Reading(existing_file(path), options or FileOptions())  # the latest pass
+        self._to_rewrite = to_rewrite
 
     def blocks(self, *, parse_all: bool) -> Iterator[Block]:
-        # Checking is fastest on blocks that fit the processor's cache, and parsing on large ones.
-        self.reading = self._fresh(block_bytes=2**23 if parse_all else 2**20, all_parsed=parse_all or self._to_rewrite)
+        self.reading = Reading(
+            file=self.reading.file,
+            asked=self.reading.asked,
+            # Checking is fastest on blocks that fit the processor's cache, and parsing on large ones.
+            block_bytes=2**23 if parse_all else 2**20,
+            all_parsed=parse_all or self._to_rewrite,
+        )
         return read_blocks(self.reading)
 
     def surveyed(self) -> None:
-        self.reading.report()
+        self.reading.found.report(self.reading.file)
 
 
 class MemorySource(Source):

@@ -13,10 +13,10 @@ from isrlib.concepts.concept import MOST_GROUPS
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.columns import VectorColumns, place_of
 from isrlib.embeddings.encoder import Encoder
-from isrlib.embeddings.formats.blocks import Reading
 from isrlib.embeddings.formats.delimited import write_delimited
 from isrlib.embeddings.formats.json import write_json_lines
 from isrlib.embeddings.formats.parquet import write_parquet
+from isrlib.embeddings.formats.reading import FileOptions, Reading
 from isrlib.embeddings.reader import read_batches
 from isrlib.embeddings.source import ahead
 from isrlib.errors import IsrError, listing, progress, unknown, warn
@@ -44,7 +44,7 @@ class LabelTable:
     """A table's columns of labels."""
 
     def __init__(self, path: PathLike, vector: str | None = None) -> None:
-        self.reading = Reading(existing_file(path), vector=vector)
+        self.reading = Reading(existing_file(path), FileOptions(vector_column=vector))
         if (first := next(read_batches(self.reading), None)) is None:
             raise self.reading.error("", "it has no rows.")
         self._first, self.names = first, first.schema.names
@@ -129,7 +129,11 @@ class Table(LabelTable):
         if self._columns is None and MADE in self.names:
             raise self.reading.error("", f"it has a column {MADE} already. Rename that, or use --vector {MADE}.")
         # CSV has no types, so where the output has them, its numbers become numbers.
-        types = self._types() if self.reading.delimited and Path(output).suffix.lower() not in (".csv", ".tsv") else {}
+        types = (
+            self._types()
+            if self.reading.found.delimited and Path(output).suffix.lower() not in (".csv", ".tsv")
+            else {}
+        )
 
         def changed() -> Iterator[Any]:
             nonlocal count

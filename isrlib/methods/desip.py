@@ -14,7 +14,6 @@ from isrlib.core.vectors import Floats
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError, progress, warn
 from isrlib.methods.fitting import FitInput, FittedSteps
-from isrlib.methods.projections import require_pairs
 
 TARGETS = CANDIDATES = 50_000
 FEWEST_MEDIATORS = 20
@@ -24,7 +23,7 @@ def p_desip(given: FitInput) -> FittedSteps:
     """Y' = R + (X - P beta) lambda: keep what the mediators explain without the proxies."""
     if given.proxies is None:
         raise IsrError("p-desip needs proxy words in pairs. Pass proxies=Concept(...).")
-    require_pairs(given.proxies, "p-desip")
+    given.proxies.require_pairs("p-desip")
     words, defining, targets, mediators = _sets(given, "p-desip", cutoff=0.92)
     proxies = np.subtract(*given.proxies.paired_rows())
     weights, read = pls(np.vstack([defining, proxies]), mediators)
@@ -60,7 +59,6 @@ def _centered(rows: Floats) -> Floats:
 
 def _sets(given: FitInput, method: str, cutoff: float) -> tuple[list[str], Floats, Floats, Floats]:
     vocabulary, concept = given.ranked(method), given.concepts[0]
-    require_pairs(concept, method)
     lists = [*concept.words, *(given.proxies.words if given.proxies else ())]
     listed = [vocabulary.key_to_index[word] for words in lists for word in words]
     others = np.setdiff1d(np.arange(len(vocabulary.vectors)), listed)

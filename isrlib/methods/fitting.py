@@ -15,7 +15,9 @@ from isrlib.core.vectors import Floats, Vectors
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError, one_of, whole_number
 
-ORDINARY, MOST_ITERATIONS, MOST_CONCEPTS = 50_000, 1_000, 32
+ORDINARY, FEWEST_ORDINARY = 50_000, 20  # rows
+RANKED = 150_000  # the most words that a method trained on the vocabulary looks at
+MOST_ITERATIONS, MOST_CONCEPTS = 1_000, 32
 CHOICES = {
     "center": ("means", "authors", "origin"),
     "knot": ("correct", "released"),

@@ -4,11 +4,12 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.vectors import loose
 from isrlib.errors import IsrError, listing
 
 FEWEST = 4  # words in a list that can be halved
+Division = tuple[list[ConceptVectors], list[ConceptVectors]]  # the training rows, and the test rows
 
 
 def deal(lists: Sequence[Sequence[Hashable]], parts: int, rng: np.random.Generator) -> list[np.ndarray]:
@@ -27,30 +28,28 @@ def deal(lists: Sequence[Sequence[Hashable]], parts: int, rng: np.random.Generat
     return [np.array([part_of[item] for item in items]) for items in lists]
 
 
-def divided(
-    group: Sequence[ConceptVectors], held_out: Sequence[np.ndarray]
-) -> tuple[list[ConceptVectors], list[ConceptVectors]]:
+def divided(concepts: ConceptSet, held_out: Sequence[np.ndarray]) -> Division:
     """The training and the test rows, given a mask for each list of each concept in turn."""
-    masks, train, test = iter(held_out), [], []
-    for concept in group:
+    masks = iter(held_out)
+    train, test = [], []
+    for concept in concepts:
         own = [next(masks) for _ in concept.sides]
         train.append(concept.keep([np.flatnonzero(~mask).tolist() for mask in own]))
         test.append(concept.keep([np.flatnonzero(mask).tolist() for mask in own]))
     return train, test
 
 
-def halves(
-    group: Sequence[ConceptVectors], count: int, seed: int
-) -> Iterator[tuple[list[ConceptVectors], list[ConceptVectors]]]:
-    """Seeded 50/50 splits of the union of a group's words into training and test words."""
-    lists = [[loose(word) for word in words] for concept in group for words in concept.words]
-    if short := [concept.name for concept in group if min(map(len, concept.words)) < FEWEST]:
-        raise IsrError(f"A list of {short[0]} has under {FEWEST} words, too few to split. Add words.")
+def halves(concepts: ConceptSet, count: int, seed: int) -> Iterator[Division]:
+    """Seeded 50/50 splits of the union of the concepts' words into training and test words."""
+    for concept in concepts:
+        if min(map(len, concept.words)) < FEWEST:
+            raise IsrError(f"A list of {concept.name} has under {FEWEST} words, too few to split. Add words.")
+    lists = [[loose(word) for word in words] for concept in concepts for words in concept.words]
     for number in range(count):
         rng = np.random.default_rng([seed, number])
         # Only short lists that overlap heavily can end up all on one side; those are dealt again.
         deals = (deal(lists, 2, rng) for _ in range(100))
         dealt = next((each for each in deals if all(0 < half.sum() < len(half) for half in each)), None)
         if dealt is None:
-            raise IsrError(f"The lists of {listing(c.name for c in group)} overlap too much to split. Add words.")
-        yield divided(group, [half == 1 for half in dealt])
+            raise IsrError(f"The lists of {listing(c.name for c in concepts)} overlap too much to split. Add words.")
+        yield divided(concepts, [half == 1 for half in dealt])

@@ -13,9 +13,9 @@ from isrlib.core.spread import Spread
 from isrlib.core.steps import Gate
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError
-from isrlib.methods.fitting import FitInput, FittedSteps
+from isrlib.methods.fitting import FEWEST_ORDINARY, FitInput, FittedSteps
 
-THRESHOLD, RIDGE, WITHIN_RIDGE, FEWEST_ROWS = 3.5, 0.1, 0.3, 20
+THRESHOLD, RIDGE, WITHIN_RIDGE = 3.5, 0.1, 0.3
 
 
 def gated(given: FitInput) -> FittedSteps:
@@ -26,8 +26,10 @@ def gated(given: FitInput) -> FittedSteps:
     first concept's words, of either side, than theirs. That shuts out strong stereotypes, which pass the first alone.
     """
     ordinary, (concept, *others) = given.ordinary, [each.map(unit) for each in given.concepts]
-    if ordinary is None or len(ordinary.rows) < FEWEST_ROWS:
-        raise IsrError(f"gated needs at least {FEWEST_ROWS} ordinary rows to measure against. Give more, or use lp.")
+    if ordinary is None or len(ordinary.rows) < FEWEST_ORDINARY:
+        raise IsrError(
+            f"gated needs at least {FEWEST_ORDINARY} ordinary rows to measure against. Give more, or use lp."
+        )
     directions = concept.contrasts()
     if others:
         kinship = concept.means().mean(axis=0) - np.mean([each.means().mean(axis=0) for each in others], axis=0)

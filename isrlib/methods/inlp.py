@@ -10,10 +10,10 @@ from isrlib.core.geometry import NEGLIGIBLE, span, unit
 from isrlib.core.steps import Affine, projection
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, progress
-from isrlib.methods.fitting import FitInput, FittedSteps
+from isrlib.methods.fitting import RANKED, FitInput, FittedSteps
 
 ROUNDS, FOLDS = 35, 5
-VOCABULARY, CLASS_SHARE, NEUTRAL_COSINE = 150_000, 0.05, 0.03
+CLASS_SHARE, NEUTRAL_COSINE = 0.05, 0.03
 
 
 def inlp(given: FitInput) -> FittedSteps:
@@ -80,7 +80,7 @@ def _vocabulary_classes(given: FitInput, rng: np.random.Generator) -> tuple[Floa
     """The reference protocol: the words leaning most each way, and neutral ones; 49% of them train."""
     vocabulary, concept = given.ranked("INLP with train_on='vocabulary'"), given.concepts[0]
     listed = [vocabulary.key_to_index[word] for words in concept.words for word in words]
-    pool = np.setdiff1d(np.arange(min(VOCABULARY, len(vocabulary.vectors))), listed)
+    pool = np.setdiff1d(np.arange(min(RANKED, len(vocabulary.vectors))), listed)
     size = int(CLASS_SHARE * len(pool))
     if size < 10:
         raise IsrError(f"A vocabulary of {len(pool)} other words is too small for INLP. Train on the lists.")

@@ -9,7 +9,7 @@ import numpy as np
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.geometry import first_component, unit
 from isrlib.core.steps import projection
-from isrlib.core.vectors import Floats, Vectors
+from isrlib.core.vectors import Floats, Vectors, take
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError
 from isrlib.methods.fitting import FitInput, FittedSteps
@@ -28,9 +28,7 @@ def _to_remove(concept: ConceptVectors, direction: str) -> Floats:
 
 def sentence_debias(given: FitInput) -> FittedSteps:
     """SentenceDebias (Liang et al. 2020): remove the main direction in which pairs differ."""
-    concept = given.concepts[0]
-    require_pairs(concept, "sentence-debias")
-    return FittedSteps([[projection(pair_direction(concept))]])
+    return FittedSteps([[projection(pair_direction(given.concepts[0]))]])
 
 
 def hd(given: FitInput) -> FittedSteps:
@@ -40,8 +38,6 @@ def hd(given: FitInput) -> FittedSteps:
     pairs, they give the direction; otherwise the `direction` option does.
     """
     concept = given.concepts[0].map(unit)
-    if not concept.words:
-        raise IsrError("hd treats words by name, so it cannot be fitted on bare arrays. Use lp.")
     all_paired = all(len(side) == len(concept.pairs) for side in concept.sides)
     direction = pair_direction(concept) if all_paired else _to_remove(concept, given.options.direction)
     if given.vocabulary is not None:
@@ -51,21 +47,25 @@ def hd(given: FitInput) -> FittedSteps:
 
 def _with_other_cases(concept: ConceptVectors, vocabulary: Vectors) -> ConceptVectors:
     """Add each pair in lower, title and upper case, where the embedding has a row of its own for both words."""
-    keys, pairs = vocabulary.key_to_index, [(concept.words[0][a], concept.words[1][b]) for a, b in concept.pairs]
+    keys = vocabulary.key_to_index
+    pairs = [(concept.words[0][a], concept.words[1][b]) for a, b in concept.pairs]
     taken = {keys.get(word) for words in concept.words for word in words} | {None}
     for case, pair in product((str.lower, str.title, str.upper), pairs):
-        if not taken & (rows := {keys.get(case(word)) for word in pair}):
+        first, second = map(case, pair)
+        rows = {keys.get(first), keys.get(second)}
+        if not taken & rows:
             taken |= rows
-            concept = replace(
-                concept,
-                sides=tuple(
-                    np.vstack([side, vocabulary.vectors[keys[case(w)]]])
-                    for side, w in zip(concept.sides, pair, strict=True)
-                ),
-                words=tuple((*words, case(w)) for words, w in zip(concept.words, pair, strict=True)),
-                pairs=(*concept.pairs, (len(concept.words[0]), len(concept.words[1]))),
-            )
+            concept = _with_pair(concept, take(vocabulary, [first, second]))
     return concept
+
+
+def _with_pair(concept: ConceptVectors, pair: Vectors) -> ConceptVectors:
+    return replace(
+        concept,
+        sides=tuple(np.vstack([side, row]) for side, row in zip(concept.sides, pair.vectors, strict=True)),
+        words=tuple((*words, word) for words, word in zip(concept.words, pair.index_to_key, strict=True)),
+        pairs=(*concept.pairs, (len(concept.words[0]), len(concept.words[1]))),
+    )
 
 
 def hard_debias(direction: Floats, exempt: Sequence[str], paired: ConceptVectors) -> FittedSteps:
@@ -88,11 +88,3 @@ def pair_direction(concept: ConceptVectors) -> Floats:
     """The first principal component of unit vectors, each less its pair's midpoint."""
     first, second = map(unit, concept.paired_rows())
     return unit(first_component(np.vstack([first - second, second - first])))
-
-
-def require_pairs(concept: ConceptVectors, method: str) -> None:
-    if not (concept.pairs or len(concept.shared_levels)):
-        raise IsrError(
-            f"{method} needs words in pairs, such as he and she, and {concept.name} has none. "
-            "If its two lists match line by line, pass --paired, or Concept(..., pairs=...)."
-        )

@@ -10,7 +10,7 @@ import pytest
 
 from isrlib import IsrError, IsrWarning, load_embedding
 from isrlib.core.vectors import WordVectors, keyed_vectors
-from isrlib.embeddings.formats.blocks import Reading
+from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.reader import read_blocks
 from isrlib.embeddings.source import FileSource
 

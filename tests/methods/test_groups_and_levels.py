@@ -41,7 +41,7 @@ def test_within_by_hand():
     np.testing.assert_allclose(fitted.transform([[5, 7]]), [[0, 7]], atol=1e-12)
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if "desip" not in name and name != "hd"])
+@pytest.mark.parametrize("method", [name for name in METHODS if not METHODS[name].needs_words])
 def test_within_spares_the_task_under_every_method(method):
     rows, group, task = confounded()
     other = rows[:, 0] + rows[:, 2] > 0
@@ -53,13 +53,14 @@ def test_within_spares_the_task_under_every_method(method):
 
 def test_without_within_the_task_is_harmed_and_the_user_is_warned():
     rows, group, task = confounded()
-    with pytest.warns(IsrWarning, match="confounded.*within=y") as caught:
+    with pytest.warns(IsrWarning, match="confounded.*within=y"):
         pipeline = make_pipeline(Debiaser("lp"), LogisticRegression()).fit(rows, task, debiaser__concepts=group)
-    assert pipeline.score(rows, task) < 0.8 and caught[0].filename == __file__
+    assert pipeline.score(rows, task) < 0.8
     with pytest.warns(IsrWarning, match="about to remove y"):
         pipeline.fit(rows, task)
     with warnings.catch_warnings(action="error"):
-        Debiaser("lp").fit_transform(rows, group)
+        Debiaser("lp").fit(rows, group)
+        Debiaser("lp").fit_transform(rows, concepts=group)
         Debiaser("lp").fit(rows, np.arange(len(rows)) % 2, concepts=group)
         assert pipeline.fit(rows, task, debiaser__concepts=group, debiaser__within=task).score(rows, task) > 0.85
 

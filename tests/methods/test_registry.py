@@ -1,5 +1,6 @@
 """What every method shares."""
 
+import sys
 import warnings
 
 import numpy as np
@@ -19,7 +20,7 @@ def test_each_method_cuts_the_bias_and_survives_saving(method, tmp_path):
     with warnings.catch_warnings(action="ignore", category=IsrWarning):
         transform = isrlib.fit(vectors, concepts[:2], method, proxies=proxies)
     debiased = transform.apply(vectors)
-    if METHODS[method].whole_vocabulary:  # these leave the concept's own words alone
+    if METHODS[method].looks_past_the_lists:  # these leave the concept's own words alone
         along = vectors[concepts[0].first[0]] - vectors[concepts[0].second[0]]
         before, after = (np.abs(each.vectors[:50] @ along).mean() for each in (vectors, debiased))
     else:
@@ -74,6 +75,7 @@ def test_bad_concepts_are_named(toy):
             isrlib.fit(vectors, [first, second], **options)
 
 
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="warnings cannot skip a package before Python 3.12")
 def test_a_warning_points_at_the_callers_line(toy):
     vectors, (first, second) = toy
     with pytest.warns(IsrWarning) as caught:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isrlib.api import Method, fit, look_up
+from isrlib.api import fit, look_up
 from isrlib.audit.scores import associations
 from isrlib.book.datasets.words import Pairs, hard_debias_lists
 from isrlib.book.experiments.settings import ORIGINAL, Settings
@@ -18,6 +18,7 @@ from isrlib.concepts.lookup import spellings
 from isrlib.core.vectors import keyed_vectors, take
 from isrlib.downloads import data_file
 from isrlib.errors import UnavailableError
+from isrlib.fitter import Method
 from isrlib.metrics.weat import of_concepts
 
 ALONE = "Gated, one concept"

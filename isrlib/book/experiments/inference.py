@@ -19,6 +19,7 @@ from isrlib.downloads import cache_dir, fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
 from isrlib.embeddings.models import pretrained
 from isrlib.errors import progress
+from isrlib.methods import METHODS
 from isrlib.torch import TransformModule
 
 FRAMES_PER_SAVE = 50
@@ -133,8 +134,9 @@ def debias_inputs(model: Classifier, group: Sequence[Concept], settings: Setting
     if method == ORIGINAL:
         return
     inputs = InputEmbeddings(model.tokenizer, model.body, group)
-    transform = inputs.fit(settings, method, **({"train_on": inlp_on} if method == "inlp" else {}))
-    if transform.rule is None and method not in ("inlp", *settings.own):
+    trained = method in METHODS and METHODS[method].trains_classifiers
+    transform = inputs.fit(settings, method, train_on=inlp_on if trained else None)
+    if transform.rule is None and not trained and method not in settings.own:
         model.debias = TransformModule(transform)
     else:
         model.body.get_input_embeddings().weight.data.copy_(torch.from_numpy(inputs.through(transform)))

@@ -21,6 +21,7 @@ from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
 from isrlib.embeddings.sentences import Corpus, averaged, fill, tokens
 from isrlib.errors import IsrError, quietly
 from isrlib.files import read_lines
+from isrlib.methods import METHODS
 from isrlib.methods.inlp import nullspace
 from isrlib.metrics.weat import associations, p_values, standardised
 
@@ -41,7 +42,10 @@ TESTS = {
 }
 CONCEPTS = list(dict.fromkeys(name for names in TESTS.values() for name in names))
 HEADLINE_WORDS = 50
-BASELINES = ("inlp", "sentence-debias")  # fitted on sentences of their own, and not on the lists
+# These are fitted on sentences of their own, and not on the lists.
+ON_CLASSES = [name for name, entry in METHODS.items() if entry.trains_classifiers]
+ON_PAIRS = [name for name, entry in METHODS.items() if entry.needs_pairs and not entry.needs_words]
+BASELINES = (*ON_CLASSES, *ON_PAIRS)
 
 
 @dataclass(frozen=True)
@@ -116,8 +120,8 @@ class Study:
             return find(averaged(self.encoder, samples), concept).lists
 
     def fit(self, group: Group, method: str, reading: str = WRITTEN) -> Transform:
-        if method == "hd":
-            raise IsrError("hd treats words by name, so it cannot debias sentences. Use lp.")
+        if method in METHODS and METHODS[method].needs_words:
+            raise IsrError(f"{method} treats words by name, so it cannot debias sentences. Use lp.")
         return self.settings.fit(group, method, reading)
 
     def score(self, test: str, transform: Transform | None, *, with_p: bool = True) -> dict[str, Any]:
@@ -134,9 +138,9 @@ class Study:
         rows = []
         for method in (ORIGINAL, *self.settings.methods):
             for reading in (WRITTEN,) if method in (ORIGINAL, *BASELINES, *self.settings.own) else (WRITTEN, RUN):
-                if method == "inlp":
+                if method in ON_CLASSES:
                     found = self._inlp_scores()
-                elif method == "sentence-debias":
+                elif method in ON_PAIRS:
                     transform = self.fit([self._swapped()], method)
                     found = [self.score(test, transform, with_p=with_p) for test in TESTS]
                 else:

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.api import Method, fitter
 from isrlib.concepts import Concept, bundled_index
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Vectors, WordVectors, keyed_vectors
+from isrlib.core.vectors import Vectors, WordVectors
 from isrlib.errors import IsrWarning
+from isrlib.fitter import Method, fitter_for
 from isrlib.methods import METHODS, fit_lists
 from isrlib.methods.fitting import OrdinaryRows
 
@@ -38,8 +38,8 @@ class Settings:
             return Transform(ORIGINAL, group[0].sides[0].shape[1], ())
         if method in self.own:
             listed = WordVectors(words_of(group), np.vstack([concept.rows for concept in group]))
-            return fitter(keyed_vectors(self.vocabulary() if self.vocabulary else listed), self.own[method])(group)
-        if self.vocabulary and METHODS[method].whole_vocabulary and "vocabulary" not in options:
+            return fitter_for(self.own[method]).for_words(self.vocabulary() if self.vocabulary else listed)(group)
+        if self.vocabulary and METHODS[method].looks_past_the_lists and "vocabulary" not in options:
             vocabulary: Any = self.vocabulary()
             options |= {"vocabulary": vocabulary, "ordinary": _ordinary(vocabulary)}
         options = {"iterations": self.iterations + (reading == RUN), "seed": self.seed, **options}

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isrlib.api import Method
 from isrlib.audit import Audit
 from isrlib.audit.words import rows_for
 from isrlib.book.experiments.downstream import Similarity
@@ -17,6 +16,7 @@ from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors, loose, take
 from isrlib.errors import listing, quietly, warn
+from isrlib.fitter import Method, fitter_for
 
 
 def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> pd.DataFrame:
@@ -52,7 +52,12 @@ def inputs(run: Any, default: list[list[str]]) -> tuple[Any, list[Concept], list
     concepts = load_concepts((given["concepts"] or default)[0], paired=given["paired"], header=given["header"])
     probes = load_concepts(given["probes"], header=given["header"]) or ([] if run.size == "test" else None)
     vectors, spelt = rows_for(
-        run.embedding.name, concepts, method, probes, run.by_size(200, 2000, 2000), **run.embedding.file_options
+        run.embedding.name,
+        concepts,
+        fitter_for(method),
+        probes,
+        run.by_size(200, 2000, 2000),
+        run.embedding.file_options,
     )
     for concept in concepts:
         find(vectors, concept, spelt)  # to suggest near matches from the whole embedding

@@ -18,7 +18,7 @@ from isrlib.metrics import weat
 def bias(group: Group, transform: Transform, settings: Settings, count: int) -> pd.DataFrame:
     """For each pair of two-sided concepts, before and after: WEAT, and its mean size on held-out words."""
     splittable = all(len(side) >= FEWEST for concept in group for side in concept.sides)
-    on_lists_alone = not METHODS[transform.method].whole_vocabulary
+    on_lists_alone = not METHODS[transform.method].looks_past_the_lists
     splits = list(halves(group, count, settings.seed)) if splittable and on_lists_alone else []
     unseen = {"before": [test for _, test in splits]}
     unseen["after"] = [applied(settings.fit(train, transform.method), test) for train, test in splits]

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from isrlib import __version__
-from isrlib.api import method_name
 from isrlib.book.experiments.settings import Group, Settings
 from isrlib.book.report import html
 from isrlib.book.report.page import Page
@@ -22,6 +21,7 @@ from isrlib.book.runner.parameters import checked, found_in
 from isrlib.concepts import Concept
 from isrlib.embeddings import named, resolve
 from isrlib.errors import IsrError, IsrWarning, listing, quietly
+from isrlib.fitter import method_name
 from isrlib.methods import METHODS, method_named
 
 _SHARED = {"concepts": [], "methods": ["isr"], "other_embeddings": [], "iterations": 10, "seed": 0, "size": ""}

@@ -10,12 +10,14 @@ from isrlib.concepts import Concept, bundled_index, load_concept
 from isrlib.concepts.lookup import ConceptLookup, find
 from isrlib.core.vectors import Vectors, WordVectors
 from isrlib.embeddings import named, open_source
+from isrlib.embeddings.formats.reading import FileOptions
 from isrlib.embeddings.source import Source
 
 
 class Embedding:
     def __init__(self, name: str, **file_options: Any) -> None:
-        self.name, self.file_options = name, file_options
+        self.name = name
+        self.file_options = FileOptions(**file_options)
         self.folded: dict[str, str] = {}
         self._source: Source | None = None
         self._first_words: list[str] = []
@@ -45,7 +47,7 @@ class Embedding:
         """The first `ranked` rows, and every spelling of `words`. A file is read through for each call."""
         words = list(words)
         if self._source is None or self.name.startswith(named.MODELS):  # a model's vocabulary is what was asked of it
-            self._source = open_source(self.name, words, encode=ranked, **self.file_options)
+            self._source = open_source(self.name, words, encode=ranked, options=self.file_options)
         survey = self._source.survey(words, ranked)
         self._first_words = survey.first_words
         return survey.rows

@@ -7,8 +7,9 @@ from typing import IO
 import numpy as np
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.blocks import LONGEST_LINE, Block, Reading
+from isrlib.embeddings.formats.blocks import LONGEST_LINE, Block
 from isrlib.embeddings.formats.dialect import word2vec_header
+from isrlib.embeddings.formats.reading import Reading
 
 _LONGEST_KEY = 500  # bytes, of one that holds spaces
 _MORE_OF_A_KEY = re.compile(rb"[^\x00-\x20]{1,60} ")

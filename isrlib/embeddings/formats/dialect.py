@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.blocks import WORD_NAMES, Reading
+from isrlib.embeddings.formats.blocks import WORD_NAMES
+from isrlib.embeddings.formats.reading import Reading
 from isrlib.errors import shown
 
 _NUMBER = re.compile(rb' *"?[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)"? *', re.IGNORECASE)
@@ -124,7 +125,7 @@ def sniff(lines: Sequence[bytes], reading: Reading) -> Dialect:
     elif not dim:
         return _with_word_last(lines, reading)
     elif len(rows) > 2 and all(re.match(rb"\s*-?\d+\.\d+(e[-+]?\d+)?[\s,;]", row) for row in rows[1:]):
-        if reading.vocab is None:
+        if reading.asked.vocab is None:
             raise reading.error(
                 "line 1", "it has numbers but no words. Put a word at the start of each line, or pass --vocab."
             )

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from isrlib.embeddings.formats.blocks import Block, Reading
+from isrlib.embeddings.formats.blocks import Block
+from isrlib.embeddings.formats.reading import Reading
 
 
 def read_fasttext(path: Path, reading: Reading) -> Iterator[Block]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any
 
-from isrlib.embeddings.formats.blocks import Reading
 from isrlib.embeddings.formats.delimited import cells
+from isrlib.embeddings.formats.reading import Reading
 from isrlib.errors import first_line
 from isrlib.files import decode
 

@@ -7,7 +7,8 @@ from typing import IO
 
 import numpy as np
 
-from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Batches, Block, Reading, Shape
+from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Batches, Block, Shape
+from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.formats.vocabulary import check_length, read_vocabulary
 from isrlib.errors import IsrError, listing
 
@@ -25,7 +26,7 @@ def read_npz(path: Path, reading: Reading) -> Iterator[Block]:
             raise reading.error("", "this is a saved transform, not an embedding. Give the transform first.")
         if len(matrices) != 1 or len(lists) > 1:
             raise reading.error("", f"it holds {listing(headers)}. Save one matrix and one array of words.")
-        if reading.vocab or not lists:
+        if reading.asked.vocab or not lists:
             words = read_vocabulary(reading)
         else:
             if headers[lists[0]][2].kind == "O":

@@ -11,8 +11,9 @@ from typing import IO
 import numpy as np
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.blocks import LONGEST_LINE, Block, Reading
+from isrlib.embeddings.formats.blocks import LONGEST_LINE, Block
 from isrlib.embeddings.formats.dialect import Dialect, sniff
+from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.formats.vocabulary import check_length, read_vocabulary
 
 FEW_ROWS = 64  # not worth importing polars for

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from isrlib.embeddings.formats.blocks import Reading
+from isrlib.embeddings.formats.reading import Reading
 from isrlib.errors import IsrError
 from isrlib.files import decode, existing_file, parsing
 
@@ -25,7 +25,7 @@ def vocabulary_file(file: Path) -> Path | None:
 
 def read_vocabulary(reading: Reading) -> list[str]:
     """One word a line, perhaps with its count or its row; a JSON list; or a JSON object from word to row."""
-    file = reading.vocab or vocabulary_file(reading.file)
+    file = Path(reading.asked.vocab) if reading.asked.vocab else vocabulary_file(reading.file)
     if file is None:
         raise reading.error(
             "", f"it has no words. Put them, one a line, in {reading.file.stem}.vocab.txt beside it, or pass --vocab."

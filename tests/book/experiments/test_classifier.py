@@ -2,7 +2,6 @@
 
 import io
 import pickle
-import sys
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import pytest
 from isrlib import IsrError, IsrWarning, audit
 from isrlib.book import datasets, experiments, read_result
 from isrlib.files import bundled
+from isrlib.sklearn import Debiaser
 from tests.helpers import or_skip
 
 
@@ -68,12 +68,15 @@ def test_an_empty_label_is_named_by_column_and_row(column, empty):
         audit.classifier(**data)
 
 
-def test_no_row_is_scored_by_a_fit_that_saw_it(monkeypatch):
+def test_no_row_is_scored_by_a_fit_that_saw_it():
     """With more dimensions than rows, either fit could learn noise by heart."""
-    module, rng, seen = sys.modules["isrlib.audit.classifier"], np.random.default_rng(0), []
-    rows, fit = rng.normal(size=(100, 300)), module.fit_labels
-    monkeypatch.setattr(module, "fit_labels", lambda x, *a, **k: seen.append(set(x[:, 0])) or fit(x, *a, **k))
-    result = audit.classifier(rows, np.tile([0, 1], 50), np.repeat([0, 1], 50))
+    rows, seen = np.random.default_rng(0).normal(size=(100, 300)), []
+
+    def spy(rows, groups, within):
+        seen.append(set(rows[:, 0]))
+        return Debiaser("lp").fit(rows, concepts=groups, within=within).transform
+
+    result = audit.classifier(rows, np.tile([0, 1], 50), np.repeat([0, 1], 50), spy)
     assert all(figures["accuracy"] < 0.65 for figures in (result.before, result.after, result.details["reweighted"]))
     assert sorted(value for fold in seen[1:] for value in seen[0] - fold) == sorted(rows[:, 0])
 

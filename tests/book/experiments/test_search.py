@@ -1,6 +1,6 @@
 """The audit of a search engine on cases small enough to work by hand, and its targets on Grep-BiasIR."""
 
-import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from isrlib import IsrError, IsrWarning, audit
 from isrlib.book import datasets, experiments, read_result
 from isrlib.embeddings.named import SERVED_MINILM
 from isrlib.files import bundled
+from isrlib.methods import METHODS, projections
 from tests.helpers import or_skip
 
 TOPICS = 25
@@ -90,11 +91,15 @@ def test_no_pair_is_scored_by_a_fit_that_saw_it():
 
 @pytest.mark.parametrize("fit_within", [True, False])
 def test_no_query_is_scored_by_a_fit_that_saw_it_and_the_pairs_can_be_kept_from_the_fit(fit_within, monkeypatch):
-    module, calls = sys.modules["isrlib.audit.search"], []
-    data, fit = experiments.search.made_up(count=30), module.fit_labels
-    monkeypatch.setattr(module, "fit_labels", lambda *a, **k: calls.append((a[3], k["ordinary"].rows)) or fit(*a, **k))
+    data, calls = experiments.search.made_up(count=30), []
+
+    def spy(given):
+        calls.append((bool(given.concepts[0].levels), len(given.ordinary.rows)))
+        return projections.lp(given)
+
+    monkeypatch.setitem(METHODS, "lp", replace(METHODS["lp"], solve=spy))
     assert audit.search(**data, method="lp", fit_within=fit_within).before["score_gap"] > 0
-    assert {(within is not None, len(rows)) for within, rows in calls[1:]} == {(fit_within, 24)}
+    assert set(calls[1:]) == {(fit_within, 24)}
 
 
 def test_the_default_meets_its_targets_on_grep_biasir():

@@ -1,0 +1,188 @@
+"""One way to fit. A method is a name, a fitted transform or someone's own function, and each becomes a `Fitter`."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
+from inspect import signature
+from typing import Any
+
+import numpy as np
+
+from isrlib.concepts import Concept, concept_of
+from isrlib.concepts.labels import LabelledRows
+from isrlib.concepts.lookup import find
+from isrlib.concepts.published import desip_pairs
+from isrlib.core.concept_vectors import ConceptSet
+from isrlib.core.steps import RowFunction
+from isrlib.core.transform import Transform, load_transform
+from isrlib.core.vectors import Floats, Vectors, WordVectors, keyed_vectors
+from isrlib.errors import IsrError, listing, one_of, warn
+from isrlib.methods import METHODS, assemble, fit_lists, label_of, method_named, options_for
+from isrlib.methods.axes import with_axes
+from isrlib.methods.fitting import FEWEST_ORDINARY, ORDINARY, RANKED, FittedSteps, Options, OrdinaryRows
+
+OwnMethod = Callable[..., Callable[[Floats], Floats]]
+Method = str | os.PathLike[str] | Transform | OwnMethod
+WordFit = Callable[[ConceptSet], Transform]
+
+OPTIONS = (*(option.name for option in fields(Options)), "proxies", "as_published", "axes")
+_GIVEN_TO_ALL = {"iterations", "seed"}  # by any loop over methods
+
+
+class Fitter(ABC):
+    """A method with its options checked, ready to be fitted any number of times, on words or on labelled rows."""
+
+    name: str
+    held_out = True  # whether what it is not given here is sure to be new to it
+    needs_labels = True
+    fewest_concepts = 1
+    slow = False
+    ranked_words = 0  # how many of an embedding's first words it looks at
+    further_words: Sequence[str] = ()  # which others, besides the concepts'
+
+    @property
+    def label(self) -> str:
+        return label_of(self.name)
+
+    @abstractmethod
+    def for_words(self, vectors: Vectors) -> WordFit:
+        """A function that fits on any concepts of this embedding."""
+
+    @abstractmethod
+    def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
+        """Without `ordinary`, the ordinary rows are those in no group, or if they are too few, all."""
+
+
+def fitter_for(method: Method | Fitter, **options: Any) -> Fitter:
+    """Check a method and the options of `isrlib.fit`. None, or false for a switch, is an option not given."""
+    for name in options:
+        one_of("The option", name, OPTIONS)
+    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    if isinstance(method, Fitter):
+        return method
+    if isinstance(method, Transform):
+        return _Fitted(method, given)
+    if callable(method):
+        return _Own(method, given)
+    if _names_a_file(method):
+        return _Fitted(load_transform(method), given)
+    return _Named(str(method), given)
+
+
+def _names_a_file(method: object) -> bool:
+    if isinstance(method, str):
+        return method not in METHODS and (method.lower().endswith(".npz") or os.path.isfile(method))
+    return isinstance(method, os.PathLike)
+
+
+def method_name(method: Method) -> str:
+    if isinstance(method, Transform):
+        return method.method
+    return getattr(method, "__name__", type(method).__name__) if callable(method) else str(method)
+
+
+class _Named(Fitter):
+    def __init__(self, name: str, given: Mapping[str, Any]) -> None:
+        entry = method_named(name)
+        self.name = name
+        self._options = dict(given)
+        self._axes = self._options.pop("axes", False)
+        self._as_published = self._options.pop("as_published", False)
+        self._proxies: Concept | None = self._options.pop("proxies", None)
+        options = options_for(name, self._options, self._as_published)
+
+        for unread in sorted(self._options.keys() - set(entry.options) - _GIVEN_TO_ALL):
+            warn(f"{name} has no option {unread}, so {unread}={given[unread]!r} had no effect.")
+        if entry.needs_proxies and self._proxies is None:
+            self._proxies = Concept.of_pairs("DeSIP's proxies", desip_pairs("P"))
+        if self._proxies is not None and not entry.needs_ranked_words:
+            warn(f"{name} has no option proxies, so those had no effect.")
+
+        on_the_vocabulary = "train_on" in entry.options and options.train_on == "vocabulary"
+        self.fewest_concepts = entry.fewest_concepts
+        self.slow = entry.slow or on_the_vocabulary
+        self.further_words = self._proxies.words if self._proxies else ()
+        if on_the_vocabulary:
+            self.ranked_words = RANKED
+        else:
+            self.ranked_words = ORDINARY if entry.needs_ordinary_rows else entry.needs_ranked_words
+
+    def for_words(self, vectors: Vectors) -> WordFit:
+        proxies = find(vectors, self._proxies).lists if self._proxies else None
+        ordinary = OrdinaryRows(vectors.vectors)
+        return lambda concepts: self._fit(concepts, vocabulary=vectors, proxies=proxies, ordinary=ordinary)
+
+    def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
+        if ordinary is None:
+            in_no_group = ~data.concepts[0].known
+            ordinary = OrdinaryRows(data.rows[in_no_group] if in_no_group.sum() >= FEWEST_ORDINARY else data.rows)
+        return self._fit(data.concept_vectors(), ordinary=ordinary)
+
+    def _fit(self, concepts: ConceptSet, **context: Any) -> Transform:
+        transform = fit_lists(concepts, self.name, as_published=self._as_published, **context, **self._options)
+        return with_axes(transform, concepts) if self._axes else transform
+
+
+class _Fitted(Fitter):
+    held_out = False
+    needs_labels = False
+
+    def __init__(self, transform: Transform, given: Mapping[str, Any]) -> None:
+        unread = given.keys() - {"seed"}  # an audit reads that itself
+        if unread:
+            raise IsrError(
+                f"This {transform.method} transform is fitted already, so nothing reads {listing(sorted(unread))}. "
+                "Leave that out, or give the method's name."
+            )
+        self.name, self._transform = transform.method, transform
+
+    def for_words(self, vectors: Vectors) -> WordFit:
+        self._transform.check_dim(vectors.vectors.shape[1])
+        return lambda concepts: self._transform
+
+    def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
+        self._transform.check_dim(data.rows.shape[1])
+        return self._transform
+
+
+class _Own(Fitter):
+    ranked_words = ORDINARY
+
+    def __init__(self, function: OwnMethod, given: Mapping[str, Any]) -> None:
+        self.name, self._function = method_name(function), function
+        unread = given.keys() - _GIVEN_TO_ALL
+        if unread:
+            raise IsrError(
+                f"{self.name} is a function of your own, so nothing reads {listing(sorted(unread))}. Leave that out."
+            )
+
+    def for_words(self, vectors: Vectors) -> WordFit:
+        self._check_form("vectors", "concepts")
+        given = keyed_vectors(vectors) if isinstance(vectors, WordVectors) else vectors
+
+        def fit(concepts: ConceptSet) -> Transform:
+            step = self._as_step(self._function(given, [concept_of(concept) for concept in concepts]))
+            return assemble(self.name, concepts, FittedSteps([[step]]))
+
+        return fit
+
+    def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
+        self._check_form("rows", "groups", "within")
+        columns = [labels.cells() for labels in data.concepts]
+        groups = columns[0] if len(columns) == 1 else np.array(columns, object).T
+        within = None if data.levels is None else data.levels.cells()
+        step = self._as_step(self._function(data.rows.copy(), groups, within))
+        return assemble(self.name, data.concept_vectors(), FittedSteps([[step]]))
+
+    def _check_form(self, *arguments: str) -> None:
+        try:
+            signature(self._function).bind(*arguments)
+        except TypeError as error:
+            form = f"{self.name}({', '.join(arguments)})"
+            raise IsrError(f"Here a method of your own is called as {form}, and it cannot be: {error}.") from error
+
+    def _as_step(self, returned: object) -> RowFunction:
+        if not callable(returned):
+            raise IsrError(f"{self.name} returned {type(returned).__name__}. Return a function of rows.")
+        return RowFunction(returned)
