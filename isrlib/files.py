@@ -3,9 +3,10 @@
 import os
 import re
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,14 +47,31 @@ def parsing(file: PathLike, fix: str = "Get it again.") -> Iterator[None]:
 
 
 def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:
-    """Refuse an output that is, under any name, one of the inputs or an earlier output."""
+    """Refuse an output that is, under any name, one of the inputs or an earlier output; or cannot be written."""
     taken = [Path(path).expanduser() for path in inputs]
     for output in (Path(path).expanduser() for path in outputs):
         for other in taken:
             both_exist = os.path.exists(output) and os.path.exists(other)
             if output.samefile(other) if both_exist else output.resolve() == other.resolve():
                 raise IsrError(f"The output {output} would replace {other}. Choose another name.")
+        refuse_unwritable(output)
         taken.append(output)
+
+
+def refuse_unwritable(path: PathLike) -> None:
+    """Find out before the work that its output could not be written. Nothing is made."""
+    target = Path(os.path.realpath(os.path.expanduser(path)))
+    if os.path.exists(target) and not target.is_file():
+        raise IsrError(f"Cannot write {path}: it is a folder or a device. Give a file name.")
+    if os.path.exists(target) and not os.access(target, os.W_OK):
+        raise IsrError(f"Cannot write {path}: it is read-only. Choose another name.")
+    try:
+        with suppress(FileNotFoundError):
+            target.stat()  # which refuses a name that is too long
+        with tempfile.TemporaryFile(dir=next(folder for folder in target.parents if os.path.exists(folder))):
+            pass
+    except OSError as error:
+        raise IsrError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
 
 
 @contextmanager
@@ -66,6 +84,8 @@ def atomic(path: PathLike, *, folder: bool = False) -> Iterator[Path]:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         yield partial
+        if target.exists():
+            shutil.copymode(target, partial)
         partial.replace(target)
     except OSError as error:
         raise IsrError(
