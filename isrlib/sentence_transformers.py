@@ -1,5 +1,6 @@
 """A transform as the last layer of a sentence-transformers model. Exported folders name this module."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -48,12 +49,15 @@ def export(transform: Transform, model: str, folder: PathLike) -> bool:
         raise IsrError(f"{folder} is there already. Give a new or an empty folder.")
     layer, served = TransformLayer(transform), sentence_transformer(Encoder(model))
     transform.check_dim(served.encode(["a"]).shape[1])
-    if affine := all(step.is_affine for step in transform.steps):
-        bias = transform.apply(np.zeros(transform.dim))
-        weight = (transform.apply(np.eye(transform.dim)) - bias).T
+    normalised = isinstance(served[-1], Normalize)
+    length_matters = transform.keeps_length and not normalised and served.similarity_fn_name != "cosine"
+    affine = all(step.is_affine for step in transform.steps) and not length_matters
+    if affine:
+        linear = replace(transform, keeps_length=False)
+        bias = linear.apply(np.zeros(transform.dim))
+        weight = (linear.apply(np.eye(transform.dim)) - bias).T
         start = {"init_weight": torch.tensor(weight).float().contiguous(), "init_bias": torch.tensor(bias).float()}
         dense = Dense(transform.dim, len(bias), activation_function=None, **start)
-    normalised = isinstance(served[-1], Normalize)
     served.append(dense if affine else layer)
     if normalised:  # whoever takes its dot products for cosines can go on doing so
         served.append(Normalize())

@@ -74,13 +74,10 @@ class TransformModule(torch.nn.Module):
         return self._transform
 
     def forward(self, vectors: "torch.Tensor") -> "torch.Tensor":
-        transform = self.transform
-        transform.check_dim(vectors.shape[-1])
+        self.transform.check_dim(vectors.shape[-1])
         rows = vectors if vectors.dtype == torch.float64 else vectors.float()
         with torch.autocast(rows.device.type, enabled=False):
             result = self._formula(rows.dtype, rows.device)(rows)
-        if transform.dropped:
-            result = result[..., [at for at in range(transform.dim) if at not in transform.dropped]]
         return result.to(vectors.dtype) if vectors.is_floating_point() else result
 
     def _formula(self, dtype: "torch.dtype", device: "torch.device") -> Formula:
@@ -89,7 +86,7 @@ class TransformModule(torch.nn.Module):
 
         if (dtype, device) not in self._formulas:
             with torch.inference_mode(False):  # or a later pass could take no gradients
-                self._formulas[dtype, device] = Formula(self._transform.steps, self._transform.dim, torch, convert)
+                self._formulas[dtype, device] = Formula(self._transform, torch, convert)
         return self._formulas[dtype, device]
 
 

@@ -34,6 +34,7 @@ class Transform:
             for each pair of concepts, in the order (1, 2), (1, 3), ..., (2, 3), ...
             None where a direction has been projected away.
         axes: the names of the output's first coordinates, if it was fitted with `axes=True`.
+        keeps_length: whether each vector is scaled back to its old length at the end, as for a search.
 
     >>> isrlib.fit(example, ["gender", "career-family"])
     <Transform isr of gender, career-family: 10 dimensions>
@@ -49,6 +50,7 @@ class Transform:
     rule: WordRule | None = None
     axes: tuple[str, ...] = ()
     dropped: tuple[int, ...] = ()
+    keeps_length: bool = False
 
     def __post_init__(self) -> None:
         for part in (*self.steps, *([self.rule] if self.rule else [])):
@@ -63,6 +65,10 @@ class Transform:
     def converged(self) -> bool:
         """Whether every dot product that is defined ended below 0.01."""
         return all(abs(dot) < CONVERGED for row in self.history[-1:] for dot in row if dot is not None)
+
+    @property
+    def is_invertible(self) -> bool:
+        return not (self.rule or self.dropped) and all(step.inverse() is not None for step in self.steps)
 
     def apply(
         self, vectors: Any, *, words: Sequence[str] | None = None, block_size: int = 16_384, out: Floats | None = None
@@ -102,7 +108,7 @@ class Transform:
             isinstance(out, np.ndarray) and out.shape == shape and out.dtype.kind == "f" and out.flags.writeable
         ):
             raise IsrError(f"out must be a writable array of floats with shape {shape}.")
-        if out is not None and out.flags.c_contiguous and not (self.rule or self.dropped):
+        if out is not None and out.flags.c_contiguous and not (self.rule or self.dropped or self.keeps_length):
             in_place = out.ctypes.data == matrix.ctypes.data and out.strides == array.strides
             if in_place or not np.may_share_memory(out, matrix):  # any other overlap would overwrite unread rows
                 run(self.steps, matrix, block_size, out.reshape(matrix.shape))
@@ -117,6 +123,8 @@ class Transform:
         else:
             start = unit(matrix) if self.rule.unit_length else matrix
             result = self.rule.finish(start, run(self.steps, start, block_size), keys)
+        if self.keeps_length:
+            result *= (_lengths(matrix) / _lengths(result)).astype(result.dtype)
         if self.dropped:
             result = np.delete(result, self.dropped, axis=1)
         if out is None:
@@ -141,11 +149,10 @@ class Transform:
         >>> np.allclose(transform.inverse().apply(transform.apply(example["he"])), example["he"])
         True
         """
-        steps = [step.inverse() for step in reversed(self.steps)]
-        if self.rule or self.dropped or any(step is None for step in steps):
+        if not self.is_invertible:
             cause = "drops an axis" if self.dropped else "projects a direction away"
             raise IsrError(f"This {self.method} transform {cause}, so it has no inverse. Keep the original.")
-        undone = tuple(step for step in steps if step is not None)
+        undone = tuple(filter(None, (step.inverse() for step in reversed(self.steps))))
         return Transform(f"inverse {self.method}", self.dim, undone, self.concepts, self.options)
 
     def after(self, iteration: int) -> "Transform":
@@ -207,6 +214,12 @@ class Transform:
         """
         with atomic(path) as partial:
             partial.write_bytes(packed(vars(self)))
+
+
+def _lengths(matrix: Floats) -> Floats:
+    """As a column to divide by."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.result_type(matrix, np.float32)))
+    return np.where(lengths > 0, lengths, 1)[:, None]
 
 
 def load_transform(path: PathLike) -> Transform:

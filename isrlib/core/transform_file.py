@@ -3,8 +3,8 @@
 The header holds the transform's plain fields and a list of its steps, each with its `kind` and its numbers. The arrays
 of step i are `i.NAME`. A word rule adds the array `fixed_rows`.
 
-Version 1 has the kinds `rotation` and `affine`, version 2 adds `gate`, and version 3 any other. A file is written in
-the lowest version that can hold it, so that as many releases as possible can read it.
+Version 1 has the kinds `rotation` and `affine`, version 2 adds `gate`, and version 3 any other, and the key
+`keeps_length`. A file is written in the lowest version that can hold it, so that older releases can read it.
 """
 
 import io
@@ -33,6 +33,8 @@ def packed(fields: Mapping[str, Any]) -> bytes:
         raise IsrError(f"{fields['method']} is a function of your own, which a file cannot hold. Save what it fitted.")
     version = max((step.format_version for step in steps), default=1)
     header = {"format": FORMAT, "version": version} | {name: fields[name] for name in _PLAIN}
+    if fields.get("keeps_length"):
+        header |= {"version": 3, "keeps_length": True}
     arrays: dict[str, Any] = {}
 
     def without_arrays(part: Step | WordRule, prefix: str) -> dict[str, Any]:
@@ -88,6 +90,7 @@ def _check_header(header: Mapping[str, Any], file: object) -> None:
 
 def _fields(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict[str, Any]:
     fields = {name: _frozen(header[name]) for name in _PLAIN}
+    fields["keeps_length"] = bool(header.get("keeps_length"))
     fields["steps"] = tuple(_step(at, entry, arrays, header["dim"]) for at, entry in enumerate(header["steps"]))
     rule = header["rule"]
     if rule:

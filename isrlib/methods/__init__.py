@@ -121,5 +121,10 @@ def check_concepts(
 
 
 def _no_direction(concept: ConceptVectors) -> IsrError:
+    if not concept.words and len(concept.sides) == 2:
+        return IsrError(
+            f"The groups of {concept.name} have no direction between them: their means are the same, as after "
+            "debiasing. To measure such rows and change nothing, audit them with the method none."
+        )
     cause = "its two lists have the same mean" if len(concept.sides) == 2 else "its vectors do not vary"
     return IsrError(f"The concept {concept.name} has no direction: {cause}. Change its words.")

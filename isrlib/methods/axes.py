@@ -18,7 +18,7 @@ def with_axes(transform: Transform, concepts: Sequence[ConceptVectors]) -> Trans
     Cosines and distances do not change. Directions that are not quite orthogonal are made so
     in order (Gram-Schmidt), so the first lies exactly on its axis and the rest nearly.
     """
-    if transform.rule or any(step.inverse() is None for step in transform.steps):
+    if not transform.is_invertible:
         raise IsrError(f"{transform.method} removes a concept, so it has no axis. Use a rotation, such as isr.")
     if not transform.converged:
         warn("The concepts are not orthogonal, so each axis holds only what the earlier ones leave.")

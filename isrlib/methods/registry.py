@@ -28,6 +28,7 @@ class MethodEntry:
 
     takes_one_list: bool = False
     takes_many_groups: bool = False
+    takes_further_concepts: bool = False  # though it needs only one
     slow: bool = False  # too slow to fit again and again unasked
 
     @property
@@ -138,6 +139,7 @@ METHODS = {
         solve=_solver("gated:gated"),
         family="beyond",
         needs_ordinary_rows=True,
+        takes_further_concepts=True,
     ),
     "p-desip": MethodEntry(
         label="P-DeSIP",
