@@ -1,7 +1,8 @@
 """Concepts from rows and their labels, where there are no word lists."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Number
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,9 +10,10 @@ from numpy.typing import ArrayLike
 from isrlib.concepts.concept import MOST_GROUPS
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError, listing, warn
+from isrlib.errors import IsrError, listing, unknown, warn
 
 CONFOUNDED = 0.3  # Cramer's V
+MOST_NUMBERED_GROUPS = 10
 NONE = -1  # the code of a row with no label
 
 
@@ -33,9 +35,9 @@ class Labels:
         kept = [at for at, value in enumerate(values) if not isinstance(value, str) or value.strip()][::-1]
         own_name = getattr(column, "name", None)
         name = default_name if own_name is None else str(own_name)
-        return cls(name=name, codes=codes, values=list(values))._keeping(kept)
+        return cls(name=name, codes=codes, values=list(values)).keeping(kept)
 
-    def _keeping(self, kept: list[int]) -> "Labels":
+    def keeping(self, kept: list[int]) -> "Labels":
         """Only the values at these places, in this order."""
         new_code = np.full(len(self.values) + 1, NONE)  # the last entry is NONE's own
         new_code[kept] = np.arange(len(kept))
@@ -58,7 +60,7 @@ class Labels:
     def take(self, rows: np.ndarray) -> "Labels":
         """These rows, and the values that they have."""
         part = replace(self, codes=self.codes[rows])
-        return part._keeping(np.flatnonzero(part.counts()).tolist())
+        return part.keeping(np.flatnonzero(part.counts()).tolist())
 
     def cells(self) -> np.ndarray:
         """Each row's label as it was given, or None."""
@@ -104,6 +106,65 @@ class LabelledRows:
                 f"within needs one label for each row that {labels.name} puts in a group. Fill in those that are empty."
             )
         return ConceptVectors(name=labels.name, sides=sides, levels=tuple(self.levels.codes[mask] for mask in masks))
+
+
+def columns_of(table: ArrayLike, default_name: str) -> list[Labels]:
+    """The labels of one column, or of each column of a DataFrame or a matrix."""
+    if np.ndim(table) < 2:
+        return [Labels.of(table, default_name)]
+    columns = np.asarray(table, object).T
+    names = getattr(table, "columns", [f"column {at}" for at in range(len(columns))])
+    return [Labels.of(column, str(name)) for column, name in zip(columns, names, strict=True)]
+
+
+def crossed(columns: Sequence[Labels]) -> Labels:
+    """A group for each combination that occurs, such as of sex and age. A row that lacks any label is in none."""
+    if len(columns) == 1:
+        return columns[0]
+    known = np.all([column.known for column in columns], axis=0)
+    combinations, place = np.unique(np.array([column.codes[known] for column in columns]), axis=1, return_inverse=True)
+    codes = np.full(len(known), NONE)
+    codes[known] = place
+    values: list[Hashable] = [
+        " & ".join(str(column.values[code]) for column, code in zip(columns, combination, strict=True))
+        for combination in combinations.T
+    ]
+    return Labels(name=" by ".join(column.name for column in columns), codes=codes, values=values)
+
+
+def only_these(columns: Sequence[Labels], only: Sequence[Hashable] | str) -> list[Labels]:
+    """Keep these values, which text lists with commas. A column that has none of them stays as it is."""
+    wanted = [value.strip() for value in only.split(",")] if isinstance(only, str) else list(map(str, only))
+    known = [name for column in columns for name in column.names]
+    for value in wanted:
+        if value not in known:
+            owner = " or ".join(column.name for column in columns)
+            raise unknown(f"{owner} never has the value {value!r}.", value, known, "values")
+    places = [[at for at, name in enumerate(column.names) if name in wanted] for column in columns]
+    return [column.keeping(kept) if kept else column for column, kept in zip(columns, places, strict=True)]
+
+
+def refuse_measurements(labels: Labels) -> None:
+    """Ages are not groups: each value would cost a dimension, and be judged on a handful of rows."""
+    if len(labels.values) > MOST_NUMBERED_GROUPS and all(isinstance(value, Number) for value in labels.values):
+        raise IsrError(
+            f"{labels.name} takes {len(labels.values):,} numbers ({listing(labels.values[::-1], 4)}), as an age would. "
+            "Put them in a few bands, as pandas.cut does. If each really is a group, give them as text, or list them "
+            "with --only."
+        )
+
+
+def balanced_sample(groups: Labels, levels: Labels | None, most: int, seed: int) -> np.ndarray:
+    """A mask with as many rows from each cell of group and level; or, if the levels are many, with whole levels."""
+    import pandas as pd
+
+    if len(groups) <= most:
+        return np.ones(len(groups), bool)
+    keys = pd.DataFrame({"group": groups.codes, "level": 0 if levels is None else pd.factorize(levels.codes)[0]})
+    cells = keys.sample(frac=1, random_state=seed).groupby(["group", "level"])
+    place_in_cell = cells.cumcount().sort_index().to_numpy()
+    place_of_level = np.random.default_rng(seed).permutation(keys["level"].max() + 1)[keys["level"]]
+    return (place_in_cell < max(1, most // cells.ngroups)) & (place_of_level < most // keys["group"].nunique())
 
 
 def _check_levels(concept: ConceptVectors) -> None:
