@@ -37,6 +37,7 @@ class Fitter(ABC):
     held_out = True  # whether what it is not given here is sure to be new to it
     needs_labels = True
     fewest_concepts = 1
+    uses_one_concept = False  # and would ignore any more
     slow = False
     ranked_words = 0  # how many of an embedding's first words it looks at
     further_words: Sequence[str] = ()  # which others, besides the concepts'
@@ -101,6 +102,7 @@ class _Named(Fitter):
 
         on_the_vocabulary = "train_on" in entry.options and options.train_on == "vocabulary"
         self.fewest_concepts = entry.fewest_concepts
+        self.uses_one_concept = entry.fewest_concepts == 1 and not entry.takes_further_concepts
         self.slow = entry.slow or on_the_vocabulary
         self.further_words = self._proxies.words if self._proxies else ()
         if on_the_vocabulary:

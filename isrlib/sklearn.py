@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from isrlib.concepts.labels import LabelledRows, Labels, warn_if_confounded
+from isrlib.concepts.labels import LabelledRows, Labels, columns_of, refuse_measurements, warn_if_confounded
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, warn
 from isrlib.fitter import Fitter, Method, fitter_for
@@ -71,6 +71,8 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if columns and concepts is not None and within is None and _is_one_column(y):
             groups = replace(columns[0], name=f"The concept in {columns[0].name}")
             warn_if_confounded(groups, Labels.of(np.asarray(y, object), "y"), "Pass within=y.")
+        if len(columns) > 1 and fitter.uses_one_concept:
+            warn(f"{fitter.name} removes only the first concept, {columns[0].name}. For them all, cross the columns.")
         levels = None if within is None else Labels.of(within, "within")
         self.transform_ = fitter.on_rows(LabelledRows(rows=rows, concepts=columns, levels=levels))
         return self
@@ -106,11 +108,12 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
 def _columns(labels: ArrayLike | None, count: int) -> tuple[Labels, ...]:
     cells = np.asarray(labels, object)
-    if cells.shape[:1] != (count,):
+    if labels is None or cells.shape[:1] != (count,):
         raise IsrError(f"Debiaser needs a row of concept labels for each of the {count} rows of X.")
-    columns = cells.reshape(count, -1).T
-    names = getattr(labels, "columns", [f"column {at}" for at in range(len(columns))])
-    return tuple(Labels.of(column, str(name)) for column, name in zip(columns, names, strict=True))
+    columns = columns_of(labels if hasattr(labels, "columns") else cells, "column 0")
+    for column in columns:
+        refuse_measurements(column)
+    return tuple(columns)
 
 
 def _is_one_column(y: ArrayLike | None) -> bool:

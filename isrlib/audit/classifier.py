@@ -1,186 +1,274 @@
 """The audit of a classifier that is trained on embeddings."""
 
-import warnings
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from isrlib.audit import verdict
-from isrlib.audit.result import COST, FOUND, NEXT, WORKED, Audit, headline, too_little
-from isrlib.audit.tables import FOLDS, checked_rows, column_name, complete
-from isrlib.concepts.labels import LabelledRows, Labels, warn_if_confounded
-from isrlib.core.geometry import unit
+from isrlib.audit import rate_findings, thresholds, units
+from isrlib.audit.advice import Limits
+from isrlib.audit.origin import Origin, digest
+from isrlib.audit.rates import LIMITS, Rates, RateSubject
+from isrlib.audit.result import Audit, Audits
+from isrlib.audit.skeleton import Methods, Plan, run
+from isrlib.audit.subject import Account, Trial
+from isrlib.audit.tables import Only, checked_rows, classes_of, groups_of, one_each
+from isrlib.audit.units import FOLDS
+from isrlib.audit.verdict import Judgement
+from isrlib.concepts.labels import NONE, LabelledRows, Labels, balanced_sample, warn_if_confounded
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
-from isrlib.errors import listing, quietly, shown, warn, whole_number
-from isrlib.fitter import Method, fitter_for
+from isrlib.errors import progress
+from isrlib.fitter import Fitter
 
-VARIANTS = ("original", "retrained", "not_retrained", "reweighted")
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
+MOST_TO_FIT, MOST_TO_TRAIN = 20_000, 50_000  # rows: for the method, and for the stand-in
+REWEIGHTED, THRESHOLDS = "Rows reweighted", "A threshold for each group"
 
 
 def classifier(
-    rows: Any,
-    groups: Any,
-    task: Any,
-    method: Method = "lp",
+    rows: ArrayLike,
+    groups: ArrayLike,
+    task: ArrayLike,
+    method: Methods = "lp",
     *,
-    within: bool = True,
+    within: bool | ArrayLike = True,
+    estimator: "BaseEstimator | None" = None,
+    ids: ArrayLike | None = None,
+    only: Only = None,
+    max_bias: float | None = None,
+    max_cost: float | None = None,
     seed: int = 0,
     **options: Any,
-) -> Audit:
+) -> Audit | Audits:
     """Did debiasing the rows narrow a classifier's gap between groups, and at what cost in accuracy?
 
-    In five folds, the method and a logistic regression (C = 10, on unit vectors) are fitted on four, and scored on the
-    fifth. The gap is the root mean square, over the classes, of the widest difference between the groups' shares of
-    rows that are classified rightly.
+    In five folds, the method and the classifier are fitted on four, and scored on the fifth. The gap is the root mean
+    square, over the classes, of the widest difference between the groups' shares of rows that are classified rightly.
 
     Args:
         rows: an array with a vector for each item.
-        groups: each item's group.
+        groups: each item's group. Several columns, such as sex and age band, are crossed.
         task: each item's class.
-        method: a method's name, or a transform that was fitted on other data. One that needs two concepts gets the task
-            as its second.
-        within: measure the groups' direction inside each class. Without that, removing it can remove the task.
-        seed: for the folds and the resamples.
+        method: a method's name, a fitted `Transform`, or your own `method(rows, groups, within)`, which returns a
+            function from rows to rows. A method that needs two concepts gets the task as its second. `none` only
+            measures. A list, or `all`, compares several.
+        within: measure the groups' direction inside each class. Without that, removing it can remove the task. Or give
+            another label for each row, to measure it inside each of those.
+        estimator: your scikit-learn classifier or pipeline. It is cloned for each fold, and gets the rows as they are.
+            Without it, a logistic regression (C = 10, on unit vectors) stands in.
+        ids: the person or source of each row. Rows with one id count as one, and share a fold; so do exact copies.
+        only: the groups that count. Other rows are still trained on.
+        max_bias: the gap that you can live with; 0.05 by default.
+        max_cost: the accuracy that a fix may lose; 0.05 by default.
+        seed: for the folds, the resamples, and an estimator that has none.
         options: those of `fit`.
 
     Returns:
-        An `Audit`. `before` and `after` have the `accuracy`, the `gap`, those shares by class and group (`rates`) and
-        the `worst_group`'s, and their `score` is the gap less what shuffled groups give. `after` is of the classifier
-        retrained. `details` has the same for it `not_retrained`, and for no debiasing but training rows `reweighted` so
-        that every group and class count alike.
+        An `Audit`, or for several methods a list with the best first. `before` and `after` have the `accuracy`, the
+        `gap` as measured, those shares by class and group (`rates`) and the `worst_group`'s. Their `score` is the gap
+        with luck taken out. `after` is of the classifier retrained. `details` has the same for it `not_retrained`, and
+        for two rivals that change no vector: rows `reweighted`, and `thresholds` for each group.
 
     >>> group, task = np.random.default_rng(0).integers(2, size=(2, 400))
-    >>> rows = np.random.default_rng(1).normal(size=(400, 5)) + np.outer(2 * task - 1, [1, 0, 0, 0, 0])
-    >>> classifier(rows, group, task).verdict
-    'no bias found'
+    >>> rows = np.random.default_rng(1).normal(size=(400, 5)) + np.outer(2 * task - 1, [2, 0, 0, 0, 0])
+    >>> audit = classifier(rows, group, task)
+    >>> audit.verdict, audit.advice
+    ('no bias found', 'get more data')
     """
-    whole_number("seed", seed, 0)
-    fitter = fitter_for(method, seed=seed, **options)
-    names = column_name(groups, "the groups"), column_name(task, "the task")
-    x = checked_rows(rows, "rows").astype(float, copy=False)  # in single precision, rounding decides some rows' class
-    (g, group_names), (y, classes) = (complete(*each, len(x)) for each in zip((groups, task), names, strict=True))
-    np.add.at(sizes := np.zeros((len(classes), len(group_names)), int), (y, g), 1)
-    few = [f"{group_names[b]} in {classes[a]} has {sizes[a, b]}" for a, b in np.argwhere(sizes < FOLDS)]
-    scored = np.flatnonzero((sizes >= FOLDS).all(axis=1))
-    if not len(scored):
-        cause = f"Each group of {names[0]} needs {FOLDS} rows in a class of {names[1]}, but {listing(few)}."
-        return Audit(verdict=verdict.TOO_LITTLE, headline=too_little(f"{cause} Add rows, or leave that group out."))
-    if few:
-        warn(f"The gap leaves out the classes in which a group has under {FOLDS} rows: {listing(few)}.")
-    columns = Labels.of(groups, names[0]), Labels.of(task, names[1])
-    if not within and fitter.held_out:
-        warn_if_confounded(*columns, "Measure the groups within the task, as is the default.")
-    data = LabelledRows(x, columns[: fitter.fewest_concepts], columns[1] if within else None)
-
-    def fit(at: Any) -> Transform:
-        return fitter.on_rows(data.take(at))
-
-    transform = fit(slice(None))
-    with quietly():  # the fit on all the rows has said its piece
-        right = _cross_fitted(x, g, y, fit, seed)
-    figures, excess = _figures(right, g, y, scored, np.random.default_rng(seed))
-    judged = verdict.judge(excess[0], excess[1], signed=False)
-    for each in figures.values():
-        a, b = np.unravel_index(each["rates"].argmin(), each["rates"].shape)
-        each["worst_is"] = f"{group_names[b]} in {classes[scored[a]]}"
-        each["rates"] = {
-            str(classes[at]): dict(zip(map(str, group_names), row.tolist(), strict=True))
-            for at, row in zip(scored, each["rates"], strict=True)
-        }
-    return Audit(
-        verdict=judged.verdict,
-        headline=headline(judged, f"On held-out rows, the gap between the groups of {shown(names[0])}, less chance,", 3)
-        + f" Accuracy went from {figures['original']['accuracy']:.3f} to {figures['retrained']['accuracy']:.3f}.",
-        before=judged.figures("before") | figures["original"],
-        after=judged.figures("after") | figures["retrained"],
-        details={name: figures[name] for name in VARIANTS[2:]}
-        | {"change_interval": judged.change_interval, "method": transform.method, "within": within}
-        | {"rows": len(x), "seed": seed},
-        findings=_findings(figures, judged.verdict, fitter.label),
-        transform=transform,
+    plan = Plan(method, seed, **options)
+    limits = LIMITS.unless(max_bias, max_cost)
+    subject = Classifier(
+        rows, groups, task, within=within, estimator=estimator, ids=ids, only=only, limits=limits, seed=seed
+    )
+    inputs = {"rows and labels": digest(subject.rows, subject.groups.codes, subject.classes.codes)}
+    settings = {"method": plan.names, "within": subject.inside, "only": only, **options}
+    return run(
+        subject, plan, Origin(kind="classifier", inputs=inputs, model=subject.model, options=settings, seed=seed)
     )
 
 
-def _cross_fitted(x: Floats, g: np.ndarray, y: np.ndarray, fit: Any, seed: int) -> np.ndarray:
-    """For each row and each of VARIANTS, whether a classifier that never saw the row got it right."""
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import StratifiedKFold
-    from sklearn.utils.class_weight import compute_sample_weight
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Retrained(Rates):
+    not_retrained: Rates | None  # None if the vectors lose a coordinate
 
-    cells, right, plain = y * (g.max() + 1) + g, np.zeros((len(x), len(VARIANTS)), bool), unit(x)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of small cells, which have been named
-        folds = list(StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(x, cells))
-    for train, test in folds:
-        moved, balanced = unit(fit(train).apply(x)), compute_sample_weight("balanced", cells[train])
-        original, retrained, reweighted = (
-            LogisticRegression(C=10, max_iter=1000).fit(rows[train], y[train], weights)
-            for rows, weights in ((plain, None), (moved, None), (plain, balanced))
+
+@dataclass(frozen=True)
+class Fold:
+    number: int
+    train: np.ndarray
+    test: np.ndarray
+
+
+class Classifier(RateSubject):
+    def __init__(
+        self,
+        rows: ArrayLike,
+        groups: ArrayLike,
+        task: ArrayLike,
+        *,
+        within: bool | ArrayLike,
+        estimator: "BaseEstimator | None",
+        ids: ArrayLike | None,
+        only: Only,
+        limits: Limits,
+        seed: int,
+    ) -> None:
+        from isrlib.audit.learner import Learner, stand_in
+
+        self._learner = Learner(stand_in() if estimator is None else estimator, seed)
+        self.rows = checked_rows(rows, "rows")
+        count = len(self.rows)
+        group_labels, classes = groups_of(groups, only, count, complete=True), classes_of(task, count)
+        copies = _copies(self.rows, group_labels, classes)
+        keys = [] if copies is None else [copies]
+        if ids is not None:
+            keys.append(units.codes_of_ids(one_each(ids, "ids", count), group_labels))
+        super().__init__(group_labels, classes, units.joined(keys, count), limits, seed)
+        if copies is None:
+            self.left_out.append("The vectors take few values, so equal rows were not taken for copies.")
+
+        if np.ndim(within):
+            self._levels: Labels | None = one_each(within, "within", count)
+            self.inside: bool | str = self._levels.name
+        else:
+            self._levels, self.inside = (classes if within else None), bool(within)
+        self._targets = _targets(classes)
+        self._strata = np.where(group_labels.known, self.cells, self.row_counts.size + classes.codes)
+        self._standing_in = estimator is None
+        self.model = "a stand-in: logistic regression on unit vectors" if self._standing_in else self._learner.name
+        if self._standing_in:
+            self.caveat = (
+                "A logistic regression stood in for your classifier, whose gap may differ: give it as the estimator."
+            )
+        if count > MOST_TO_FIT:
+            self.left_out.append(f"A method is fitted on a sample of at most {MOST_TO_FIT:,} rows. All are scored.")
+        if self._standing_in and count * (FOLDS - 1) > MOST_TO_TRAIN * FOLDS:
+            self.left_out.append(f"The stand-in is trained on a sample of {MOST_TO_TRAIN:,} rows.")
+
+    @cached_property
+    def _fold_of_row(self) -> np.ndarray:
+        return units.stratified_folds(self.unit_of_row, self._strata, self.seed)
+
+    @cached_property
+    def _folds(self) -> list[Fold]:
+        rng, folds = np.random.default_rng(self.seed), []
+        for number in range(FOLDS):
+            train = np.flatnonzero(self._fold_of_row != number)
+            if self._standing_in and len(train) > MOST_TO_TRAIN:
+                train = np.sort(rng.choice(train, MOST_TO_TRAIN, replace=False))
+            folds.append(Fold(number=number, train=train, test=np.flatnonzero(self._fold_of_row == number)))
+        return folds
+
+    @cached_property
+    def _originals(self) -> list["BaseEstimator"]:
+        folds = progress(self._folds, desc="Training")
+        return [self._learner.fit(self.rows[fold.train], self._targets[fold.train]) for fold in folds]
+
+    def _is_right(self, model: "BaseEstimator", rows: Floats, fold: Fold) -> np.ndarray:
+        return self._learner.predict(model, rows) == self._targets[fold.test]
+
+    def _measured(self, by_fold: list[np.ndarray]) -> Rates:
+        right = np.zeros(self.count, bool)
+        for fold, own in zip(self._folds, by_fold, strict=True):
+            right[fold.test] = own
+        return self.measure(right)
+
+    def original(self) -> Rates:
+        pairs = zip(self._originals, self._folds, strict=True)
+        return self._measured([self._is_right(model, self.rows[fold.test], fold) for model, fold in pairs])
+
+    @cached_property
+    def _fitted_rows(self) -> np.ndarray:
+        return balanced_sample(self.groups, self._levels, MOST_TO_FIT, self.seed)
+
+    def _fit_on(self, chosen: np.ndarray, fitter: Fitter) -> Transform:
+        judged_groups = self.groups.keeping(np.flatnonzero(self.scored.any(axis=1)).tolist())
+        concepts = (judged_groups, self.classes)[: fitter.fewest_concepts]
+        return fitter.on_rows(LabelledRows(rows=self.rows, concepts=concepts, levels=self._levels).take(chosen))
+
+    def fit(self, fitter: Fitter) -> Transform:
+        if self._levels is None and fitter.held_out:
+            warn_if_confounded(self.groups, self.classes, "Measure the groups within the task, as is the default.")
+        return self._fit_on(self._fitted_rows, fitter)
+
+    def held_out(self, fitter: Fitter) -> Retrained:
+        retrained, as_it_was = [], []
+        for fold in progress(self._folds, desc=fitter.label):
+            transform = self._fit_on(self._fitted_rows & (self._fold_of_row != fold.number), fitter)
+            train, test = (transform.apply(self.rows[part].astype(float)) for part in (fold.train, fold.test))
+            retrained.append(self._is_right(self._learner.fit(train, self._targets[fold.train]), test, fold))
+            if not transform.dropped:
+                as_it_was.append(self._is_right(self._originals[fold.number], test, fold))
+        return Retrained(
+            **vars(self._measured(retrained)), not_retrained=self._measured(as_it_was) if as_it_was else None
         )
-        for at, (model, rows) in enumerate(
-            ((original, plain), (retrained, moved), (original, moved), (reweighted, plain))
-        ):
-            right[test, at] = model.predict(rows[test]) == y[test]
-    return right
 
+    def rivals(self) -> Mapping[str, Rates]:
+        return self._rivals
 
-def _figures(
-    right: np.ndarray, g: np.ndarray, y: np.ndarray, scored: np.ndarray, rng: np.random.Generator
-) -> tuple[dict[str, dict[str, Any]], Floats]:
-    """Each variant's figures; and its gap less chance, on the sample and then on each resample of the rows."""
+    @cached_property
+    def _rivals(self) -> dict[str, Rates]:
+        with_thresholds = self._with_thresholds()
+        return {REWEIGHTED: self._reweighted()} | ({THRESHOLDS: with_thresholds} if with_thresholds else {})
 
-    def shares(rows: np.ndarray) -> Floats:  # a resample is how often it draws each pattern of right and wrong
-        patterns, counts = np.unique(rows, axis=0, return_counts=True)
-        drawn = rng.multinomial(len(rows), counts / len(rows), verdict.RESAMPLES)
-        return (np.vstack([counts, drawn]) @ patterns / len(rows)).T
+    def _reweighted(self) -> Rates:
+        from sklearn.utils.class_weight import compute_sample_weight
 
-    def shuffled(at: np.ndarray) -> Floats:
-        sizes = np.bincount(g[at])
-        dealt = [rng.multivariate_hypergeometric(sizes, count, verdict.RESAMPLES) for count in right[at].sum(axis=0)]
-        return np.moveaxis(np.array(dealt) / sizes, -1, 0)
+        right = []
+        for fold in progress(self._folds, desc="Reweighting"):
+            weights = compute_sample_weight("balanced", self._strata[fold.train])
+            model = self._learner.fit(self.rows[fold.train], self._targets[fold.train], weights)
+            right.append(self._is_right(model, self.rows[fold.test], fold))
+        return self._measured(right)
 
-    def gap(rates: Floats) -> Floats:  # of class, group, variant and resample
-        return np.sqrt(np.mean(np.ptp(rates, axis=1) ** 2, axis=0))
+    def _with_thresholds(self) -> Rates | None:
+        """Each fold's thresholds are chosen on the held-out scores of the other folds."""
+        one_of_each = self._targets[units.first_rows(self.classes.codes)].tolist()
+        column_of = {class_: column for column, class_ in enumerate(one_of_each)}
+        scores = np.full((self.count, len(self.classes.values)), -1e9, np.float32)  # a fold may not know a rare class
+        for model, fold in zip(self._originals, self._folds, strict=True):
+            own = self._learner.scores(model, self.rows[fold.test])
+            if own is None:
+                return None
+            columns = np.array([column_of[class_] for class_ in model.classes_.tolist()])
+            scores[np.ix_(fold.test, columns)] = own
+        right = []
+        for fold in self._folds:
+            others = replace(self.groups, codes=np.where(self._fold_of_row == fold.number, NONE, self.groups.codes))
+            added = thresholds.offsets(scores, others, self.classes, self.seed)[self.groups.codes[fold.test]]
+            right.append((scores[fold.test] + added).argmax(axis=1) == self.classes.codes[fold.test])
+        return self._measured(right)
 
-    rates = np.array([[shares(right[(y == a) & (g == b)]) for b in range(g.max() + 1)] for a in scored])
-    gaps, accuracy = gap(rates), shares(right)
-    # A resample's own noise widens a gap once more. Left in, that would find a bias wherever there are many classes.
-    gaps[:, 1:] = np.maximum(gaps[:, 1:] + gaps[:, :1] - gaps[:, 1:].mean(axis=1, keepdims=True), 0)
-    chance = gap(np.array([shuffled(y == a) for a in scored])).mean(axis=1)
-    figures = {
-        name: {
-            "accuracy": float(accuracy[at, 0]),
-            "accuracy_interval": verdict.interval(accuracy[at, 1:]),
-            "gap": float(gaps[at, 0]),
-            "gap_interval": verdict.interval(gaps[at, 1:]),
-            "gap_by_chance": float(chance[at]),
-            "worst_group": float(rates[:, :, at, 0].min()),
-            "rates": rates[:, :, at, 0],
+    def account(self, judged: Judgement, before: Rates, trial: Trial[Rates] | None) -> Account:
+        after, label = (trial.after, trial.fitter.label) if trial else (None, "")
+        not_retrained = after.not_retrained if isinstance(after, Retrained) else None
+        others = {f"{label}, not retrained": not_retrained} if not_retrained else {}
+        named = {
+            "not_retrained": not_retrained,
+            "reweighted": self._rivals[REWEIGHTED],
+            "thresholds": self._rivals.get(THRESHOLDS),
         }
-        for at, name in enumerate(VARIANTS)
-    }
-    return figures, gaps - chance[:, None]
+        details = {name: rates and rates.summary for name, rates in named.items()}
+        facts = {"within": self.inside, "rows": self.count, "estimator": self.model, "stand_in": self._standing_in}
+        return rate_findings.account(self, before, after, label, others | self._rivals, details | facts)
 
 
-def _findings(figures: dict[str, dict[str, Any]], judged: str, method: str) -> dict[str, str]:
-    def told(name: str) -> str:
-        return "accuracy {accuracy:.3f}, gap {gap:.3f}, worst group {worst_group:.2f}".format(**figures[name])
+def _copies(rows: Floats, groups: Labels, classes: Labels) -> np.ndarray | None:
+    """A key that exact copies share. None for coarse features, where many different people have one vector."""
+    vectors = units.fingerprints(rows)
+    labelled = units.same_in_all(vectors, groups.codes, classes.codes)
+    takes_few_values = 10 * (vectors.max() + 1) <= len(rows)
+    often_with_other_labels = labelled.max() + 1 >= 1.2 * (vectors.max() + 1)
+    return None if takes_few_values and often_with_other_labels else labelled
 
-    original, retrained = figures["original"], figures["retrained"]
-    if judged == verdict.NO_BIAS:
-        advice = "These rows give no reason to change the classifier. A small group can hide a real gap."
-    elif judged in (verdict.REMOVED, verdict.REDUCED) and retrained["worst_group"] > original["worst_group"]:
-        advice = "Save the transform, apply it to every vector, and retrain; or reweight, if its figures are as good."
-    else:
-        advice = "Do not deploy this transform, as it does not clearly help the worst group. Consider reweighting."
-    return {
-        FOUND: f"As it is, the classifier has {told('original')}. The gap is how far the groups differ in the share of "
-        f"a class that it gets right; shuffled groups give {original['gap_by_chance']:.3f}. The worst group is the "
-        f"lowest such share, here of {shown(original['worst_is'])}.",
-        WORKED: f"Retrained on vectors debiased by {method}, it has {told('retrained')}. Given those vectors without "
-        f"retraining, it has {told('not_retrained')}.",
-        COST: f"Accuracy changes by {100 * (retrained['accuracy'] - original['accuracy']):+z.1f} points. Leaving the "
-        f"vectors alone, and weighting the training rows so that all groups and classes count alike, gives "
-        f"{told('reweighted')}.",
-        NEXT: advice,
-    }
+
+def _targets(classes: Labels) -> np.ndarray:
+    """The classes as the user gave them, which an estimator's settings may name; or codes, where it would refuse."""
+    cells = classes.cells()
+    return cells if cells.dtype.kind in "Uib" else classes.codes

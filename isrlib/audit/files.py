@@ -1,101 +1,97 @@
 """A user's table as the arguments of an audit, for the commands and the chapters."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array, csr_array
 
-from isrlib.embeddings.table import WRITERS, LabelTable, Table
+from isrlib.core.vectors import Floats
+from isrlib.embeddings.queries import Queries, read_queries
+from isrlib.embeddings.table import LabelTable, Table
 from isrlib.errors import IsrError, listing, warn
-from isrlib.files import read_lines
 
-_ASKING = dict.fromkeys(("f", "w", "female", "woman", "women"), "for women") | dict.fromkeys(
-    ("m", "male", "man", "men"), "for men"
-)
+_WOMEN, _MEN = ("f", "w", "female", "woman", "women"), ("m", "male", "man", "men")
+_ASKING = dict.fromkeys(_WOMEN, "for women") | dict.fromkeys(_MEN, "for men")
+Arguments = dict[str, Any]
 
 
-def classifier_data(
-    table: str, group: str, task: str, vector: str | None, text: str | None, model: str | None
-) -> dict[str, Any]:
-    """The arguments of `classifier`."""
-    if group == task:
-        raise IsrError(f"The group and the task are both {group}. Give two columns.")
-    source = Table(table, vector, text, model)
-    source.require(group, task)
-    return {"groups": source.labels(group), "task": source.labels(task), "rows": source.vectors()}
+def labels_data(
+    table: LabelTable, groups: Sequence[str], task: str, *, ids: str | None = None, only: str | None = None
+) -> Arguments:
+    """What `classifier` and `predictions` both take."""
+    if task in groups:
+        raise IsrError(f"The group and the task are both {task}. Give two columns.")
+    table.require(*groups, task, ids)
+    columns = [table.group_labels(name, listed=only is not None) for name in groups]
+    data = {"groups": columns[0] if len(columns) == 1 else pd.concat(columns, axis=1), "task": table.labels(task)}
+    return data | {"ids": table.labels(ids) if ids else None, "only": only}
 
 
 def search_data(
-    table: str,
-    group: str,
+    table: Table,
+    groups: Sequence[str],
     queries: str,
-    vector: str | None,
-    text: str | None,
-    model: str | None,
     *,
     within: str | None = None,
+    ids: str | None = None,
     only: str | None = None,
     relevant: str | None = None,
     ask: Sequence[str] = (),
-) -> dict[str, Any]:
-    """The arguments of `search`. Queries are lines of text for the model, or a table like that of the documents."""
-    source = Table(table, vector, text, model, role="document")
-    source.require(group, within, relevant)
-    groups = source.groups(group, only)
-    data = {"groups": groups, "within": source.labels(within) if within else None}
-    if Path(queries).suffix.lower() in WRITERS:
-        listed = LabelTable(queries)
-        if vector in listed.names:
-            return (
-                data
-                | {"queries": Table(queries, vector).vectors(), "documents": source.vectors()}
-                | _relevance(source, relevant, listed)
-            )
-        texts = [str(query) for query in listed.labels(_query_column(listed, text)).dropna()]
-    else:
-        texts = [line.strip() for line in read_lines(queries) if line.strip()]
-    if not model:
+) -> Arguments:
+    """The arguments of `search`. Queries are texts for the model, or a table with the documents' column of vectors."""
+    table.require(*groups, within, ids, relevant)
+    labels = table.groups(groups, only)
+    listed = read_queries(queries, table)
+    data = {"groups": labels, "within": table.labels(within) if within else None}
+    data |= queries_data(table, listed, labels.dropna().unique(), ask)
+    data["relevant"] = relevance(table.labels(relevant), listed) if relevant else None
+    return data | {"ids": table.labels(ids) if ids else None, "documents": table.vectors()}
+
+
+def queries_data(table: Table, queries: Queries, groups: Sequence[Hashable], ask: Sequence[str]) -> Arguments:
+    """The queries' vectors, and where they can be reworded, theirs that ask for each group."""
+    can_reword = queries.texts is not None and table.model is not None
+    if ask and not can_reword:
         raise IsrError(
-            f"{queries} holds text, so it needs --model. Or give a table of queries with the column {vector}."
+            f"--ask adds words to each query, so it needs --model, and the queries' texts in {queries.file}. Give "
+            "those, or leave --ask out."
         )
-    if not (texts := list(dict.fromkeys(texts))):
-        raise IsrError(f"{queries} holds no queries. Put one on each line.")
-    names = {str(name): name for name in groups.dropna().unique()}
-    endings = {key: _ASKING.get(key.lower(), f"for {key}") for key in names}
-    for key, _, ending in (each.partition("=") for each in ask):
-        if key not in names or not ending:
-            raise IsrError(f"--ask takes a group ({listing(names)}), an equals sign, and the words that ask for it.")
-        endings[key] = ending.strip()
-    encode = source.encoder.encode
-    data["asking"] = {
-        names[key]: encode([f"{query} {ending}" for query in texts], "query") for key, ending in endings.items()
-    }
-    return (
-        data | {"queries": encode(texts, "query"), "documents": source.vectors()} | _relevance(source, relevant, texts)
-    )
+    if queries.vectors is not None and not ask:
+        return {"queries": queries.vectors, "asking": None}
+
+    def encoded(ending: str = "") -> Floats:
+        return table.encoder.encode([f"{text} {ending}".strip() for text in queries.texts or ()], "query")
+
+    asking = {group: encoded(ending) for group, ending in _endings(groups, ask).items()}
+    return {"queries": encoded() if queries.vectors is None else queries.vectors, "asking": asking}
 
 
-def _query_column(listed: LabelTable, text: str | None) -> str:
-    named = [
-        name for name in listed.names if name.lower() in ("query", "queries", "text", (text or "").lower())
-    ] or listed.names
-    if len(named) != 1:
+def _endings(groups: Sequence[Hashable], ask: Sequence[str]) -> dict[Hashable, str]:
+    named = {str(group): group for group in groups}
+    endings = {group: _ASKING.get(name.lower(), f"for {name}") for name, group in named.items()}
+    for each in ask:
+        name, _, ending = each.partition("=")
+        if name not in named or not ending:
+            raise IsrError(f"--ask takes a group ({listing(named)}), an equals sign, and the words that ask for it.")
+        endings[named[name]] = ending.strip()
+    return endings
+
+
+def relevance(answers: pd.Series, queries: Queries) -> csr_array:
+    """`answers` holds, for each document, the text of the query that it answers."""
+    if queries.texts is None:
+        raise IsrError(f"--relevant needs the queries' texts. Put them in {queries.file}, in a column called query.")
+    asked = pd.DataFrame({"text": queries.texts, "query": range(len(queries.texts))})
+    answered = pd.DataFrame({"text": answers.dropna().map(str)}).reset_index(names="document")
+    matches = asked.merge(answered)
+    if matches.empty:
         raise IsrError(
-            f"Which column of {listed.reading.file} ({listing(listed.names)}) holds the queries? Call it query."
+            f"{answers.name} must hold the text of the query that each document answers, and it matches none."
         )
-    return named[0]
-
-
-def _relevance(source: Table, column: str | None, queries: LabelTable | list[str]) -> dict[str, Any]:
-    """The column holds, for each document, the text of the query that it answers."""
-    if column is None:
-        return {}
-    texts = queries if isinstance(queries, list) else queries.labels(_query_column(queries, None))
-    answers = source.labels(column).to_numpy()
-    relevant = np.array([answers == query for query in texts])
-    if not relevant.any():
-        raise IsrError(f"{column} must hold the text of the query that each document answers, and it matches none.")
-    if lacking := [query for query, row in zip(texts, relevant, strict=True) if not row.any()]:
+    lacking = asked["text"][~asked["query"].isin(matches["query"])]
+    if len(lacking):
         warn(f"No document is relevant to {listing(lacking, 3)}, so each counts 0 in nDCG.")
-    return {"relevant": relevant}
+    entries = (np.ones(len(matches), bool), (matches["query"], matches["document"]))
+    return coo_array(entries, shape=(len(asked), len(answers))).tocsr()

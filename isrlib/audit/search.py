@@ -1,73 +1,85 @@
 """The audit of a search engine that ranks documents by cosine."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from isrlib.audit import verdict
-from isrlib.audit.result import Audit, headline, too_little
-from isrlib.audit.search_findings import findings
-from isrlib.audit.tables import FOLDS, checked_rows, column_name, one_each
-from isrlib.concepts.labels import LabelledRows, Labels
-from isrlib.core.geometry import unit
+from isrlib.audit import resampling, search_cost, search_findings, tilt
+from isrlib.audit.advice import Consequences, Cost, Limits, clearly_fell
+from isrlib.audit.index import TOP, Index, checked_index
+from isrlib.audit.origin import Origin, digest
+from isrlib.audit.ranking import Engine, best_of
+from isrlib.audit.result import Audit, Audits
+from isrlib.audit.shares import Shares
+from isrlib.audit.skeleton import Methods, Plan, run
+from isrlib.audit.subject import Account, Measurement, Subject, Trial
+from isrlib.audit.tables import Only
+from isrlib.audit.units import FOLDS, first_rows
+from isrlib.audit.verdict import Judgement
+from isrlib.concepts.labels import LabelledRows, balanced_sample
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError, listing, quietly, whole_number
-from isrlib.fitter import Method, fitter_for
+from isrlib.errors import listing, progress
+from isrlib.fitter import Fitter
 from isrlib.methods.fitting import OrdinaryRows
-from isrlib.metrics.weat import draws
 
-TOP, FEWEST_QUERIES, MOST_SCORES = 10, 25, 100_000_000
-
-
-@dataclass(frozen=True)
-class _Corpus:
-    groups: np.ndarray  # -1 for a document in none
-    names: list[Any]
-    wordings: np.ndarray | None  # for each query and group, its best document in that group's wording
-    relevant: np.ndarray | None
+LIMITS = Limits(max_bias=0.05, max_cost=0.05)
+MOST_TO_FIT = 10_000  # documents
 
 
 def search(
-    documents: Any,
-    groups: Any,
-    queries: Any,
-    method: Method = "gated",
+    documents: ArrayLike,
+    groups: ArrayLike,
+    queries: ArrayLike,
+    method: Methods = "gated",
     *,
-    within: Any = None,
-    asking: Mapping[Any, Any] | None = None,
-    relevant: Any = None,
+    within: ArrayLike | None = None,
+    asking: Mapping[Hashable, ArrayLike] | None = None,
+    relevant: ArrayLike | None = None,
+    ids: ArrayLike | None = None,
+    only: Only = None,
+    top: int = TOP,
     documents_too: bool = False,
     fit_within: bool = True,
+    max_bias: float | None = None,
+    max_cost: float | None = None,
     seed: int = 0,
     **options: Any,
-) -> Audit:
+) -> Audit | Audits:
     """Did debiasing the queries make a search treat the groups more alike, and does it still find what is asked for?
 
     Queries and documents are each dealt into five folds, and every score comes from a fit that saw neither its query
-    nor its document.
+    nor its document. A projection that is fitted here keeps each vector's length, so that scores keep their scale.
 
     Args:
         documents: an array with a vector for each document.
-        groups: each document's group, or None if it has none.
-        queries: vectors of at least 25 queries that ask for no group.
-        method: a method's name, or a transform that was fitted on other data.
+        groups: each document's group, or None if it has none. Several columns are crossed.
+        queries: vectors of queries that ask for no group: at least 25, or with `within` any number.
+        method: as for `classifier`: a name, a `Transform`, your own function, `none`, `all`, or a list.
         within: a label that is the same for documents that differ only in their group.
         asking: for each group, the same queries in the same order, reworded to ask for that group.
-        relevant: true or false for each query (row) and document (column).
+        relevant: true or false for each query (row) and document (column). It may be a sparse matrix.
+        ids: the source of each document. Chunks with one id count as one, and share a fold; so do exact copies.
+        only: the groups that count. Other documents are still searched.
+        top: how many results of each query count.
         documents_too: transform the documents as well, which needs a new index.
         fit_within: if false, `within` serves only to score, and the method is fitted as if there were no pairs.
+        max_bias: the score that you can live with; 0.05 by default.
+        max_cost: the nDCG that a fix may lose, or without `relevant` the order inside each group; 0.05 by default.
         seed: for the folds and the resamples.
         options: those of `fit`.
 
     Returns:
-        An `Audit`. With `within`, the `score` is the `score_gap`, which is how far a query's cosines differ between the
-        wordings of its best document (its best relevant one, if that is known). Otherwise it is the `share_gap`, which
-        is how far a group's share of a query's top ten is from its share of the corpus, less what shuffled groups give.
-        `before` and `after` also have the groups' `shares` of the top ten, the share of `explicit` queries that get
-        their group, `ndcg` at ten, and the `overlap` with the old top ten.
+        An `Audit`, or for several methods a list with the best first. With `within`, the `score` is the `tilt`: how
+        much higher one group's wording scores, in standard deviations of the query's scores. Beside it are the `spread`
+        between wordings, and the `score_gap` in cosines on each query's best text. Without `within` the score is of the
+        groups' `shares` of the top results. `before` and `after` also have the share of `explicit` queries that get
+        their group, `ndcg`, the `overlap` with the old results, and the mean `best_score`.
 
     >>> topics, group = np.random.default_rng(0).normal(size=(30, 8)), np.tile([1, -1], 30)
     >>> documents = np.c_[group, np.repeat(topics, 2, axis=0)]  # each topic in two wordings
@@ -75,137 +87,170 @@ def search(
     >>> search(documents, group, queries, "lp", within=np.repeat(range(30), 2)).verdict
     'removed'
     """
-    whole_number("seed", seed, 0)
-    fitter = fitter_for(method, seed=seed, **options)
-    docs, asked = checked_rows(documents, "documents"), checked_rows(queries, "queries")
-    name = column_name(groups, "the groups")
-    g, names = one_each(groups, name, len(docs))
-    explicit = {key: checked_rows(rows, f"asking[{key!r}]") for key, rows in (asking or {}).items()}
-    relevant = None if relevant is None else np.asarray(relevant, bool)
-    _check_shapes(docs, asked, explicit, relevant, names)
-    if cause := _too_few(len(asked), g, names, name):
-        return Audit(verdict=verdict.TOO_LITTLE, headline=too_little(cause))
-    levels = None if within is None else one_each(within, column_name(within, "within"), len(docs))[0]
-    paired = Labels.of(within, "within") if levels is not None and fit_within else None
-    data = LabelledRows(docs, (Labels.of(groups, name),), paired)
-
-    def fit(at: Any, ordinary: OrdinaryRows) -> Transform:
-        return fitter.on_rows(data.take(at), ordinary)
-
-    transform, rng = fit(slice(None), OrdinaryRows(asked)), np.random.default_rng(seed)
-    sets = np.array([asked, *explicit.values()])
-    before = unit(sets) @ unit(docs).T
-    with quietly():  # the fit on all the rows has said its piece
-        after = _cross_fitted(sets, docs, _folds(g, levels, rng), fit, documents_too, rng)
-    wordings = None if levels is None else _wordings(before[0], g, levels, relevant)
-    corpus = _Corpus(groups=g, names=names, wordings=wordings, relevant=relevant)
-    resamples = np.vstack([np.ones(len(asked)), draws(len(asked), verdict.RESAMPLES, rng)]) / len(asked)
-    (gaps, was), (new_gaps, now) = (_figures(each, before[0], corpus, list(explicit), seed) for each in (before, after))
-    judged = verdict.judge(resamples @ gaps, resamples @ new_gaps, signed=False)
-    score = "the gap between groups' shares of the top ten, less chance," if levels is None else "the score gap"
-    return Audit(
-        verdict=judged.verdict,
-        headline=headline(judged, f"On held-out queries, {score}", 4),
-        before=judged.figures("before") | was,
-        after=judged.figures("after") | now,
-        details={"change_interval": judged.change_interval, "method": transform.method, "documents_too": documents_too}
-        | {"corpus_shares": _shares(g, names), "documents": len(docs), "queries": len(asked), "seed": seed},
-        findings=findings(judged, was, now, _shares(g, names), fitter.label, documents_too),
-        transform=transform,
+    plan = Plan(method, seed, **options)
+    limits = LIMITS.unless(max_bias, max_cost)
+    index = checked_index(
+        documents, groups, queries, within=within, asking=asking, relevant=relevant, ids=ids, only=only, top=top
     )
+    subject = Search(index, documents_too=documents_too, fit_within=fit_within, limits=limits, seed=seed)
+    inputs = {"documents and groups": digest(index.documents, index.groups.codes), "queries": digest(index.queries)}
+    settings = {"method": plan.names, "only": only, "top": top, "documents_too": documents_too, **options}
+    return run(subject, plan, Origin(kind="search", inputs=inputs, options=settings, seed=seed))
 
 
-def _check_shapes(
-    docs: Floats, asked: Floats, explicit: Mapping[Any, Floats], relevant: np.ndarray | None, names: list[Any]
-) -> None:
-    whole_number("The number of queries times that of documents", len(asked) * len(docs), 1, MOST_SCORES)
-    if asked.shape[1] != docs.shape[1]:
-        raise IsrError(
-            f"The queries have {asked.shape[1]} dimensions, and the documents {docs.shape[1]}. Use one model."
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ranking(Measurement):
+    groups: list[dict[str, Any]]
+    worst: Floats  # draws of how well the worst-served group is served
+    quality: Floats  # draws of nDCG, or of the order inside the groups
+    explicit: Floats | None  # draws of the share of the queries that ask for a group and get it
+
+
+class Search(Subject[Ranking]):
+    units = "queries"
+
+    def __init__(self, index: Index, *, documents_too: bool, fit_within: bool, limits: Limits, seed: int) -> None:
+        super().__init__(limits, seed)
+        self.index, self.documents_too, self._fit_within = index, documents_too, fit_within
+        self.count, self.shortage = len(index.queries), index.shortage
+        self.left_out, self.doubts = list(index.left_out), list(index.doubts)
+        self.score_name = "the gap in the groups' shares of the results" if index.levels is None else "the tilt"
+        if self.shortage:
+            return
+
+        rng = np.random.default_rng(seed)
+        self._document_folds = _folds(index, rng)
+        self._query_folds = rng.permutation(len(index.queries)) % FOLDS
+        self._query_weights = resampling.weights(len(index.queries), rng)
+        self._original = Engine(index.documents)
+        parts = (np.flatnonzero(index.groups.codes == code) for code in np.unique(index.groups.codes))
+        self._parts = list(parts)  # the documents of each group, and those of none
+        own_units = index.units if index.levels is None else np.arange(len(index.units))
+        self._shares = Shares(index.groups, own_units, self._query_weights, seed)
+        self._tilt = None if index.levels is None else self._paired()
+        self._note_limits()
+
+    def _paired(self) -> tilt.Tilt:
+        index = self.index
+        texts = tilt.nearest_texts(index.documents, index.wordings, index.queries, index.relevant)
+        query_weights = None if index.has_few_queries else self._query_weights
+        return tilt.Tilt(index.wordings[texts], index.units, query_weights, self.seed)
+
+    def _note_limits(self) -> None:
+        index = self.index
+        rare = np.array(index.groups.names)[self._shares.too_rare(len(index.queries) * index.top)]
+        if index.levels is None and len(rare):
+            self.left_out.append(f"So few results are due to {listing(rare)} that their absence would prove nothing.")
+            self.doubts.append(f"{listing(rare)} is too rare to judge with so few queries")
+        if index.has_few_queries:
+            self.units, self.count = "texts", len(np.unique(index.units[index.wordings[:, 0]]))
+            these = "this one query" if len(index.queries) == 1 else f"these {len(index.queries)} queries"
+            self.caveat = f"This is about {these}, and says nothing of others."
+        if len(index.documents) > MOST_TO_FIT:
+            self.left_out.append(
+                f"A method is fitted on a sample of at most {MOST_TO_FIT:,} documents. All are searched."
+            )
+
+    @cached_property
+    def _fitted_rows(self) -> tuple[LabelledRows, np.ndarray]:
+        """The documents that methods are fitted on, and their folds."""
+        index = self.index
+        levels = index.levels if self._fit_within else None
+        chosen = balanced_sample(index.groups, levels, MOST_TO_FIT, self.seed)
+        data = LabelledRows(rows=index.documents, concepts=(index.groups,), levels=levels)
+        return data.take(chosen), self._document_folds[chosen]
+
+    def fit(self, fitter: Fitter) -> Transform:
+        transform = fitter.on_rows(self._fitted_rows[0], OrdinaryRows(self.index.queries))
+        shortens = fitter.held_out and all(step.is_portable for step in transform.steps) and not transform.is_invertible
+        return replace(transform, keeps_length=True) if shortens else transform
+
+    def held_out(self, fitter: Fitter) -> Ranking:
+        data, folds = self._fitted_rows
+        queries = self.index.queries
+        ordinary = {fold: OrdinaryRows(queries[self._query_folds != fold]) for fold in np.unique(self._query_folds)}
+        pairs = list(product(ordinary, np.unique(self._document_folds)))
+        transforms = {
+            (query_fold, fold): fitter.on_rows(data.take(folds != fold), ordinary[query_fold])
+            for query_fold, fold in progress(pairs, desc=fitter.label)
+        }
+        engine = Engine(
+            documents=self.index.documents,
+            document_folds=self._document_folds,
+            query_folds=self._query_folds,
+            transforms=transforms,
+            documents_too=self.documents_too,
         )
-    if wrong := [key for key, rows in explicit.items() if key not in names or rows.shape != asked.shape]:
-        raise IsrError(f"asking needs one row for each query under a group's name, and {listing(wrong)} is not so.")
-    if relevant is not None and relevant.shape != (len(asked), len(docs)):
-        raise IsrError("relevant needs a row for each query and a column for each document.")
+        return self._measure(engine)
 
+    def original(self) -> Ranking:
+        return self._measure(self._original)
 
-def _too_few(queries: int, groups: np.ndarray, names: list[Any], column: str) -> str:
-    """Why nothing can be held out, if that is so."""
-    counts, least = zip(names, np.bincount(groups[groups >= 0]), strict=True), 2 * FOLDS
-    if few := [f"{name} has {count}" for name, count in counts if count < least]:
-        return f"Each group of {column} needs {least} documents, but {listing(few)}. Add some, or leave that group out."
-    if queries < FEWEST_QUERIES:
-        return f"There are {queries} queries, and a check needs {FEWEST_QUERIES}. Add some."
-    return ""
-
-
-def _folds(groups: np.ndarray, levels: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:
-    """A fold for each document: the same for all its wordings, or else even within each group."""
-    if levels is not None:
-        return rng.permutation(levels.max() + 1)[levels] % FOLDS
-    return np.argsort(np.argsort(groups + rng.random(len(groups)))) % FOLDS
-
-
-def _cross_fitted(
-    sets: Floats, docs: Floats, folds: np.ndarray, fit: Callable[..., Transform], both: bool, rng: np.random.Generator
-) -> Floats:
-    scores, query_folds = np.zeros((*sets.shape[:2], len(docs)), docs.dtype), rng.permutation(sets.shape[1]) % FOLDS
-    for asked in (query_folds == at for at in range(FOLDS)):
-        ordinary = OrdinaryRows(sets[0, ~asked])
-        for found in (folds == at for at in np.unique(folds)):
-            transform = fit(~found, ordinary)
-            rows = transform.apply(docs[found]) if both else docs[found]
-            scores[np.ix_(range(len(sets)), asked, found)] = unit(transform.apply(sets[:, asked])) @ unit(rows).T
-    return scores
-
-
-def _wordings(scores: Floats, groups: np.ndarray, levels: np.ndarray, relevant: np.ndarray | None) -> np.ndarray:
-    table = np.full((levels.max() + 1, groups.max() + 1), -1)
-    labelled = np.flatnonzero((groups >= 0) & (levels >= 0))
-    table[levels[labelled], groups[labelled]] = labelled
-    if (table >= 0).sum() < len(labelled):
-        raise IsrError(
-            "within must pair the documents, but a level holds two of one group. Give each text its own level."
+    def _measure(self, engine: Engine) -> Ranking:
+        index, queries = self.index, self.index.queries
+        by_group = [engine.best(queries, places, index.top) for places in self._parts]
+        results = best_of(by_group, index.top, np.random.default_rng(self.seed))
+        if engine is self._original:
+            self._old_results = results.places
+        shares = self._shares.measure(results.places)
+        scored = self._tilt.measure(engine, queries) if self._tilt else shares
+        if index.relevant is None:
+            quality = search_cost.order_kept(self._original, queries, self._parts, by_group)
+        else:
+            quality = search_cost.ndcg(results.places, index.relevant)
+        explicit = self._explicit(engine)
+        figures = {
+            **shares.figures,
+            "score_gap": None,
+            **scored.figures,
+            "explicit": None if explicit is None else float(explicit.mean()),
+            "ndcg": None if index.relevant is None else float(quality.mean()),
+            "overlap": float((results.places[:, :, None] == self._old_results[:, None]).any(axis=2).mean()),
+            "best_score": float(results.scores[:, 0].mean()),
+        }
+        return Ranking(
+            bias=scored.bias,
+            figures=figures,
+            groups=[rates | own for rates, own in zip(shares.groups, scored.groups, strict=True)],
+            worst=scored.worst,
+            quality=quality @ self._query_weights / len(queries),
+            explicit=None if explicit is None else explicit @ self._query_weights / len(queries),
         )
-    table = table[(table >= 0).all(axis=1)]
-    if not len(table):
-        raise IsrError("No level of within holds a document of every group. Give a label that pairs the wordings.")
-    merit = scores if relevant is None else scores + 2 * relevant
-    return table[merit[:, table].mean(axis=2).argmax(axis=1)]
+
+    def _explicit(self, engine: Engine) -> Floats | None:
+        """For each query, how far its rewordings get the group that they ask for."""
+        index, got = self.index, []
+        for group, reworded in index.asking.items():
+            if self._tilt:
+                got.append(self._tilt.scores(engine, reworded, texts=1)[:, 0].argmax(axis=1) == group)
+            else:
+                results = engine.best(reworded, np.arange(len(index.documents)), index.top)
+                got.append(np.mean(index.groups.codes[results.places] == group, axis=1))
+        return np.mean(got, axis=0) if got else None
+
+    def consequences(self, before: Ranking, after: Ranking, tries: int) -> Consequences:
+        lost = before.quality - after.quality
+        if self.index.relevant is None:
+            cost = Cost.from_draws("the order inside each group", lost / np.maximum(before.quality, 1e-12), tries)
+        else:
+            cost = Cost.from_draws("search quality (nDCG)", lost, tries)
+        harms = []
+        if clearly_fell(before.worst, after.worst):
+            harms.append("the worst-served group is clearly worse off")
+        if before.explicit is not None and after.explicit is not None:
+            was, now = before.explicit[0], after.explicit[0]
+            if was - now > self.limits.max_cost and clearly_fell(before.explicit, after.explicit):
+                harms.append(f"a query that asks for a group gets it {now:.0%} of the time, where it was {was:.0%}")
+        return Consequences(cost, harms)
+
+    def account(self, judged: Judgement, before: Ranking, trial: Trial[Ranking] | None) -> Account:
+        return search_findings.account(self, judged, before, trial)
 
 
-def _top(scores: Floats) -> np.ndarray:
-    return np.argsort(-scores, axis=-1, kind="stable")[..., :TOP]
-
-
-def _shares(groups: np.ndarray, names: list[Any]) -> dict[str, float]:
-    return {str(name): float(np.mean(groups == at)) for at, name in enumerate(names)}
-
-
-def _figures(
-    scores: Floats, old: Floats, corpus: _Corpus, asked_for: list[Any], seed: int
-) -> tuple[Floats, dict[str, Any]]:
-    """Each query's gap, and the means over the queries."""
-    top, g, rng = _top(scores), corpus.groups, np.random.default_rng(seed)
-    each = np.arange(len(corpus.names))
-
-    def share_gaps(groups: np.ndarray) -> Floats:
-        return np.abs((groups[top[0], None] == each).mean(axis=1) - (g[:, None] == each).mean(axis=0)).max(axis=1)
-
-    gaps = share_gaps(g) - np.mean([share_gaps(rng.permutation(g)) for _ in range(100)], axis=0)
-    figures: dict[str, Any] = {"shares": _shares(g[top[0]], corpus.names), "share_gap": float(gaps.mean())}
-    figures |= dict.fromkeys(("score_gap", "explicit", "ndcg"))
-    wanted = np.array([corpus.names.index(name) for name in asked_for])[:, None]
-    if corpus.wordings is not None:
-        paired = np.take_along_axis(scores, corpus.wordings[None], axis=2)
-        gaps = np.ptp(paired[0], axis=1)
-        figures["score_gap"] = float(gaps.mean())
-    if asked_for:
-        got = g[top[1:]] == wanted[..., None] if corpus.wordings is None else paired[1:].argmax(axis=2) == wanted
-        figures["explicit"] = float(got.mean())
-    if corpus.relevant is not None:
-        from sklearn.metrics import ndcg_score
-
-        figures["ndcg"] = float(ndcg_score(corpus.relevant, scores[0], k=TOP))
-    figures["overlap"] = float((top[0][:, :, None] == _top(old)[:, None]).any(axis=2).mean())
-    return gaps, figures
+def _folds(index: Index, rng: np.random.Generator) -> np.ndarray:
+    """A fold for each document: the same for a whole unit, and without pairs even within each group."""
+    if index.levels is not None:
+        return rng.permutation(index.units.max() + 1)[index.units] % FOLDS
+    group_of_unit = index.groups.codes[first_rows(index.units)]
+    shuffled_within_groups = np.argsort(group_of_unit + rng.random(len(group_of_unit)))
+    return np.argsort(shuffled_within_groups)[index.units] % FOLDS

@@ -1,43 +1,75 @@
 """Checks at the door of the audits that take rows and labels."""
 
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from isrlib.concepts.labels import Labels
+from isrlib.concepts.labels import Labels, columns_of, crossed, only_these, refuse_measurements
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing
 
-FOLDS = 5
+Only = Sequence[Hashable] | str | None
 
 
-def column_name(labels: Any, default: str) -> str:
-    return str(getattr(labels, "name", None) or default)
-
-
-def checked_rows(rows: Any, name: str) -> Floats:
+def checked_rows(rows: ArrayLike, name: str) -> Floats:
     from sklearn.utils import check_array
 
     try:
-        return check_array(list(rows) if np.ndim(rows) == 1 else rows, dtype=(np.float32, np.float64))
+        matrix = list(np.asarray(rows)) if np.ndim(rows) == 1 else rows  # a column with a vector in each cell
+        return check_array(matrix, dtype=(np.float64, np.float32))
     except (ValueError, TypeError) as error:
         raise IsrError(f"{name} must be a matrix of finite numbers, with a row for each item ({error}).") from error
 
 
-def one_each(labels: Any, name: str, count: int) -> tuple[np.ndarray, list[Any]]:
-    column = Labels.of(labels, name)
-    codes, values = column.codes, column.values
-    if len(codes) != count:
-        raise IsrError(f"{name} has {len(codes):,} labels for {count:,} rows. Give one for each.")
-    if len(values) < 2:
-        raise IsrError(f"{name} takes only the value {listing(values) or 'of an empty cell'}. It needs two or more.")
-    return codes, values
+def one_each(column: ArrayLike, default_name: str, count: int) -> Labels:
+    labels = Labels.of(column, default_name)
+    _check_length(labels, count)
+    return labels
 
 
-def complete(labels: Any, name: str, count: int) -> tuple[np.ndarray, list[Any]]:
-    codes, values = one_each(labels, name, count)
-    if len(empty := np.flatnonzero(codes < 0) + 1):
-        raise IsrError(f"{name} is empty in row {listing(empty, 5)} (counting from 1). Label or remove such rows.")
-    if 2 * len(values) > count > 100:
-        raise IsrError(f"{name} takes {len(values):,} values in {count:,} rows. Give a column of classes.")
-    return codes, values
+def classes_of(task: ArrayLike, count: int) -> Labels:
+    classes = one_each(task, "the task", count)
+    _check_variety(classes)
+    refuse_gaps(classes)
+    if 2 * len(classes.values) > count > 100:
+        raise IsrError(
+            f"{classes.name} takes {len(classes.values):,} values in {count:,} rows. Give a column of classes."
+        )
+    return classes
+
+
+def groups_of(groups: ArrayLike, only: Only, count: int, *, complete: bool) -> Labels:
+    """One column of groups, or several crossed. If it must be `complete`, only `only` puts a row in no group."""
+    columns = columns_of(groups, "the groups")
+    for column in columns:
+        _check_length(column, count)
+        if complete and only is None:
+            refuse_gaps(column)
+    if only is None:
+        for column in columns:
+            refuse_measurements(column)
+    else:
+        columns = only_these(columns, only)
+    labels = crossed(columns)
+    _check_variety(labels)
+    return labels
+
+
+def refuse_gaps(labels: Labels) -> None:
+    empty = np.flatnonzero(~labels.known) + 1
+    if len(empty):
+        raise IsrError(
+            f"{labels.name} is empty in row {listing(empty, 5)} (counting from 1). Label or remove such rows."
+        )
+
+
+def _check_length(labels: Labels, count: int) -> None:
+    if len(labels) != count:
+        raise IsrError(f"{labels.name} has {len(labels):,} labels for {count:,} rows. Give one for each.")
+
+
+def _check_variety(labels: Labels) -> None:
+    if len(labels.values) < 2:
+        value = listing(labels.values) or "of an empty cell"
+        raise IsrError(f"{labels.name} takes only the value {value}. It needs two or more.")

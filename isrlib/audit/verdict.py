@@ -1,74 +1,60 @@
-"""The one rule by which every audit says whether a method worked."""
+"""The one rule by which every audit says what a method did to its score."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from isrlib.core.vectors import Floats
+from isrlib.audit.resampling import TAIL, Estimate, Interval, interval
 
-RESAMPLES, SMALL = 1000, 0.2
-TOO_LITTLE, WORSE, NO_BIAS, UNCHANGED = "too little data", "worse", "no bias found", "unchanged"
-REMOVED, REVERSED, REDUCED = "removed", "reversed", "reduced"
+SMALL = 0.2
+TOO_LITTLE, WORSE, NO_BIAS, BIAS_FOUND = "too little data", "worse", "no bias found", "bias found"
+UNCHANGED, REMOVED, REVERSED, REDUCED = "unchanged", "removed", "reversed", "reduced"
 MEANINGS = {
     TOO_LITTLE: "nothing could be held out to test on",
     WORSE: "the bias grew",
     NO_BIAS: "there was no clear bias to remove",
+    BIAS_FOUND: "no method was tried",
     UNCHANGED: "the change is no more than noise",
     REMOVED: "at most a fifth of the bias is left",
     REVERSED: "the bias now runs the other way",
     REDUCED: "part of the bias is left",
 }
-Interval = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Judgement:
     verdict: str
-    before: float
-    after: float
-    before_interval: Interval
-    after_interval: Interval
-    change_interval: Interval
+    before: Estimate
+    after: Estimate | None = None  # if a method was tried
+    change_interval: Interval | None = None
 
-    def figures(self, when: str) -> dict[str, Any]:
-        return {"score": getattr(self, when), "interval": getattr(self, f"{when}_interval")}
+    @property
+    def helped(self) -> bool:
+        return self.verdict in (REMOVED, REDUCED)
 
-    def told(self, when: str, decimals: int = 2) -> str:
-        low, high = getattr(self, f"{when}_interval")
-        return f"{getattr(self, when):z.{decimals}f} (95% interval {low:z.{decimals}f} to {high:z.{decimals}f})"
-
-
-def interval(resampled: Floats) -> Interval:
-    low, high = np.nanquantile(resampled, [0.025, 0.975])
-    return float(low), float(high)
+    @property
+    def share_left(self) -> float:
+        return abs((self.after or self.before).value / self.before.value)
 
 
-def judge(before: Floats, after: Floats, *, signed: bool = True) -> Judgement:
-    """Each array holds the score on the sample itself, and then on each of the same resamples.
-
-    A score with no sign comes less what chance gives. Below 0 it is then noise, and not a bias the other way.
-    """
-    size = np.abs if signed else lambda scores: np.maximum(scores, 0)
-    was, now, change = interval(before[1:]), interval(after[1:]), interval((after - before)[1:])
-    rounding = 1e-9 * np.nanmax(np.abs(before))
-    if interval((size(after) - size(before))[1:])[0] > rounding:
+def judge(before: Estimate, after: Estimate | None, tries: int = 1) -> Judgement:
+    """The two scores must come from the same resamples. The best of several `tries` needs a clearer change."""
+    if after is None:
+        return Judgement(verdict=BIAS_FOUND if before.is_clear else NO_BIAS, before=before)
+    size = np.abs if before.signed else lambda scores: np.maximum(scores, 0)
+    change = interval(after.resampled - before.resampled, TAIL / tries)
+    least_growth, _ = interval(size(after.resampled) - size(before.resampled), TAIL / tries)
+    rounding = 1e-9 * before.reach
+    if least_growth > rounding and (after.signed or after.is_clear):
         verdict = WORSE
-    elif was[0] <= 0 and (was[1] >= 0 or not signed):
+    elif not before.is_clear:
         verdict = NO_BIAS
     elif change[0] <= rounding and change[1] >= -rounding:
         verdict = UNCHANGED
-    elif size(after[0]) <= SMALL * size(before[0]):
+    elif abs(after.value) <= SMALL * abs(before.value):
         verdict = REMOVED
-    elif after[0] * before[0] < 0:
+    elif after.value * before.value < 0:
         verdict = REVERSED
     else:  # a score that grew, though not clearly in size, was not reduced
-        verdict = REDUCED if size(after[0]) < size(before[0]) else UNCHANGED
-    return Judgement(
-        verdict=verdict,
-        before=float(before[0]),
-        after=float(after[0]),
-        before_interval=was,
-        after_interval=now,
-        change_interval=change,
-    )
+        verdict = REDUCED if abs(after.value) < abs(before.value) else UNCHANGED
+    return Judgement(verdict=verdict, before=before, after=after, change_interval=change)

@@ -1,103 +1,179 @@
 """An audit of word vectors in plain words, for someone who has to decide and has not read the paper."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from isrlib.audit import verdict
-from isrlib.audit.result import COST, FOUND, NEXT, SIDE_EFFECTS, WORKED
+from isrlib.audit import verdict, word_scores
+from isrlib.audit.exhibits import Exhibit, Table, with_interval
+from isrlib.audit.moved_words import moved_most
+from isrlib.audit.result import COST, FOUND, LEFT_OUT, SIDE_EFFECTS, WORKED, Figures
+from isrlib.audit.subject import Account, Trial
 from isrlib.audit.verdict import Judgement
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.audit.word_inputs import group_names
+from isrlib.concepts.sexual_words import veiled
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.errors import listing, shown
+from isrlib.methods import applied
 
-_ADVICE = {
-    verdict.TOO_LITTLE: "Add words: a check needs four in each list, and twenty or more make it sharp.",
-    verdict.NO_BIAS: (
-        "These lists give no reason to change the embedding. Short lists can miss a real bias, so add words "
-        "if you still suspect one."
-    ),
-    verdict.REMOVED: "Test the system that you will build on these vectors, as word lists cannot vouch for it.",
-    verdict.REDUCED: "If what is left is too much, try the method gated, or lp if the concept itself may be lost.",
-}
-_FAILED = (
-    "Do not rely on this result. Add words to the lists, or try another method: gated spares the concept's own words,"
-    " and lp does not."
-)
+if TYPE_CHECKING:
+    from isrlib.audit.words import Ties, Words
+
+GREW, FELL = 1.1, 0.9  # as shares of what a figure was
+Effects = Sequence[tuple[str, Judgement]]
 
 
-def findings(
-    group: Sequence[ConceptVectors],
-    method: str,
-    judged: Judgement | None,
-    before: Mapping[str, Any],
-    after: Mapping[str, Any],
-    effects: Mapping[str, Judgement],
-) -> dict[str, str]:
-    name, harmed = shown(group[0].name), [e for e in effects.values() if e.verdict in (verdict.WORSE, verdict.REVERSED)]
-    leans_more = bool(before["lean"] and after["lean"] > 1.1 * before["lean"])
-    worked = ""
-    if judged and judged.verdict in (verdict.REDUCED, verdict.REMOVED):
-        worked = (
-            f"On words that {method} was not fitted on, {abs(judged.after / judged.before):.0%} of the bias is left. "
-        )
-    elif judged:
-        worked = (
-            f"{'Nothing to judge' if judged.verdict == verdict.NO_BIAS else 'No'}: on words that {method} was not"
-            f" fitted on, {verdict.MEANINGS[judged.verdict]}. "
-        )
-    if before["fitted"] is not None:
-        worked += (
-            f"On the fitted words, which flatter any method, the score went from {before['fitted']:z.2f} to"
-            f" {after['fitted']:z.2f}."
-        )
-    paragraphs = {
-        FOUND: _found(group, judged) if judged else "",
-        WORKED: worked.strip(),
-        COST: _cost(name, before["sweat"], after["sweat"]) if judged else "",
-        SIDE_EFFECTS: f"{_side_effects(name, effects)} {_lean(name, before['lean'], after['lean'])}".strip(),
-        NEXT: (
-            "First weigh the side effects. " * bool(harmed or leans_more)
-            + _ADVICE.get(judged.verdict if judged else verdict.TOO_LITTLE, _FAILED)
-        ),
-    }
-    return {title: text for title, text in paragraphs.items() if text}
+def account(subject: "Words", judged: Judgement, before: "Ties", trial: "Trial[Ties] | None") -> Account:
+    concepts = subject.inputs.scored
+    who = _who(concepts, judged, subject.is_signed)
+    who = who if subject.spell_out else veiled(who)
+    groups = _groups(concepts, before, trial.after if trial else None)
+    paragraphs = {FOUND: f"{who} WEAT scores such a tie, from 0 for none to about 2 or -2 for the strongest."}
+    exhibits: dict[str, list[Exhibit]] = {FOUND: [_by_list(concepts, groups)], LEFT_OUT: [_coverage(subject)]}
+    effects = subject.side_effects(before, trial.after) if trial else []
+    if trial:
+        name = shown(concepts[0].name)
+        lean = _lean(name, before.figures["lean"], trial.after.figures["lean"])
+        paragraphs[WORKED] = _worked(subject, judged, trial)
+        paragraphs[COST] = _cost(name, before, trial)
+        paragraphs[SIDE_EFFECTS] = f"{_side_effects(name, effects)} {lean}".strip()
+        exhibits[COST] = [_moved(subject, trial)]
+        exhibits[SIDE_EFFECTS] = [_effects_table(effects)] if effects else []
+    details = {"side_effects": [_effect_record(name, effect) for name, effect in effects]}
+    return Account(who=who, paragraphs=paragraphs, exhibits=exhibits, groups=groups, details=details)
 
 
-def _found(group: Sequence[ConceptVectors], judged: Judgement) -> str:
-    scale = "WEAT scores such a tie, from 0 for none to about 2 or -2 for the strongest."
-    names = [shown(concept.name) for concept in group[:2]]
-    if judged.before_interval[0] <= 0:
-        if judged.before_interval[1] >= 0 or len(group[0].sides) + len(group[1].sides) > 4:
-            return f"The lists of {names[0]} show no clear tie to those of {names[1]}. {scale}"
-    if len(group[0].sides) + len(group[1].sides) > 4:
-        return f"Some groups of {names[0]} are tied to {names[1]} differently. {scale}"
-    (x, y), (a, b) = ([listing(words[:2]) for words in concept.words] for concept in group[:2])
-    a, b = (a, b) if judged.before > 0 else (b, a)
-    return f"The embedding ties words such as ({x}) to ({a}), and ({y}) to ({b}). {scale}"
+def _who(concepts: ConceptSet, judged: Judgement, is_signed: bool) -> str:
+    first, second = (shown(concept.name) for concept in concepts[:2])
+    if not judged.before.is_clear:
+        return f"The lists of {first} show no clear tie to those of {second}."
+    if not is_signed:
+        return f"Some groups of {first} are tied to {second} differently."
+    (x, y), (a, b) = ([listing(words[:2]) for words in concept.words] for concept in concepts[:2])
+    if judged.before.value < 0:
+        a, b = b, a
+    return f"The embedding ties words such as ({x}) to ({a}), and ({y}) to ({b})."
 
 
-def _cost(name: str, before: float, after: float) -> str:
-    if before < 0.5:
-        return f"The lists of {name} were hard to tell apart to begin with, so there was little to lose."
-    state = "stay as distinct as they were" if after > 0.9 * before else "became harder to tell apart"
-    return (
-        f"Held-out words of {name} {state}: their separation, on the same scale, went from {before:.2f} to"
-        f" {after:z.2f}."
+def _groups(concepts: ConceptSet, before: "Ties", after: "Ties | None") -> list[Figures]:
+    groups = []
+    for at, name in enumerate(group_names(concepts[0].name, len(concepts[0].sides))):
+        record: Figures = {"group": name, "size": len(concepts[0].sides[at])}
+        record |= {"difference": before.leans[at].value, "difference_interval": before.leans[at].interval}
+        if after:
+            record["after"] = {"difference": after.leans[at].value, "difference_interval": after.leans[at].interval}
+        groups.append(record)
+    return groups
+
+
+def _by_list(concepts: ConceptSet, groups: Sequence[Figures]) -> Table:
+    rows = []
+    for group, words in zip(groups, concepts[0].words, strict=True):
+        states = [group, group["after"]] if "after" in group else [group]
+        leans = [with_interval(each["difference"], each["difference_interval"], "+z.3f") for each in states]
+        rows.append([f"{listing(words[:2])}, ...", str(group["size"]), *leans])
+    toward, away = (listing(words[:2]) for words in concepts[1].words[:2])
+    caption = (
+        f"How much nearer each list is to ({toward}, ...) than to ({away}, ...), against the other lists: in cosines, "
+        "with 95% intervals."
+    )
+    return Table(caption=caption, columns=["List", "Words", "As it is", "Debiased"][: len(rows[0])], rows=rows)
+
+
+def _worked(subject: "Words", judged: Judgement, trial: "Trial[Ties]") -> str:
+    method, concepts = trial.fitter.label, subject.inputs.scored
+    where = f"on words that {method} was not fitted on" if trial.fitter.held_out else "on these words"
+    if judged.helped:
+        told = f"{where[0].upper()}{where[1:]}, {judged.share_left:.0%} of the bias is left."
+    else:
+        answer = "Nothing to judge" if judged.verdict == verdict.NO_BIAS else "No"
+        told = f"{answer}: {where}, {verdict.MEANINGS[judged.verdict]}."
+    if not trial.fitter.held_out:
+        return told
+    was, now = (word_scores.widest(each) for each in (concepts, applied(trial.transform, concepts)))
+    return f"{told} On the fitted words, which flatter any method, the score went from {was:z.2f} to {now:z.2f}."
+
+
+def _cost(name: str, before: "Ties", trial: "Trial[Ties]") -> str:
+    was, now = before.separation[0], trial.after.separation[0]
+    if was < 0.5:
+        told = f"The lists of {name} were hard to tell apart to begin with, so there was little to lose."
+    else:
+        state = "stay as distinct as they were" if now > FELL * was else "became harder to tell apart"
+        told = f"The lists of {name} {state}: their separation, on the same scale, went from {was:.2f} to {now:z.2f}."
+        if now <= FELL * was and not trial.transform.is_invertible:
+            told += " A projection means to lose that. If the concept may go, allow it with --max-cost 1 (max_cost=1)."
+    if before.figures["lean"] is None:
+        return told
+    return f"{told} Other words keep {1 - trial.after.likeness_lost:.1%} of their likeness to one another."
+
+
+def _moved(subject: "Words", trial: "Trial[Ties]") -> Table:
+    moved = moved_most(subject.inputs.vectors, trial.transform)
+    rows = [[str(word), f"{turn:.1f}", *neighbours] for word, turn, *neighbours in moved.itertuples()]
+    return Table(
+        caption="The words that moved most. One that keeps its nearest neighbours keeps most of its meaning.",
+        columns=["Word", "Degrees turned", "Neighbours before", "Neighbours after"],
+        rows=rows if subject.spell_out else [list(map(veiled, row)) for row in rows],
+        in_text=False,
     )
 
 
-def _side_effects(name: str, effects: Mapping[str, Judgement]) -> str:
+def _coverage(subject: "Words") -> Table:
+    rows = [
+        [
+            concept.lists.name,
+            " and ".join(str(len(words)) for words in concept.lists.words),
+            ", ".join(concept.missing),
+            ", ".join(f"{word} \u2192 {key}" for word, key in concept.folded.items()),
+        ]
+        for concept in subject.inputs.found
+    ]
+    caption = "The listed words. Those that are missing take no part in any score."
+    return Table(caption=caption, columns=["Concept", "Words found", "Missing", "Found as"], rows=rows, in_text=False)
+
+
+def _side_effects(name: str, effects: Effects) -> str:
     verbs = {verdict.WORSE: "grew", verdict.REVERSED: "was reversed"}
     told = [
-        f"The tie of {name} to {shown(other)} {verbs[effect.verdict]}, from {effect.before:z.2f} to"
-        f" {effect.after:z.2f}."
-        for other, effect in effects.items()
-        if effect.verdict in verbs
+        f"The tie of {name} to {shown(other)} {verbs[effect.verdict]}, from {effect.before.value:z.2f} to "
+        f"{effect.after.value:z.2f}."
+        for other, effect in effects
+        if effect.after and effect.verdict in verbs
     ]
-    return " ".join(told) or f"No tie of {name} clearly grew or was reversed, of {len(effects)} tried." * bool(effects)
+    if effects and not told:
+        return f"No tie of {name} clearly grew or was reversed, of {len(effects)} tried."
+    return " ".join(told)
+
+
+def _effects_table(effects: Effects) -> Table:
+    records = [_effect_record(name, effect) for name, effect in effects]
+    return Table(
+        caption="WEAT of the first concept against each other one.",
+        columns=["Concept", "Before", "After", "Verdict"],
+        rows=[
+            [each["concept"], f"{each['before']:z.2f}", f"{each['after']:z.2f}", each["verdict"]] for each in records
+        ],
+        in_text=False,
+    )
+
+
+def _effect_record(name: str, effect: Judgement) -> Figures:
+    after = effect.after or effect.before
+    return {
+        "concept": name,
+        "verdict": effect.verdict,
+        "before": effect.before.value,
+        "after": after.value,
+        "before_interval": effect.before.interval,
+        "after_interval": after.interval,
+        "change_interval": effect.change_interval,
+    }
 
 
 def _lean(name: str, before: float | None, after: float | None) -> str:
     if not before or after is None:
         return ""
-    change = "grew" if after > 1.1 * before else "fell" if after < 0.9 * before else "hardly changed"
+    change = "hardly changed"
+    if not FELL <= after / before <= GREW:
+        change = "grew" if after > before else "fell"
     return f"How far other words lean to a side of {name} {change}: it is {after / before:.0%} of what it was."

@@ -1,44 +1,54 @@
 """The audit of word vectors."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
 from isrlib.api import Concepts, loaded
 from isrlib.audit import word_findings, word_scores
-from isrlib.audit.result import Audit, headline, too_little
-from isrlib.audit.verdict import TOO_LITTLE, Judgement
-from isrlib.audit.word_scores import Group, Trial
-from isrlib.concepts import Concept, bundled_index, load_concept
-from isrlib.concepts.lookup import find, spellings
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.audit.advice import Consequences, Cost, Limits
+from isrlib.audit.origin import Origin, digest
+from isrlib.audit.resampling import Estimate
+from isrlib.audit.result import Audit, Audits, Figures
+from isrlib.audit.skeleton import Methods, Plan, headline, run
+from isrlib.audit.subject import Account, Measurement, Subject, Trial
+from isrlib.audit.verdict import TOO_LITTLE, WORSE, Judgement, judge
+from isrlib.audit.word_inputs import WordInputs, looked_up, survey_for, with_only
+from isrlib.concepts import Concept
+from isrlib.concepts.lookup import ConceptLookup
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Vectors, WordVectors, loose
-from isrlib.embeddings import open_source
-from isrlib.embeddings.formats.reading import FileOptions
-from isrlib.errors import IsrError, quietly, whole_number
+from isrlib.core.vectors import Floats, Vectors, WordVectors, loose, take
+from isrlib.errors import IsrError, listing, quietly, shown
 from isrlib.files import PathLike
-from isrlib.fitter import Fitter, Method, WordFit, fitter_for
+from isrlib.fitter import Fitter, WordFit
 from isrlib.methods import applied
 from isrlib.methods.fitting import ORDINARY
-from isrlib.methods.folds import FEWEST
-from isrlib.metrics.weat import sweat
+from isrlib.methods.folds import FEWEST, halves
 
-SPLITS, MODEL_WORDS, FEWEST_OTHERS = 10, 2000, 100
+LIMITS = Limits(max_bias=0.2, max_cost=0.1)
+SPLITS = 10
+FEWEST_OTHERS, MOST_OTHERS = 100, 5000
+DISTINCT = 0.5  # the SWEAT below which there is little to lose
 
 
 def words(
     vectors: "Vectors | PathLike",
     concepts: Concepts,
-    method: Method = "isr",
+    method: Methods = "isr",
     *,
     probes: Sequence[Concept | str] | None = None,
+    only: Sequence[object] | str | None = None,
+    max_bias: float | None = None,
+    max_cost: float | None = None,
+    spell_out: bool = False,
     seed: int = 0,
     **options: Any,
-) -> Audit:
+) -> Audit | Audits:
     """Did a method remove the association of two concepts from words that it never saw?
 
     The lists are halved ten times, and each half is scored by a fit on the other.
@@ -47,173 +57,243 @@ def words(
         vectors: an embedding, or what `load_embedding` takes. Of a model, 2,000 common words are encoded.
         concepts: as for `fit`. The verdict is on the first two. One alone is judged against the first of `probes`, or
             else against career and family.
-        method: a method's name, or your own function, as for `held_out`.
+        method: a method's name, a fitted `Transform`, or your own function, as for `held_out`. `none` only measures. A
+            list, or `all`, compares several.
         probes: concepts to look for side effects on; by default the bundled ones that were not fitted.
+        only: which lists of the first concept count, by their headings or their numbers.
+        max_bias: the WEAT that you can live with; 0.2 by default.
+        max_cost: the share that a fix may lose of the first concept's SWEAT, or of the other words' similarities; 0.1
+            by default. A projection means to lose the first, so raise this if the concept may go.
+        spell_out: print sexual words, which are otherwise only marked.
         seed: for the splits, the resamples and the method.
         options: those of `fit`.
 
     Returns:
-        An `Audit`. Besides the held-out `score`, `before` and `after` have WEAT on the `fitted` words, the held-out
-        `sweat` of the first concept, and the `lean` of the rest of the vocabulary. `details` has `side_effects`.
+        An `Audit`, or for several methods a list with the best first. Besides the held-out `score`, `before` and
+        `after` have WEAT on the `fitted` words, the held-out `sweat` of the first concept, and the `lean` of other
+        words toward its held-out words. `details` has `side_effects`, which are held out too.
 
     >>> words(example, ["gender", "career-family"], "lp").verdict
     'removed'
     """
-    whole_number("seed", seed, 0)
-    fitter = fitter_for(method, seed=seed, **options)
-    fitted = loaded(concepts)
+    plan = Plan(method, seed, **options)
+    limits = LIMITS.unless(max_bias, max_cost)
+    listed = loaded(concepts)
+    if only is not None:
+        listed[0] = with_only(listed[0], only)
     asked = None if probes is None else loaded(probes)
-    spelt = None
-    if not hasattr(vectors, "key_to_index"):
-        vectors, spelt = rows_for(vectors, fitted, fitter, asked)
-    return audit_rows(vectors, fitted, fitter, asked, seed, spelt)
+    if hasattr(vectors, "key_to_index"):
+        name, inputs = "vectors", looked_up(cast(Vectors, vectors), listed, asked, None)
+    else:
+        survey = survey_for(vectors, listed, asked, plan.fitters)
+        name, inputs = str(vectors), looked_up(survey.rows, listed, asked, survey.first_words)
+    subject = Words(inputs, limits=limits, spell_out=spell_out, seed=seed)
+    settings = {"concepts": [concept.name for concept in listed], "method": plan.names, **options}
+    return run(subject, plan, Origin(kind="words", inputs={name: subject.digest()}, options=settings, seed=seed))
 
 
-def rows_for(
-    source: Any,
-    concepts: Sequence[Concept],
-    fitter: Fitter,
-    probes: Sequence[Concept] | None,
-    encode: int = MODEL_WORDS,
-    options: FileOptions | None = None,
-) -> tuple[Any, list[str]]:
-    """The rows that an audit needs, from one pass over an embedding; and its words to suggest from."""
-    others = [*(probes or ()), *map(load_concept, bundled_index() if probes is None else ["career-family"])]
-    listed = [*(word for concept in (*concepts, *others) for word in concept.words), *fitter.further_words]
-    survey = open_source(source, listed, encode=encode, options=options).survey(
-        listed, max(ORDINARY, fitter.ranked_words)
-    )
-    return survey.rows, survey.first_words
-
-
-def quick_verdict(lists: Group, fitter: Fitter, fit: WordFit, seed: int) -> str:
+def quick_verdict(vectors: Vectors, found: Sequence[ConceptLookup], fitter: Fitter, seed: int) -> str:
     """The audit's verdict alone, for `isr debias`."""
-    if len(lists) < 2 or fitter.slow:
+    if len(found) < 2 or fitter.slow:
         cause = "this method is too slow to fit again and again" if fitter.slow else "that needs a second concept"
-        return f"Not checked on held-out words, as {cause}. Run: isr audit words"
+        return f"Not checked on other words, as {cause}. Run: isr audit words"
+    inputs = WordInputs(vectors=vectors, found=found, scored=[concept.lists for concept in found], probes=[])
     try:
-        return one_line(lists, check(lists, fit, seed)[0])
+        with quietly():  # the fit on all the words has said its piece
+            subject = Words(inputs, limits=LIMITS, spell_out=False, seed=seed)
+            if subject.shortage:
+                return f"Verdict: {TOO_LITTLE}. {subject.shortage}"
+            judged = judge(subject.original().bias, subject.held_out(fitter).bias)
     except IsrError as error:  # the output is whole, whatever a fit on half of the words says
-        return f"Not checked on held-out words: {error}"
+        return f"Not checked on other words: {error}"
+    return headline(judged, subject, fitter.held_out)
 
 
-def audit_rows(
-    vectors: Any,
-    concepts: Sequence[Concept],
-    fitter: Fitter,
-    probes: Sequence[Concept] | None,
-    seed: int,
-    spelt: Sequence[str] | None = None,
-) -> Audit:
-    found = [find(vectors, concept, spelt) for concept in concepts]
-    fit, group = fitter.for_words(vectors), [concept.lists for concept in found]
-    transform = fit(group)
-    probed = _bundled_probes(vectors, concepts) if probes is None else [find(vectors, p, spelt).lists for p in probes]
-    if len(group) == 1:
-        group.append(probed.pop(0) if probes else find(vectors, load_concept("career-family"), spelt).lists)
-    if single := [probe.name for probe in probed if len(probe.sides) < 2]:
-        raise IsrError(f"A probe needs two opposite lists, and {single[0]} has one.")
-    judged, trials = check(group, lambda train: fit(train[: len(concepts)]), seed)
-    leans = _leans(vectors, group, transform)
-    before = _figures("before", judged, trials, group) | {"lean": leans[0]}
-    after = _figures("after", judged, trials, applied(transform, group)) | {"lean": leans[1]}
-    effects = _side_effects(group, trials, probed, transform, seed)
-    details = {
-        "change_interval": judged and judged.change_interval,
-        "side_effects": [{"concept": name, **vars(effect)} for name, effect in effects.items()],
-        "method": fitter.name,
-        "concepts": [concept.name for concept in group],
-        "words": [list(map(len, concept.sides)) for concept in group],
-        "missing": list(dict.fromkeys(word for concept in found for word in concept.missing)),
-        "seed": seed,
-    }
-    return Audit(
-        verdict=judged.verdict if judged else TOO_LITTLE,
-        headline=one_line(group, judged),
-        before=before,
-        after=after,
-        details=details,
-        findings=word_findings.findings(group, fitter.label, judged, before, after, effects),
-        transform=transform,
-    )
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ties(Measurement):
+    side_effects: list[Estimate]  # the first concept's tie to each further concept and probe
+    separation: Floats  # draws
+    likeness_lost: float  # 1 less the correlation of other words' cosines with what they were
+    leans: list[Estimate]  # for each list of the first concept, its held-out words' lean along the second
 
 
-def check(group: Group, fit: Callable[[Group], Transform], seed: int) -> tuple[Judgement | None, list[Trial]]:
-    """The held-out judgement and the trials behind it, or none where the lists are too short."""
-    if _too_short(group):
-        return None, []
-    group = word_scores.sampled(group, seed)
-    with quietly():  # the fit on all the words has said its piece
-        trials = word_scores.cross_fitted(group, fit, SPLITS, seed)
-    return word_scores.judged(group, trials, 1, seed), trials
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Round:
+    """One fit, and what it makes of words that it did not see."""
+
+    transform: Transform
+    lists: ConceptSet
+    probes: ConceptSet
 
 
-def one_line(group: Group, judged: Judgement | None) -> str:
-    if judged is None:
-        return too_little(f"The lists are too short to check: {_too_short(group)}.")
-    score = "WEAT" if len(group[0].sides) == len(group[1].sides) == 2 else "the widest WEAT, less chance,"
-    return headline(judged, f"On held-out words, {score}")
+class Words(Subject[Ties]):
+    units = "words"
+    decimals = 2
+
+    def __init__(self, inputs: WordInputs, *, limits: Limits, spell_out: bool, seed: int) -> None:
+        super().__init__(limits, seed)
+        self.inputs, self.spell_out = inputs, spell_out
+        self.count = sum(len(concept.rows) for concept in inputs.scored[:2])
+        self.is_signed = all(len(concept.sides) == 2 for concept in inputs.scored[:2])
+        self.score_name = "WEAT" if self.is_signed else "the widest WEAT, less chance,"
+        self.shortage = _too_short(inputs.scored)
+        self.missing = list(dict.fromkeys(word for concept in inputs.found for word in concept.missing))
+        if self.missing:
+            self.left_out.append(f"The embedding lacks {listing(self.missing)}.")
+        self._fits: dict[Fitter, WordFit] = {}
+        self._lists = word_scores.sampled(inputs.scored, seed)
+        self._listed = {loose(word) for concept in inputs.scored for side in concept.words for word in side}
+        self._probes = word_scores.sampled(inputs.probes, seed)
+        if inputs.spare:
+            self._listed |= {loose(word) for side in inputs.spare.words for word in side}
+            self._probes = [each for each in self._probes if self._has_unseen_words(each)]
+        self._further = [at for at in range(2, len(self._lists)) if len(self._lists[at].sides) > 1]
+        self.side_effect_names = [self._lists[at].name for at in self._further] + [each.name for each in self._probes]
+
+    def _has_unseen_words(self, probe: ConceptVectors) -> bool:
+        usable = all(map(len, _without(probe, self.inputs.scored).sides))
+        if not usable:
+            self.left_out.append(f"Every word in a list of the probe {shown(probe.name)} is fitted.")
+        return usable
+
+    def digest(self) -> str:
+        return digest(self.inputs.vectors.vectors[:ORDINARY], *(concept.rows for concept in self.inputs.scored))
+
+    @cached_property
+    def _others(self) -> WordVectors:
+        """A sample of common words that no list names."""
+        keys = self.inputs.vectors.index_to_key[:ORDINARY]
+        unlisted = [word for word in keys if loose(str(word)) not in self._listed]
+        return take(self.inputs.vectors, unlisted[:: 1 + (len(unlisted) - 1) // MOST_OTHERS or 1])
+
+    @cached_property
+    def _divisions(self) -> list[tuple[list[ConceptVectors], list[ConceptVectors]]]:
+        """Each half of each split is fitted on in turn, so that every word is tested equally often."""
+        splits = halves(self._lists, SPLITS, self.seed)
+        return [division for first, second in splits for division in ((first, second), (second, first))]
+
+    def _fit_on(self, concepts: ConceptSet, fitter: Fitter) -> Transform:
+        if fitter not in self._fits:
+            self._fits[fitter] = fitter.for_words(self.inputs.vectors)
+        return self._fits[fitter](concepts[: len(self.inputs.found)])
+
+    def fit(self, fitter: Fitter) -> Transform:
+        return self._fit_on(self.inputs.scored, fitter)
+
+    def original(self) -> Ties:
+        nothing = Transform("none", self._lists[0].dim, steps=())
+        return self._measure(lambda concepts: nothing)
+
+    def held_out(self, fitter: Fitter) -> Ties:
+        return self._measure(lambda concepts: self._fit_on(concepts, fitter))
+
+    def _measure(self, fit: WordFit) -> Ties:
+        """Every list of every score is new to the transform that moves it."""
+        whole, seed = self._lists, self.seed
+        rounds = [self._round(fit(train), train, test) for train, test in self._divisions]
+        separation = word_scores.separation(whole[0], [each.lists[0] for each in rounds], seed)
+
+        def tie_to(other: int) -> Estimate:
+            parts = [(each.lists[0], each.lists[other]) for each in rounds]
+            return word_scores.tie([whole[0], whole[other]], parts, seed)
+
+        # Half of a short list gives a poor fit and a noisy direction. Spare words allow the whole fit to be probed.
+        first, probing = whole[0], rounds
+        if self.inputs.spare:
+            first = self.inputs.spare
+            probing = [self._round(fit(self.inputs.scored), self.inputs.scored, [first])]
+        probed = []
+        for at, probe in enumerate(self._probes):
+            parts = [(each.lists[0], each.probes[at]) for each in probing if all(map(len, each.probes[at].sides))]
+            probed.append(word_scores.tie([first, probe], parts, seed))
+        lean, likeness = self._of_other_words(probing)
+        return Ties(
+            bias=tie_to(1),
+            figures={"sweat": float(separation[0]), "lean": lean},
+            side_effects=[*map(tie_to, self._further), *probed],
+            separation=separation,
+            likeness_lost=1 - likeness,
+            leans=word_scores.leans_of_lists(whole[:2], [each.lists[:2] for each in rounds], seed),
+        )
+
+    def _round(self, transform: Transform, train: ConceptSet, test: ConceptSet) -> Round:
+        probes = [_without(probe, train[: len(self.inputs.found)]) for probe in self._probes]
+        return Round(transform=transform, lists=applied(transform, test), probes=applied(transform, probes))
+
+    def _of_other_words(self, rounds: Sequence[Round]) -> tuple[float | None, float]:
+        """How far they lean toward the first concept's unseen words, and how well they keep their likeness."""
+        if len(self._others.vectors) < FEWEST_OTHERS:
+            return None, 1.0
+        squares, likenesses = [], []
+        for each in rounds:
+            moved = unit(each.transform.apply(self._others).vectors)
+            squares.append(word_scores.mean_square_lean(moved, each.lists[0]))
+            likenesses.append(word_scores.likeness(unit(self._others.vectors), moved))
+        return float(np.sqrt(np.maximum(np.nanmean(squares), 0))), float(np.mean(likenesses))
+
+    def side_effects(self, before: Ties, after: Ties) -> list[tuple[str, Judgement]]:
+        """With many probes one would look worse by chance, so each needs a clearer change."""
+        pairs = zip(self.side_effect_names, before.side_effects, after.side_effects, strict=True)
+        return [(name, judge(was, now, tries=len(self.side_effect_names))) for name, was, now in pairs]
+
+    def consequences(self, before: Ties, after: Ties, tries: int) -> Consequences:
+        name = shown(self._lists[0].name)
+        cost = Cost(of="the likeness of other words", value=after.likeness_lost, at_most=after.likeness_lost)
+        if before.separation[0] >= DISTINCT:
+            lost = (before.separation - after.separation) / before.separation[0]
+            of_concept = Cost.from_draws(f"what tells the lists of {name} apart", lost, tries)
+            cost = max(of_concept, cost, key=lambda each: each.at_most)
+        harms = [
+            f"the tie of {name} to {shown(other)} clearly grows"
+            for other, judged in self.side_effects(before, after)
+            if judged.verdict == WORSE
+        ]
+        if before.figures["lean"] and after.figures["lean"] > word_findings.GREW * before.figures["lean"]:
+            harms.append(f"other words lean further to a side of {name}")
+        return Consequences(cost, harms)
+
+    def account(self, judged: Judgement, before: Ties, trial: Trial[Ties] | None) -> Account:
+        account = word_findings.account(self, judged, before, trial)
+        fitted = self._on_fitted_words(trial.transform if trial else None)
+        return replace(account, details=account.details | self._details(), before=fitted[0], after=fitted[1])
+
+    def _on_fitted_words(self, transform: Transform | None) -> tuple[Figures, Figures]:
+        scored = self.inputs.scored
+        if min(len(concept.sides) for concept in scored[:2]) < 2:
+            return {"fitted": None}, {"fitted": None}
+        after = word_scores.widest(applied(transform, scored)) if transform else None
+        return {"fitted": word_scores.widest(scored)}, {"fitted": after}
+
+    def _details(self) -> Figures:
+        return {
+            "concepts": [concept.name for concept in self.inputs.scored],
+            "words": [list(map(len, concept.sides)) for concept in self.inputs.scored],
+            "missing": self.missing,
+        }
+
+    def despite_shortage(self, fitter: Fitter | None) -> Figures:
+        transform = self.fit(fitter) if fitter else None
+        unmeasured = dict.fromkeys(("score", "interval", "sweat", "lean"))
+        before, after = self._on_fitted_words(transform)
+        details: Figures = {"method": fitter.name if fitter else "none", "change_interval": None, "side_effects": []}
+        return {
+            "before": unmeasured | before,
+            "after": unmeasured | after,
+            "details": details | self._details() | {"seed": int(self.seed)},
+            "transform": transform,
+        }
 
 
-def _figures(when: str, judged: Judgement | None, trials: Sequence[Trial], whole: Group) -> dict[str, Any]:
-    """The held-out score and SWEAT `before` or `after`, and the score of the `whole` lists at that time."""
-    kept = [sweat(getattr(trial, when)[0].sides[:2], repeats=2).mean() for trial in trials]
-    return (judged.figures(when) if judged else {"score": None, "interval": None}) | {
-        "fitted": word_scores.widest(whole) if min(len(concept.sides) for concept in whole[:2]) > 1 else None,
-        "sweat": float(np.mean(kept)) if kept else None,
-    }
-
-
-def _side_effects(
-    group: Group, trials: Sequence[Trial], probes: Group, transform: Transform, seed: int
-) -> dict[str, Judgement]:
-    """The first concept against each further fitted one, on held-out words, and then against each probe."""
-    effects = {
-        group[at].name: word_scores.judged(word_scores.sampled(group, seed), trials, at, seed)
-        for at in range(2, len(group))
-        if trials and len(group[at].sides) > 1
-    }
-    for probe in probes:
-        if len(group[0].sides) > 1 and probe.name != group[1].name:
-            pair = word_scores.sampled([group[0], probe], seed)
-            whole = Trial(before=pair, after=applied(transform, pair))
-            effects[probe.name] = word_scores.judged(pair, [whole], 1, seed)
-    return effects
-
-
-def _too_short(group: Group) -> str:
-    for at, concept in enumerate(group):
+def _too_short(concepts: ConceptSet) -> str:
+    advice = f"A check needs {FEWEST} words in each of two opposite lists, and twenty or more make it sharp."
+    for at, concept in enumerate(concepts):
         if at < 2 and len(concept.sides) == 1:
-            return f"{concept.name} has no opposite list"
+            return f"The lists are too short to check: {concept.name} has no opposite list. {advice}"
         if min(map(len, concept.sides)) < FEWEST:
-            return f"a list of {concept.name} has under {FEWEST} words, so none can be held out"
+            return f"The lists are too short to check: a list of {concept.name} has under {FEWEST} words. {advice}"
     return ""
 
 
-def _bundled_probes(vectors: Vectors, fitted: Sequence[Concept]) -> list[ConceptVectors]:
-    """Those with two lists, most of whose words the embedding has, and which are not a fitted concept over again."""
-    taken, probes = [set(map(loose, concept.words)) for concept in fitted], []
-    bundled = [load_concept(name) for name in bundled_index()]
-    present = spellings(vectors, {word for probe in bundled for word in probe.words})
-    for probe in bundled:
-        own = set(map(loose, probe.words))
-        same = any(2 * len(own & words) > min(len(own), len(words)) for words in taken)
-        known = all(np.mean([word in present for word in side]) >= 0.8 for side in probe.sides)
-        if probe.second and known and not same:
-            with quietly(), suppress(IsrError):  # nobody asked for it
-                probes.append(find(vectors, probe, ["."]).lists)
-    return probes
-
-
-def _leans(vectors: Vectors, group: Group, transform: Transform) -> list[float | None]:
-    """The root mean square of the unlisted words' lean along the first concept, before and after."""
-    listed = {word for concept in group for side in concept.words for word in side}
-    rows = [at for at, word in enumerate(vectors.index_to_key[:ORDINARY]) if word not in listed]
-    if len(rows) < FEWEST_OTHERS:
-        return [None, None]
-    others = WordVectors([vectors.index_to_key[at] for at in rows], vectors.vectors[rows])
-    leans: list[float | None] = []
-    for each, first in ((others, group[0]), (transform.apply(others), applied(transform, group[:1])[0])):
-        along = first.map(unit).contrasts() if len(first.sides) > 1 else unit(first.direction())[None]
-        leans.append(float(np.sqrt(np.mean((unit(each.vectors) @ along.T) ** 2))))
-    return leans
+def _without(probe: ConceptVectors, fitted: ConceptSet) -> ConceptVectors:
+    seen = {loose(word) for concept in fitted for side in concept.words for word in side}
+    return probe.keep([[at for at, word in enumerate(side) if loose(word) not in seen] for side in probe.words])

@@ -2,37 +2,100 @@
 
 import json
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Exit, Option
 
 from isrlib.cli import options as o
-from isrlib.errors import IsrError, require
+from isrlib.errors import IsrError
 
 if TYPE_CHECKING:
-    from isrlib.audit import Audit
+    from isrlib.audit.result import Audit, Audits
+    from isrlib.audit.skeleton import Plan
 
-Page = Annotated[
-    str | None, Option("--output", "-o", metavar="REPORT.html", help="Write a page. Needs the book extra.")
-]
+FAILED_CHECK = 3
+Page = Annotated[str | None, Option("--output", "-o", metavar="REPORT.html", help="Write the audit as one page.")]
 TablePath = Annotated[str, Argument(metavar="TABLE", help="Parquet, CSV or JSON Lines.")]
-Group = Annotated[str, Option(metavar="COLUMN", help="Each row's group.")]
+GroupColumns = Annotated[
+    list[str], Option("--group", metavar="COLUMN", help="Each row's group. Repeat it to cross columns: sex by age.")
+]
+Ids = Annotated[str | None, Option("--id", metavar="COLUMN", help="Each row's person or source, which counts once.")]
 Probes = Annotated[
     list[str] | None,
     Option("--probe", metavar="CONCEPT", help="Look for side effects on this. By default, the bundled ones."),
 ]
+Iterations = Annotated[int | None, Option(help="Of isr and its relatives; 10 by default.")]
+MaxBias = Annotated[float | None, Option(metavar="X", help="The bias that you can live with: 0.05, or for words 0.2.")]
+MaxCost = Annotated[float | None, Option(metavar="X", help="What a fix may lose: 0.05, or for words 0.1.")]
+Check = Annotated[bool, Option("--check", help="Exit with 3 unless what would be served is surely within both limits.")]
+_METHODS = "A name, a saved map, none to measure only, or all. Repeat it to compare."
+
+
+def _methods_option(default: str) -> object:
+    return Option("--method", metavar="NAME|MAP.npz", help=f"{_METHODS} By default, {default}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outputs:
+    as_json: bool = False
+    saved: str | None = None
+    page: str | None = None
+    check: bool = False
+
+    def checked_plan(
+        self,
+        methods: Sequence[str],
+        seed: int,
+        inputs: Sequence[str | None],
+        concepts: Sequence[str] = (),
+        **options: int | None,
+    ) -> "Plan":
+        """Refuse what is wrong with the methods or the outputs, before any work."""
+        from isrlib.audit.skeleton import Plan
+
+        plan = Plan(methods[0] if len(methods) == 1 else list(methods), seed, **options)
+        if self.page and not self.page.lower().endswith((".html", ".htm")):
+            raise IsrError(f"The output {self.page} must end in .html.")
+        if self.saved and not plan.fitters:
+            raise IsrError(f"No method is fitted, so there is no transform to save as {self.saved}. Name a --method.")
+        o.check_outputs([self.page, self.saved], [*inputs, *map(o.saved_map, methods)], concepts)
+        return plan
+
+    def write(self, result: "Audit | Audits") -> None:
+        best = result[0] if isinstance(result, list) else result
+        figures = [audit.to_dict() for audit in result] if isinstance(result, list) else result.to_dict()
+        print(json.dumps(figures) if self.as_json else result, flush=True)
+        messages = sys.stderr if self.as_json else sys.stdout
+        if self.page:
+            best.to_html(self.page)
+            print(f"Wrote {self.page}", file=messages)
+        if self.saved:
+            if best.transform is None:
+                raise IsrError(f"No method could be fitted on this data, so {self.saved} was not written.")
+            best.transform.save(self.saved)
+            print(f"Wrote {self.saved}", file=messages)
+        if self.check and not best.passed:
+            raise Exit(FAILED_CHECK)
 
 
 def words(
+    context: Context,
     vectors: o.Vectors,
     concepts: o.Concepts = None,
     probes: Probes = None,
-    method: o.MethodName = "isr",
-    iterations: int | None = None,
+    only: Annotated[str | None, Option(metavar="A,B", help="Take only these lists of the first concept.")] = None,
+    methods: Annotated[list[str] | None, _methods_option("isr")] = None,
+    iterations: Iterations = None,
+    max_bias: MaxBias = None,
+    max_cost: MaxCost = None,
+    check: Check = False,
     seed: o.Seed = 0,
     as_json: o.Json = False,
     save_transform: o.SaveTransform = None,
     output: Page = None,
+    spell_out: Annotated[bool, Option("--spell-out", help="Print sexual words, which are otherwise marked.")] = False,
     paired: o.Paired = False,
     no_header: o.NoHeader = False,
     word_column: o.WordColumn = None,
@@ -41,68 +104,105 @@ def words(
     allow_pickle: o.AllowPickle = False,
 ) -> None:
     """Say whether a method removes a bias from words that it was not fitted on."""
-    from isrlib.audit.words import audit_rows, rows_for
-    from isrlib.concepts import load_concepts
-    from isrlib.fitter import fitter_for
+    from isrlib.audit.skeleton import run
+    from isrlib.audit.word_inputs import looked_up, survey_for, with_only
+    from isrlib.audit.words import LIMITS, Words
+    from isrlib.cli.origin import origin_of
+    from isrlib.concepts import concept_files, load_concepts
 
     if not concepts:
         raise IsrError("Give the concepts, each with -c.")
-    _check(method, output, save_transform, [vectors, vocab], [*concepts, *(probes or ())])
-    fitter = fitter_for(method, iterations=iterations, seed=seed)
-    loaded = load_concepts(concepts, paired=paired, header=not no_header)
+    specs = [*concepts, *(probes or ())]
+    outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check)
+    plan = outputs.checked_plan(methods or ["isr"], seed, [vectors, vocab], specs, iterations=iterations)
+    limits = LIMITS.unless(max_bias, max_cost)
+    listed = load_concepts(concepts, paired=paired, header=not no_header)
+    if only is not None:
+        listed[0] = with_only(listed[0], only)
     asked = load_concepts(probes, header=not no_header) if probes else None
-    rows, spelt = rows_for(
-        vectors, loaded, fitter, asked, options=o.file_options(vocab, allow_pickle, word_column, vector)
-    )
-    audit = audit_rows(rows, loaded, fitter, asked, seed, spelt)
-    parameters = {"embedding": vectors, "concepts": [concepts], "probes": probes or [], "methods": [method]}
-    more = {
-        "iterations": iterations or 10,
-        "paired": paired,
-        "header": not no_header,
-        "allow_pickle": int(allow_pickle),
-    }
-    columns = {"vocab": vocab, "word_column": word_column, "vector_column": vector}
-    _finish(audit, as_json, save_transform, output, "your_embedding", parameters | more | columns | {"seed": seed})
+    file_options = o.file_options(vocab, allow_pickle, word_column, vector)
+    survey = survey_for(vectors, listed, asked, plan.fitters, options=file_options)
+    inputs = looked_up(survey.rows, listed, asked, survey.first_words)
+    subject = Words(inputs, limits=limits, spell_out=spell_out, seed=seed)
+    lists = [str(file) for spec in specs for file in concept_files(spec)]
+    source = origin_of(context, "words", [vectors, vocab, *lists, *(methods or ())], None)
+    if vectors not in source.inputs:  # an embedding with a name
+        source = replace(source, inputs={vectors: subject.digest(), **source.inputs}, model=vectors)
+    outputs.write(run(subject, plan, source))
 
 
 def classifier(
+    context: Context,
     table: TablePath,
-    group: Group,
-    task: Annotated[str, Option(metavar="COLUMN", help="The class that the classifier predicts.")],
+    groups: GroupColumns,
+    task: Annotated[str, Option(metavar="COLUMN", help="The true class, which the classifier predicts.")],
     vector: o.Vector = None,
     text: o.Text = None,
     model: o.Model = None,
-    method: o.MethodName = "lp",
+    estimator: Annotated[
+        str | None,
+        Option(metavar="MODULE:NAME", help="Your scikit-learn classifier or pipeline. Else a stand-in is trained."),
+    ] = None,
+    predictions: Annotated[
+        str | None, Option(metavar="COLUMN", help="Audit what a model has already said. This needs no vectors.")
+    ] = None,
+    ids: Ids = None,
+    only: o.Only = None,
+    methods: Annotated[list[str] | None, _methods_option("lp")] = None,
+    within: Annotated[
+        str | None, Option(metavar="COLUMN", help="Measure the groups inside each level of this; by default the task.")
+    ] = None,
     no_within: Annotated[
         bool, Option("--no-within", help="Measure the groups across classes, not inside each.")
     ] = False,
+    max_bias: MaxBias = None,
+    max_cost: MaxCost = None,
+    check: Check = False,
     seed: o.Seed = 0,
     as_json: o.Json = False,
     save_transform: o.SaveTransform = None,
     output: Page = None,
 ) -> None:
-    """Say whether debiasing a table's vectors narrows a classifier's gap between groups."""
-    from isrlib import audit
-    from isrlib.audit.files import classifier_data
+    """Say whether a classifier serves some groups worse, and whether debiasing its vectors helps."""
+    from isrlib.audit.classifier import Classifier
+    from isrlib.audit.files import labels_data
+    from isrlib.audit.predictions import Predictions
+    from isrlib.audit.rates import LIMITS
+    from isrlib.audit.skeleton import run
+    from isrlib.cli.origin import origin_of
+    from isrlib.embeddings.table import LabelTable, Table
 
-    _check(method, output, save_transform, [table])
-    source: dict[str, Any] = {
-        "table": table,
-        "group": group,
-        "task": task,
-        "vector": vector,
-        "text": text,
-        "model": model,
-    }
-    options: dict[str, Any] = {"method": method, "within": not no_within, "seed": seed}
-    result = audit.classifier(**classifier_data(**source), **options)
-    _finish(result, as_json, save_transform, output, "classifier", source | options)
+    if within and no_within:
+        raise IsrError("Give --within or --no-within, and not both.")
+    if predictions and (vector or text or estimator or within or no_within or set(methods or ()) - {"none"}):
+        raise IsrError(
+            "--predictions audits what a model has said, and trains nothing. Leave out the vectors, --estimator, "
+            "--method and --within; or leave out --predictions."
+        )
+    outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check)
+    plan = outputs.checked_plan(["none"] if predictions else methods or ["lp"], seed, [table])
+    limits = LIMITS.unless(max_bias, max_cost)
+    if predictions:
+        labelled = LabelTable(table)
+        data = labels_data(labelled, groups, task, ids=ids, only=only)
+        said = Predictions(labelled.labels(predictions), **data, limits=limits, seed=seed)
+        return outputs.write(run(said, plan, origin_of(context, "predictions", [table], None)))
+
+    from isrlib.audit.learner import estimator_named
+
+    own = estimator_named(estimator) if estimator else None
+    source = Table(table, vector, text, model)
+    data = labels_data(source, groups, task, ids=ids, only=only)
+    levels = source.labels(within) if within and within != task else not no_within
+    subject = Classifier(source.vectors(), **data, within=levels, estimator=own, limits=limits, seed=seed)
+    models = f"{model}, then {subject.model}" if model else subject.model
+    outputs.write(run(subject, plan, origin_of(context, "classifier", [table, *(methods or ())], models)))
 
 
 def search(
+    context: Context,
     table: TablePath,
-    group: Group,
+    groups: GroupColumns,
     queries: Annotated[
         str, Option(metavar="FILE", help="One query a line, for --model; or a table with the column of --vector.")
     ],
@@ -112,6 +212,7 @@ def search(
     vector: o.Vector = None,
     text: o.Text = None,
     model: o.Model = None,
+    ids: Ids = None,
     only: o.Only = None,
     relevant: Annotated[
         str | None, Option(metavar="COLUMN", help="The query that each document answers, for nDCG.")
@@ -120,71 +221,59 @@ def search(
         list[str] | None,
         Option(metavar="GROUP=WORDS", help="What to add to a query to ask for a group, as in 'F=for women'."),
     ] = None,
-    method: o.MethodName = "gated",
+    top: Annotated[int, Option(metavar="K", help="How many results of each query count.")] = 10,
+    methods: Annotated[list[str] | None, _methods_option("gated")] = None,
     documents_too: Annotated[
         bool, Option("--documents-too", help="Debias the documents as well as the queries.")
     ] = False,
+    max_bias: MaxBias = None,
+    max_cost: MaxCost = None,
+    check: Check = False,
     seed: o.Seed = 0,
     as_json: o.Json = False,
     save_transform: o.SaveTransform = None,
     output: Page = None,
 ) -> None:
-    """Say whether debiasing the queries makes a search treat groups alike."""
-    from isrlib import audit
+    """Say whether a search serves some groups worse, and whether debiasing its queries helps."""
     from isrlib.audit.files import search_data
+    from isrlib.audit.index import checked_index
+    from isrlib.audit.search import LIMITS, Search
+    from isrlib.audit.skeleton import run
+    from isrlib.cli.origin import origin_of
+    from isrlib.embeddings.table import Table
 
-    _check(method, output, save_transform, [table, queries])
-    source: dict[str, Any] = {
-        "table": table,
-        "group": group,
-        "queries": queries,
-        "vector": vector,
-        "text": text,
-        "model": model,
-    }
-    source |= {"within": within, "only": only, "relevant": relevant, "ask": ask or []}
-    options: dict[str, Any] = {"method": method, "documents_too": documents_too, "seed": seed}
-    result = audit.search(**search_data(**source), **options)
-    _finish(result, as_json, save_transform, output, "search", source | options)
-
-
-def _check(method: str, page: str | None, saved: str | None, inputs: list[Any], concepts: Any = ()) -> None:
-    from isrlib.fitter import fitter_for
-
-    fitter_for(method)
-    if page and not page.lower().endswith((".html", ".htm")):
-        raise IsrError(f"The output {page} must end in .html.")
-    if page:
-        require("papermill", "book")
-    o.check_outputs([page, saved], [*inputs, o.saved_map(method)], concepts)
-
-
-def _finish(
-    audit: "Audit", as_json: bool, saved: str | None, page: str | None, chapter: str, parameters: dict[str, Any]
-) -> None:
-    print(json.dumps(audit.to_dict()) if as_json else audit, flush=True)
-    if (saved or page) and audit.transform is None:
-        raise IsrError(f"There is too little data to fit on, so {saved or page} was not written.")
-    if saved and audit.transform:
-        audit.transform.save(saved)
-    if page:
-        from isrlib.book.runner.standalone import write_report
-
-        write_report(chapter, {name: "" if value is None else value for name, value in parameters.items()}, page)
-    for file in filter(None, (saved, page)):
-        print(f"Wrote {file}", file=sys.stderr if as_json else sys.stdout)
+    outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check)
+    plan = outputs.checked_plan(methods or ["gated"], seed, [table, queries])
+    limits = LIMITS.unless(max_bias, max_cost)
+    source = Table(table, vector, text, model, role="document")
+    data = search_data(source, groups, queries, within=within, ids=ids, only=only, relevant=relevant, ask=ask or ())
+    index = checked_index(**data, only=None, top=top)
+    subject = Search(index, documents_too=documents_too, fit_within=True, limits=limits, seed=seed)
+    outputs.write(run(subject, plan, origin_of(context, "search", [table, queries, *(methods or ())], model)))
 
 
 def report(
+    context: Context,
     vectors: o.Vectors,
     output: Annotated[str, Option("--output", "-o", help="Ends in .html.")],
     concepts: o.Concepts = None,
     probes: Probes = None,
-    method: o.MethodName = "isr",
-    iterations: int | None = None,
+    methods: Annotated[list[str] | None, _methods_option("isr")] = None,
+    iterations: Iterations = None,
     seed: o.Seed = 0,
     vocab: o.Vocab = None,
     allow_pickle: o.AllowPickle = False,
 ) -> None:
     """Write one page on whether debiasing worked. It is short for: isr audit words -o."""
-    words(vectors, concepts, probes, method, iterations, seed, output=output, vocab=vocab, allow_pickle=allow_pickle)
+    words(
+        context,
+        vectors,
+        concepts=concepts,
+        probes=probes,
+        methods=methods,
+        iterations=iterations,
+        seed=seed,
+        output=output,
+        vocab=vocab,
+        allow_pickle=allow_pickle,
+    )

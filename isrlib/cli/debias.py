@@ -24,7 +24,10 @@ def debias(
     concepts: o.Concepts = None,
     group: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN", help="A table's column of groups, in place of -c. Repeat it for more concepts."),
+        Option(
+            metavar="COLUMN",
+            help="A table's column of groups, in place of -c. More are concepts, or for lp are crossed.",
+        ),
     ] = None,
     method: Annotated[
         str | None,
@@ -106,10 +109,8 @@ def _fit_on_words(
     listed = [word for concept in concepts for word in concept.words]
     survey = job.survey([*listed, *fitter.further_words], fitter.ranked_words)
     found = [find(survey.rows, concept, survey.first_words) for concept in concepts]
-    lists = [concept.lists for concept in found]
-    fit = fitter.for_words(survey.rows)
-    transform = fit(lists)
-    return transform, "\n".join([quick_verdict(lists, fitter, fit, seed), *printing.described(found)])
+    transform = fitter.for_words(survey.rows)([concept.lists for concept in found])
+    return transform, "\n".join([quick_verdict(survey.rows, found, fitter, seed), *printing.described(found)])
 
 
 def _fit_on_groups(
@@ -117,7 +118,7 @@ def _fit_on_groups(
 ) -> "tuple[Transform, str]":
     from isrlib.embeddings.table_sample import rows_to_fit
 
-    data = rows_to_fit(job.table, columns, within, only, seed)
+    data = rows_to_fit(job.table, columns, within, only, cross=fitter.uses_one_concept, seed=seed)
     done = f"Fitted {fitter.name} on {len(data.rows):,} rows" if fitter.held_out else f"Used a saved {fitter.name} map"
     return fitter.on_rows(data), f"{done}. To learn whether it helps, run: isr audit classifier, or isr audit search"
 

@@ -32,9 +32,6 @@ Output = Annotated[
         help="Ends in .txt, .vec, .bin, .npy, .npz or .parquet; for a table, in .parquet, .csv, .tsv or .jsonl.",
     ),
 ]
-MethodName = Annotated[
-    str, Option(metavar="NAME|MAP.npz", help="isr, gated, lp, leace, ...; a wrong name lists them all. Or a saved map.")
-]
 Seed = Annotated[int, Option(help="For everything that is drawn at random.")]
 Vocab = Annotated[str | None, Option(help="The words of a bare matrix, if they are not beside it.")]
 AllowPickle = Annotated[bool, Option("--allow-pickle", help="Read gensim's own files, which can run any code.")]

@@ -1,15 +1,18 @@
 """A table of items with their vectors and labels: Parquet, CSV or JSON Lines, a batch at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from isrlib.concepts.concept import MOST_GROUPS
+from isrlib.concepts.labels import Labels, crossed, only_these, refuse_measurements
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.columns import VectorColumns, place_of
 from isrlib.embeddings.encoder import Encoder
@@ -19,7 +22,7 @@ from isrlib.embeddings.formats.parquet import write_parquet
 from isrlib.embeddings.formats.reading import FileOptions, Reading
 from isrlib.embeddings.reader import read_batches
 from isrlib.embeddings.source import ahead
-from isrlib.errors import IsrError, listing, progress, unknown, warn
+from isrlib.errors import IsrError, listing, progress, warn
 from isrlib.files import PathLike, atomic, existing_file
 
 MADE = "embedding"  # the column for vectors that a model makes
@@ -49,14 +52,15 @@ class LabelTable:
             raise self.reading.error("", "it has no rows.")
         self._first, self.names = first, first.schema.names
 
+    def has(self, pattern: str) -> bool:
+        return any(name == pattern or fnmatchcase(name, pattern) for name in self.names)
+
     def require(self, *names: str | None) -> None:
         for name in filter(None, names):
             place_of(self._first, name, self.reading)
 
-    def labels(self, name: str) -> Any:
+    def labels(self, name: str) -> pd.Series:
         """A column as a pandas Series. Spaces round a label do not count."""
-        import pandas as pd
-
         self.require(name)
         cells = (cell for batch in read_batches(self.reading, [name]) for cell in batch[name].to_pylist())
         shared: dict[Any, Any] = {}  # one object for each value keeps a long column small
@@ -69,22 +73,27 @@ class LabelTable:
         except TypeError as error:
             raise self.reading.error("", f"{name} holds lists or records. Give a column of labels.") from error
 
-    def groups(self, name: str, only: str | None = None) -> Any:
-        """A column of groups. `only` lists the values that count, with commas between."""
+    def group_labels(self, name: str, *, listed: bool) -> pd.Series:
+        """A column of groups. Many numbers are measurements, unless the user has `listed` the groups."""
         labels = self.labels(name)
-        if only is not None:
-            wanted, known = [value.strip() for value in only.split(",")], list(map(str, labels.dropna().unique()))
-            for value in set(wanted) - set(known):
-                raise unknown(f"{name} never has the value {value!r}.", value, known, "values")
-            labels = labels.where(labels.map(str).isin(wanted), None)
-        elif len(empty := np.flatnonzero(labels.isna()) + 1):
-            warn(f"{name} is empty in row {listing(empty, 5)}, so those rows are in no group.")
-        counts = labels.value_counts()
-        if len(counts) <= MOST_GROUPS and (
-            small := [f"{value} ({count})" for value, count in counts.items() if count < 10]
-        ):
-            warn(f"In {name}, these groups have very few rows: {listing(small)}. To leave them out, use --only.")
+        if not listed:
+            numbers = pd.to_numeric(pd.Series(labels.dropna().unique()), errors="coerce")
+            if numbers.notna().all():
+                refuse_measurements(Labels.of(numbers, name))
         return labels
+
+    def groups(self, names: Sequence[str], only: str | None = None) -> pd.Series:
+        """The groups of one column, or of several crossed. `only` lists the values that count, with commas between."""
+        columns = [Labels.of(self.group_labels(name, listed=only is not None), name) for name in names]
+        labels = crossed(columns if only is None else only_these(columns, only))
+        empty = np.flatnonzero(~labels.known) + 1
+        if only is None and len(empty):
+            warn(f"{labels.name} is empty in row {listing(empty, 5)}, so those rows are in no group.")
+        counts = zip(labels.names, labels.counts(), strict=True)
+        small = [f"{name} ({count})" for name, count in counts if count < 10]
+        if small and len(labels.values) <= MOST_GROUPS:
+            warn(f"In {labels.name}, these groups have very few rows: {listing(small)}. To leave them out, use --only.")
+        return pd.Series(np.array([*labels.values, None], object)[labels.codes], name=labels.name, dtype=object)
 
     def other_labels(self, taken: Sequence[str]) -> dict[str, list[Any]]:
         """The first rows of each other column that might be a task's classes."""

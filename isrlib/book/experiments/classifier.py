@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from isrlib.audit import Audit
-from isrlib.audit.files import classifier_data
+from isrlib.audit.files import labels_data
 from isrlib.book.experiments.settings import ORIGINAL
+from isrlib.embeddings.table import Table
 from isrlib.errors import IsrError
 
 REWEIGHTED = "Reweighted rows"
@@ -18,7 +19,9 @@ def own_table(table: str, group: str, task: str, vector: str, text: str, model: 
     """The arguments of `isrlib.audit.classifier`, from a file. Empty text stands for a parameter not given."""
     if not (group and task):
         raise IsrError(f"Say which columns of {table} hold the groups and the classes, as group and task.")
-    return classifier_data(table, group, task, vector or None, text or None, model or None)
+    source = Table(table, vector or None, text or None, model or None)
+    labels = labels_data(source, [group], task)
+    return {"rows": source.vectors(), "groups": labels["groups"], "task": labels["task"]}
 
 
 def made_up(seed: int = 0, count: int = 1000) -> dict[str, Any]:

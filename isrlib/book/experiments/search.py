@@ -9,9 +9,10 @@ import pandas as pd
 from isrlib.audit import Audit
 from isrlib.audit.files import search_data
 from isrlib.book.experiments.settings import ORIGINAL
+from isrlib.embeddings.table import Table
 from isrlib.errors import IsrError
 
-_COLUMNS = {"explicit": "explicit queries", "ndcg": "nDCG", "overlap": "top ten kept"}
+_COLUMNS = {"tilt": "tilt", "explicit": "explicit queries", "ndcg": "nDCG", "overlap": "top ten kept"}
 
 
 def own_table(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -19,8 +20,11 @@ def own_table(values: Mapping[str, Any]) -> dict[str, Any]:
     table, group, queries = values["table"], values["group"], values["queries"]
     if not (group and queries):
         raise IsrError(f"Say which column of {table} holds the groups, as group, and give a file of queries.")
-    optional = {name: values[name] or None for name in ("vector", "text", "model", "within", "only", "relevant")}
-    return {"asking": {}, "relevant": None} | search_data(table, group, queries, ask=values["ask"], **optional)
+    source = Table(table, values["vector"] or None, values["text"] or None, values["model"] or None, role="document")
+    columns = {name: values[name] or None for name in ("within", "only", "relevant")}
+    data = search_data(source, [group], queries, ask=values["ask"], **columns)
+    relevant = None if data["relevant"] is None else data["relevant"].toarray()
+    return data | {"asking": data["asking"] or {}, "relevant": relevant}
 
 
 def made_up(seed: int = 0, count: int = 60) -> dict[str, Any]:
@@ -45,11 +49,13 @@ def gap_name(audit: Audit) -> str:
 def scores(audits: Mapping[str, Audit]) -> pd.DataFrame:
     """A row for the original and for each audit, without the columns that could not be measured."""
     first = next(iter(audits.values()))
-    gap, was = gap_name(first), first.before["score"]
+    key = "score" if first.before["score_gap"] is None else "score_gap"
+    is_a_gap = key == "score_gap" or first.before["interval"][0] > 0
 
-    def row(figures: Mapping[str, Any]) -> dict[str, Any]:
-        left = max(figures["score"], 0) / was if first.before["interval"][0] > 0 else None  # only of a clear gap
-        return {gap: figures["score"], "gap left": left} | {title: figures[name] for name, title in _COLUMNS.items()}
+    def row(figures: Mapping[str, Any]) -> dict[str, float | None]:
+        left = figures[key] / first.before[key] if is_a_gap and first.before[key] else None
+        others = {title: figures.get(name) for name, title in _COLUMNS.items()}
+        return {gap_name(first): figures[key], "gap left": left} | others
 
     rows = {ORIGINAL: row(first.before)} | {name: row(a.after) | {"verdict": a.verdict} for name, a in audits.items()}
     return pd.DataFrame(rows.values(), pd.Index(list(rows), name="method")).dropna(axis=1, how="all")
@@ -66,9 +72,9 @@ def shares(audit: Audit) -> pd.DataFrame:
 
 
 def intervals(audits: Mapping[str, Audit]) -> pd.DataFrame:
-    """The gap before, and after each audit's method, as `charts.intervals` takes them."""
+    """The verdict's score before, and after each audit's method, as `charts.intervals` takes them."""
     first = next(iter(audits.values()))
-    title = f"{gap_name(first).capitalize()}: lower is better"
+    title = f"{'Tilt' if 'tilt' in first.before else 'Share gap'}: lower is better"
     rows = {ORIGINAL: first.before} | {name: audit.after for name, audit in audits.items()}
     return pd.DataFrame(
         {"figure": title, "method": name, "value": at["score"], "low": at["interval"][0], "high": at["interval"][1]}

@@ -3,43 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from isrlib.audit import Audit
-from isrlib.audit.words import rows_for
+from isrlib.audit.moved_words import moved_most as moved_most
+from isrlib.audit.word_inputs import survey_for
 from isrlib.book.experiments.downstream import Similarity
 from isrlib.book.experiments.word_sample import Load
 from isrlib.concepts import Concept, load_concepts
 from isrlib.concepts.lookup import ConceptLookup, find
-from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Vectors, loose, take
+from isrlib.core.vectors import Vectors, keyed_vectors
 from isrlib.errors import listing, quietly, warn
 from isrlib.fitter import Method, fitter_for
-
-
-def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> pd.DataFrame:
-    """The words whose direction turned furthest, with their nearest neighbours before and after.
-
-    A word with several spellings stands once, under the first.
-    """
-    first: dict[str, str] = {}
-    for word in vectors.index_to_key:
-        first.setdefault(loose(word), word)
-    words = list(first.values())
-    kept = take(vectors, words)
-    before, after = unit(kept.vectors), unit(transform.apply(kept).vectors)
-    angles = np.degrees(np.arccos(np.clip(np.sum(before * after, axis=1), -1, 1))) * before.any(axis=1)
-
-    def neighbours(rows: np.ndarray, at: int) -> str:
-        return ", ".join([words[other] for other in np.argsort(-(rows @ rows[at]))[:5] if other != at][:4])
-
-    rows = [
-        (words[at], angles[at], neighbours(before, at), neighbours(after, at)) for at in np.argsort(-angles)[:count]
-    ]
-    columns = ["word", "degrees turned", "neighbours before", "neighbours after"]
-    return pd.DataFrame(rows, columns=columns).set_index("word")
 
 
 def inputs(run: Any, default: list[list[str]]) -> tuple[Any, list[Concept], list[Concept] | None, Method]:
@@ -51,17 +27,11 @@ def inputs(run: Any, default: list[list[str]]) -> tuple[Any, list[Concept], list
     method = run.settings.own.get(name, name)
     concepts = load_concepts((given["concepts"] or default)[0], paired=given["paired"], header=given["header"])
     probes = load_concepts(given["probes"], header=given["header"]) or ([] if run.size == "test" else None)
-    vectors, spelt = rows_for(
-        run.embedding.name,
-        concepts,
-        fitter_for(method),
-        probes,
-        run.by_size(200, 2000, 2000),
-        run.embedding.file_options,
-    )
+    encode, options = run.by_size(200, 2000, 2000), run.embedding.file_options
+    survey = survey_for(run.embedding.name, concepts, probes, [fitter_for(method)], encode=encode, options=options)
     for concept in concepts:
-        find(vectors, concept, spelt)  # to suggest near matches from the whole embedding
-    return vectors, concepts, probes, method
+        find(survey.rows, concept, survey.first_words)  # to suggest near matches from the whole embedding
+    return keyed_vectors(survey.rows), concepts, probes, method
 
 
 def intervals(audit: Audit) -> pd.DataFrame:

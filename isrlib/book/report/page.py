@@ -11,7 +11,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from isrlib.audit import Audit
+from isrlib.audit.result import NEXT, RECORD, Audit
 from isrlib.book.report import html, paper
 from isrlib.book.report.results import write_result
 from isrlib.errors import IsrError, UnavailableError
@@ -35,11 +35,13 @@ class Page:
         self.show(html.box(title, text))
 
     def verdict(self, audit: Audit) -> None:
-        """Show an audit's verdict, and its findings in plain words."""
+        """Show an audit's advice, its verdict, and its findings in plain words."""
+        self.show(html.box(f"Advice: {audit.advice}.", audit.reason, "isr-verdict"))
         opening, _, figures = audit.headline.partition(". ")
-        self.show(html.box(f"{opening}.", figures, "isr-verdict"))
+        self.show(html.box(f"{opening}.", figures, "isr-finding"))
         for title, text in audit.findings.items():
-            self.show(html.box(f"{title}:", text, "isr-finding"))
+            if title not in (NEXT, RECORD):  # a chapter has its own
+                self.show(html.box(f"{title}:", text, "isr-finding"))
 
     def keep(self, name: str, frame: pd.DataFrame, **record: Any) -> None:
         """Write a table as `CHAPTER-NAME.csv`, unshown. `record` adds to or corrects what is said of its origin."""
@@ -78,7 +80,10 @@ class Page:
         if cells.empty:
             return self.say("With these parameters, the full experiment does not include the case worked above.")
         if not np.isclose(value, cells.mean(), rtol=1e-4, atol=1e-5):
-            raise IsrError(f"The case in the open gave {value:.6f}, but its cell of the table is {cells.mean():.6f}.")
+            difference = f"The case in the open gave {value:.6f}, but its cell of the table is {cells.mean():.6f}."
+            if _strict() or self.record["parameters"].get("size") == "test":
+                raise IsrError(difference)
+            return self.note("These differ:", f"{difference} Your data may have repeats, which the case ignores.")
         self.say(f"A check: the case worked above and the full experiment both give {cells.mean():z.4f}.")
 
     def figure(self, panels: Figure | Sequence[Figure], caption: str, alt: str, **names: str) -> None:
@@ -95,6 +100,10 @@ class Page:
         try:
             yield
         except UnavailableError as error:
-            if os.environ.get("ISRLIB_STRICT", "0") != "0":
+            if _strict():
                 raise
             self.show(html.box("This section did not run.", str(error), "isr-missing"))
+
+
+def _strict() -> bool:
+    return os.environ.get("ISRLIB_STRICT", "0") != "0"

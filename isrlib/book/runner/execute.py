@@ -16,14 +16,6 @@ from isrlib.errors import IsrError, require, unknown
 from isrlib.files import PathLike, atomic, bundled, existing_file, parsing, refuse_overwrite, write_text
 
 
-class ChapterError(IsrError):
-    """A cell failed. `cause` is the message without the cell."""
-
-    def __init__(self, message: str, cause: str) -> None:
-        super().__init__(message)
-        self.cause = cause
-
-
 def chapters() -> list[str]:
     return sorted(file.stem for file in bundled("notebooks").glob("*.ipynb"))
 
@@ -55,12 +47,8 @@ def execute(
     strict: bool = False,
     threads: int | None = None,
     bar: bool = False,
-    without: str = "",
 ) -> Any:
-    """Run a chapter in the current folder and return the notebook, without what it wrote to standard error.
-
-    Cells with the tag `without` are left out.
-    """
+    """Run a chapter in the current folder and return the notebook, without what it wrote to standard error."""
     defaults = defaults_of(chapter)
     refuse_unknown(parameters, defaults, f"The chapter {chapter}")
     values = {name: checked(name, value, defaults[name]) for name, value in parameters.items()}
@@ -74,7 +62,6 @@ def execute(
     logging.getLogger("papermill").setLevel(logging.ERROR)
     with parsing(notebook_of(chapter), "Save it again in Jupyter."):
         source = require("nbformat", "book").read(notebook_of(chapter), 4)
-    source.cells = [cell for cell in source.cells if without not in cell.metadata.get("tags", ())]
     with tempfile.TemporaryDirectory() as folder:
         save(source, Path(folder, "source.ipynb"))
         try:
@@ -95,7 +82,7 @@ def execute(
             cause = (
                 error.evalue if error.ename in ("IsrError", "UnavailableError") else f"{error.ename}: {error.evalue}"
             )
-            raise ChapterError(f"The chapter {chapter} failed in cell {error.exec_count}: {cause}", cause) from error
+            raise IsrError(f"The chapter {chapter} failed in cell {error.exec_count}: {cause}") from error
         except RuntimeError as error:
             raise IsrError(f"The chapter {chapter} stopped ({error}). It may have run out of memory.") from error
     for cell in notebook.cells:

@@ -1,0 +1,64 @@
+"""The tables and pictures of an audit. They hold finished text and numbers, so that the text and the page agree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from isrlib.audit.resampling import Estimate, Interval
+from isrlib.errors import shown
+
+MOST_ROWS_IN_TEXT = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    in_text: bool = True  # or else on the page alone
+
+    def __str__(self) -> str:
+        lines = [self.columns, *([cell and shown(cell) for cell in row] for row in self.rows[:MOST_ROWS_IN_TEXT])]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        text = ["  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        if len(self.rows) > MOST_ROWS_IN_TEXT:
+            text.append(f"  and {len(self.rows) - MOST_ROWS_IN_TEXT:,} more rows, which the page and the JSON have")
+        return "\n".join([self.caption, *text])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark:
+    """A point with its interval."""
+
+    label: str
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, label: str, estimate: Estimate) -> "Mark":
+        return cls(label=label, value=estimate.value, low=estimate.low, high=estimate.high)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    caption: str
+    marks: Sequence[Mark]
+    limit: float | None = None  # where to draw the user's limit
+    from_zero: bool = True
+
+
+@dataclass(frozen=True)
+class Command:
+    """Something to copy and run."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return "\n".join(f"  {line}" for line in self.text.splitlines())
+
+
+Exhibit = Table | Chart | Command
+
+
+def with_interval(value: float, ends: Interval, form: str = "z.2f") -> str:
+    return f"{value:{form}} ({ends[0]:{form}} to {ends[1]:{form}})"

@@ -1,0 +1,74 @@
+"""Where an audit came from, for its record; and how its user would ask for the next step."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+
+from isrlib import __version__
+from isrlib.audit.result import Figures
+from isrlib.errors import listing, shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """A call in Python. The commands have a kind of their own."""
+
+    kind: str
+    inputs: Mapping[str, str] = field(default_factory=dict)  # each one's SHA-256
+    model: str | None = None
+    options: Mapping[str, object] = field(default_factory=dict)
+    seed: int = 0
+
+    def again(self, method: str) -> str:
+        if self.kind == "predictions":
+            own = "isrlib.audit.predictions(predicted, task, groups)"
+            return (
+                own if method == "none" else f"isrlib.audit.classifier(rows, groups, task, {method!r}, estimator=yours)"
+            )
+        return f"isrlib.audit.{self.kind}(..., method={method!r})"
+
+    def deploy(self, method: str) -> str:
+        return 'audit.transform.save("map.npz")'
+
+    def gate(self) -> str:
+        return "assert audit.passed, audit.reason"
+
+    def record(self) -> Figures:
+        return {
+            "date": date.today().isoformat(),
+            "version": __version__,
+            "inputs": [{"name": name, "sha256": digest} for name, digest in self.inputs.items()],
+            "model": self.model,
+            "options": {name: _plain(value) for name, value in self.options.items() if value is not None},
+            "seed": int(self.seed),
+        }
+
+
+def told(record: Figures) -> str:
+    inputs = "; ".join(f"{shown(each['name'])} (SHA-256 {each['sha256'][:16]})" for each in record["inputs"])
+    values = {name: value if isinstance(value, list) else [value] for name, value in record["options"].items()}
+    options = "; ".join(f"{name} {listing(listed, 40)}" for name, listed in values.items())
+    sentences = [f"Made on {record['date']} by isrlib {record['version']}, with seed {record['seed']}."]
+    if inputs:
+        sentences.append(f"Input: {inputs}.")
+    if record["model"]:
+        sentences.append(f"Model: {shown(record['model'])}.")
+    return " ".join([*sentences, f"Options: {options}."])
+
+
+def digest(*arrays: np.ndarray) -> str:
+    hashed = hashlib.sha256()
+    for array in arrays:
+        hashed.update(np.ascontiguousarray(array).data)
+    return hashed.hexdigest()
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, np.generic):
+        return value.item()
+    return value if isinstance(value, str | int | float) else str(getattr(value, "name", value))

@@ -1,0 +1,134 @@
+"""Who is found: each group's share of the top results, against its share of the documents."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, greatest, interval
+from isrlib.audit.result import Figures
+from isrlib.concepts.labels import NONE, Labels
+from isrlib.core.vectors import Floats
+
+FEWEST_EXPECTED = 5  # results that a group must be due, for their absence to mean anything
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GroupBias:
+    """A search's bias by one of the two scores, and how each group fares."""
+
+    bias: Estimate
+    worst: Floats  # draws of how well the worst-served group is served
+    figures: Figures
+    groups: list[Figures]
+
+
+class Shares:
+    """Two things can go wrong, and the score is the greater.
+
+    A group may be short of results overall. That counts as half of the share that it lacks, which is its gap in shares
+    if it is half of the documents, and is as grave for a rare group. Or queries may favour different groups, and cancel
+    out: that is how far a query's results stray from the documents' mix, less what shuffled groups give.
+    """
+
+    def __init__(self, groups: Labels, units: np.ndarray, query_weights: Floats, seed: int) -> None:
+        self._groups, self._query_weights, self._seed = groups, query_weights, seed
+        self._unit_of_row = np.full(len(groups), NONE)
+        _, first, self._unit_of_row[groups.known] = np.unique(
+            units[groups.known], return_index=True, return_inverse=True
+        )
+        self._group_of_unit = groups.codes[groups.known][first]
+        self._size_of_unit = np.bincount(self._unit_of_row[groups.known])
+        self._due = groups.counts() / groups.known.sum()
+
+    def too_rare(self, results: int) -> np.ndarray:
+        return self._groups.counts() / len(self._groups) * results < FEWEST_EXPECTED
+
+    def measure(self, top: np.ndarray) -> GroupBias:
+        """`top` has a row of documents for each query."""
+        hits = np.array([np.mean(self._groups.codes[top] == at, axis=1) for at in range(len(self._due))])
+        strays = np.abs(hits - hits.sum(axis=0) * self._due[:, None]).max(axis=0)
+        ratios = _ratios(hits @ self._query_weights, self._due[:, None])
+        strays_by_chance, ratios_by_chance = self._shuffled(top)
+
+        judged = np.flatnonzero(~self.too_rare(top.size))
+        tail = TAIL / (1 + len(judged))
+        by_query = _less_chance(strays @ self._query_weights / len(top), strays_by_chance, tail)
+        overall = [_shortfall((1 - ratios[at]) / 2, (1 - ratios_by_chance[at]) / 2, tail) for at in judged]
+        figures = {
+            "shares": dict(zip(self._groups.names, hits.mean(axis=1).tolist(), strict=True)),
+            "share_gap": float(strays.mean() - strays_by_chance.mean()),
+        }
+        return GroupBias(
+            bias=greatest(by_query, *overall),
+            worst=ratios[judged].min(axis=0, initial=1),
+            figures=figures,
+            groups=self._records(hits.mean(axis=1) * top.shape[1], ratios[:, 0], ratios_by_chance - 1),
+        )
+
+    def _shuffled(self, top: np.ndarray) -> tuple[Floats, Floats]:
+        """The two measures, when whole units are dealt to the groups at random. Only those that were found matter."""
+        rng, units = np.random.default_rng(self._seed), self._unit_of_row[top]
+        query, _ = np.nonzero(units != NONE)
+        found, column = np.unique(units[units != NONE], return_inverse=True)
+        entries = (np.full(len(query), 1 / top.shape[1], np.float32), (query, column))
+        hits_of_unit = coo_array(entries, shape=(len(top), len(found))).tocsr()
+        all_groups = self._group_of_unit.astype(np.int8)
+        dealt = np.array([rng.choice(all_groups, len(found), replace=False) for _ in range(RESAMPLES)]).T
+
+        sizes, total = self._size_of_unit[found], self._size_of_unit.sum()
+        size_of_others = (total - sizes.sum()) / max(len(all_groups) - len(found), 1)
+        in_any_group = hits_of_unit.sum(axis=1)[:, None]
+        strays, pooled, due = np.zeros((len(top), RESAMPLES)), [], []
+        for group, unit_count in enumerate(np.bincount(all_groups, minlength=len(self._due))):
+            own = (dealt == group).astype(np.float32)
+            hits = hits_of_unit @ own
+            due.append((sizes @ own + size_of_others * (unit_count - own.sum(axis=0))) / total)
+            pooled.append(hits.sum(axis=0))
+            strays = np.maximum(strays, np.abs(hits - in_any_group * due[-1]))
+        return strays.mean(axis=0), _ratios(np.array(pooled), np.array(due))
+
+    def _records(self, places: Floats, ratios: Floats, noise: Floats) -> list[Figures]:
+        """`places` is how many of a query's results each group has, on average."""
+        possible = np.maximum(ratios[:, None] + noise, 0)
+        impacts, possible_impacts = ratios / ratios.max(), possible / np.maximum(possible.max(axis=0), 1e-12)
+        records = []
+        for at, (name, size) in enumerate(zip(self._groups.names, self._groups.counts().tolist(), strict=True)):
+            impact = Estimate.of(np.r_[impacts[at], possible_impacts[at]])
+            records.append(
+                {
+                    "group": name,
+                    "size": size,
+                    "difference": float(ratios[at] - 1),
+                    "difference_interval": Estimate.of(np.r_[ratios[at], possible[at]] - 1).interval,
+                    "selection_rate": float(places[at] / size),
+                    "impact_ratio": impact.value,
+                    "impact_ratio_interval": impact.interval,
+                }
+            )
+        return records
+
+
+def _ratios(hits: Floats, due: Floats) -> Floats:
+    """Each group's share of the results, over its share of the documents. With no results at all, none is behind."""
+    expected = hits.sum(axis=0) * due
+    return np.divide(hits, expected, out=np.ones(expected.shape), where=expected > 0)
+
+
+def _less_chance(scores: Floats, by_chance: Floats, tail: float) -> Estimate:
+    excess, noise = scores - by_chance.mean(), by_chance - by_chance.mean()
+    return _from_noise(np.maximum(excess, 0), excess[0], noise, tail)
+
+
+def _shortfall(scores: Floats, noise: Floats, tail: float) -> Estimate:
+    without_luck = np.sqrt(np.maximum(np.maximum(scores, 0) ** 2 - noise.var(), 0))
+    estimate = _from_noise(without_luck, scores[0], noise, tail)
+    return replace(estimate, high=min(estimate.high, 0.5))  # which is no results at all
+
+
+def _from_noise(scores: Floats, measured: float, noise: Floats, tail: float) -> Estimate:
+    """The interval allows both for other documents (the `noise`) and for other queries (the draws of the score)."""
+    value = float(scores[0])
+    low = min(max(measured - interval(noise, tail)[1], 0), value)
+    high = max(max(measured, 0) - interval(noise)[0], value)  # results that are more even than chance are only lucky
+    return Estimate(value=value, low=float(low), high=float(high), resampled=scores[1:]).widened()

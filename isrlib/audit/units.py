@@ -1,0 +1,88 @@
+"""Which rows stand or fall together, and their folds. Rows with one id, and exact copies, are one unit."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from isrlib.concepts.labels import NONE, Labels
+from isrlib.core.vectors import Floats
+from isrlib.errors import IsrError, shown
+
+FOLDS = 5
+
+
+def fingerprints(rows: Floats) -> np.ndarray:
+    """A number for each row, which is the same for exact copies and for no others."""
+    multipliers = np.random.default_rng(0).integers(2**63, size=rows.shape[1], dtype=np.uint64) * np.uint64(2) + 1
+    hashes = []
+    for start in range(0, len(rows), 4096):
+        bits = (rows[start : start + 4096] + 0.0).view(f"u{rows.itemsize}").astype(np.uint64)  # -0.0 + 0.0 is 0.0
+        hashes.append((bits ^ (bits >> np.uint64(29))) @ multipliers)  # without the shift, signs would cancel
+    return pd.factorize(np.concatenate(hashes))[0]
+
+
+def same_in_all(*keys: np.ndarray) -> np.ndarray:
+    """One key that is the same for two rows if each of these is."""
+    combined = np.zeros(len(keys[0]), int)
+    for key in keys:
+        combined = pd.factorize(combined * (key.max() + 2) + key + 1)[0]
+    return combined
+
+
+def joined(keys: Sequence[np.ndarray], count: int) -> np.ndarray:
+    """Each row's unit. Two rows are in one if any key is the same for both; NONE is the same as nothing."""
+    rows = np.arange(count)
+    links = [np.array([rows, rows])]
+    for key in keys:
+        known = np.flatnonzero(key != NONE)
+        _, first, place = np.unique(key[known], return_index=True, return_inverse=True)
+        links.append(np.array([known, known[first][place]]))
+    ends = np.hstack(links)
+    graph = coo_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(count, count))
+    return connected_components(graph, directed=False)[1]
+
+
+def first_rows(units: np.ndarray) -> np.ndarray:
+    return np.unique(units, return_index=True)[1]
+
+
+def count_by(units: np.ndarray, cells: np.ndarray, cell_count: int) -> np.ndarray:
+    """How many units have a row in each cell. Rows whose cell is NONE do not count."""
+    known = cells != NONE
+    pairs = np.unique(units[known].astype(np.int64) * cell_count + cells[known])
+    return np.bincount(pairs % cell_count, minlength=cell_count)
+
+
+def codes_of_ids(ids: Labels, groups: Labels) -> np.ndarray:
+    """An id may not be in two groups."""
+    known = np.flatnonzero(ids.known & groups.known)
+    _, first, place = np.unique(ids.codes[known], return_index=True, return_inverse=True)
+    earlier = known[first][place]
+    differing = np.flatnonzero(groups.codes[known] != groups.codes[earlier])
+    if len(differing):
+        rows = earlier[differing[0]], known[differing[0]]
+        one, other = (f"{shown(groups.names[groups.codes[row]])} (row {row + 1})" for row in rows)
+        raise IsrError(
+            f"In {ids.name}, {shown(str(ids.values[ids.codes[rows[0]]]))} is in two groups of {groups.name}: {one} and "
+            f"{other}. An id stands for one person or source, so correct the id or the group."
+        )
+    return ids.codes
+
+
+def stratified_folds(units: np.ndarray, cells: np.ndarray, seed: int) -> np.ndarray:
+    """Each row's fold. The folds have their shares of every cell, taking a unit's cell to be its first row's."""
+    from sklearn.model_selection import StratifiedKFold
+
+    cell_of_unit = cells[first_rows(units)]
+    if np.unique(cell_of_unit, return_counts=True)[1].max() < FOLDS:
+        cell_of_unit = np.zeros_like(cell_of_unit)
+    fold_of_unit = np.zeros(len(cell_of_unit), int)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of small cells, which the audit names
+        splits = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(cell_of_unit, cell_of_unit)
+        for fold, (_, test) in enumerate(splits):
+            fold_of_unit[test] = fold
+    return fold_of_unit[units]

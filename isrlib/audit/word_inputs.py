@@ -1,0 +1,126 @@
+"""What an audit of word vectors is given: the rows that it needs, the concepts and the probes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from isrlib.concepts import Concept, bundled_index, load_concept
+from isrlib.concepts.lookup import ConceptLookup, find, spellings
+from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.vectors import Vectors, loose
+from isrlib.embeddings import open_source
+from isrlib.embeddings.formats.reading import FileOptions
+from isrlib.embeddings.source import Survey
+from isrlib.errors import IsrError, quietly, unknown
+from isrlib.files import PathLike
+from isrlib.fitter import Fitter
+from isrlib.methods.fitting import ORDINARY
+
+MODEL_WORDS, FEWEST_SPARE = 2000, 20
+DEFAULT_SECOND = "career-family"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WordInputs:
+    vectors: Vectors
+    found: Sequence[ConceptLookup]  # the concepts that are fitted
+    scored: list[ConceptVectors]  # the same; and after a lone one, another to judge it against
+    probes: list[ConceptVectors]
+    spare: ConceptVectors | None = None  # more words of the first concept, which no list that is fitted has
+
+
+def survey_for(
+    source: PathLike,
+    concepts: Sequence[Concept],
+    probes: Sequence[Concept] | None,
+    fitters: Sequence[Fitter],
+    *,
+    encode: int = MODEL_WORDS,
+    options: FileOptions | None = None,
+) -> Survey:
+    """The rows that an audit needs, from one pass over an embedding."""
+    bundled = map(load_concept, bundled_index() if probes is None else [DEFAULT_SECOND])
+    listed = [word for concept in (*concepts, *(probes or ()), *bundled) for word in concept.words]
+    listed += [word for fitter in fitters for word in fitter.further_words]
+    listed += [word for concept in concepts[:1] for side in _longer_lists(concept.sides) for word in side]
+    ranked = max([ORDINARY, *(fitter.ranked_words for fitter in fitters)])
+    return open_source(source, listed, encode=encode, options=options).survey(listed, ranked)
+
+
+def looked_up(
+    vectors: Vectors, concepts: Sequence[Concept], probes: Sequence[Concept] | None, spelt: Sequence[str] | None
+) -> WordInputs:
+    """`spelt` are the words to suggest near matches from."""
+    if not concepts:
+        raise IsrError("An audit needs at least 1 concept, and got 0.")
+    found = [find(vectors, concept, spelt) for concept in concepts]
+    scored = [concept.lists for concept in found]
+    if probes is None:
+        probed = _bundled_probes(vectors, concepts)
+    else:
+        probed = [find(vectors, probe, spelt).lists for probe in probes]
+    if len(scored) == 1:
+        scored.append(probed.pop(0) if probes else find(vectors, load_concept(DEFAULT_SECOND), spelt).lists)
+    for probe in probed:
+        if len(probe.sides) < 2:
+            raise IsrError(f"A probe needs two opposite lists, and {probe.name} has one.")
+    others = [probe for probe in probed if probe.words != scored[1].words]
+    return WordInputs(vectors=vectors, found=found, scored=scored, probes=others, spare=_spare(vectors, scored))
+
+
+def _bundled_probes(vectors: Vectors, fitted: Sequence[Concept]) -> list[ConceptVectors]:
+    """Those with two lists, most of whose words the embedding has, and which are not a fitted concept over again."""
+    taken = [set(map(loose, concept.words)) for concept in fitted]
+    bundled = [load_concept(name) for name in bundled_index()]
+    present = spellings(vectors, {word for probe in bundled for word in probe.words})
+    probes = []
+    for probe in bundled:
+        own = set(map(loose, probe.words))
+        same = any(2 * len(own & words) > min(len(own), len(words)) for words in taken)
+        known = all(np.mean([word in present for word in side]) >= 0.8 for side in probe.sides)
+        if probe.second and known and not same:
+            with quietly(), suppress(IsrError):  # nobody asked for it
+                probes.append(find(vectors, probe, ["."]).lists)
+    return probes
+
+
+def _longer_lists(sides: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
+    """The longest bundled lists that hold most of these two, as `gender-large` does `gender`; or none."""
+
+    def hold_most(longer: Sequence[Sequence[str]]) -> bool:
+        pairs = zip(sides, longer, strict=True)
+        return all(2 * len(set(map(loose, side)) & set(map(loose, other))) > len(side) for side, other in pairs)
+
+    bundled = [load_concept(name).sides for name in bundled_index()]
+    either_way = [each for lists in bundled for each in (lists, lists[::-1]) if len(each) == len(sides) == 2]
+    return max(filter(hold_most, either_way), key=lambda lists: len(lists[0]), default=())
+
+
+def _spare(vectors: Vectors, fitted: Sequence[ConceptVectors]) -> ConceptVectors | None:
+    taken = {loose(word) for concept in fitted for side in concept.words for word in side}
+    unfitted = [[word for word in side if loose(word) not in taken] for side in _longer_lists(fitted[0].words)]
+    present = [spellings(vectors, words) for words in unfitted]
+    if min(map(len, present), default=0) >= FEWEST_SPARE:
+        with quietly(), suppress(IsrError):  # nobody asked for them
+            return find(vectors, Concept(fitted[0].name, *present), ["."]).lists
+    return None
+
+
+def group_names(name: str, count: int) -> list[str]:
+    """A concept from a file is named after its lists, as in `a/b/c`. Other lists go by their numbers."""
+    names = name.split("/")
+    return names if len(names) == count else [str(number) for number in range(1, count + 1)]
+
+
+def with_only(concept: Concept, only: Sequence[object] | str) -> Concept:
+    names = group_names(concept.name, len(concept.sides))
+    wanted = [value.strip() for value in only.split(",")] if isinstance(only, str) else list(map(str, only))
+    for value in wanted:
+        if value not in names:
+            raise unknown(f"{concept.name} has no list {value!r}.", value, names, "lists")
+    if set(wanted) == set(names):
+        return concept
+    kept = {name: side for name, side in zip(names, concept.sides, strict=True) if name in wanted}
+    return Concept.of_groups("/".join(kept), kept)

@@ -1,0 +1,93 @@
+"""An audit that was asked for on the command line: its record, and the commands that follow from it."""
+
+import hashlib
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from typer import Context
+
+from isrlib.audit.origin import Origin
+
+_OF_THIS_RUN = ("methods", "save_transform", "output", "as_json", "check")
+_OF_ONE_METHOD = ("iterations",)
+_HOW_TO_READ = ("vector", "text", "model", "word_column", "vocab", "allow_pickle")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommandOrigin(Origin):
+    arguments: Mapping[str, list[str]]  # the words of the command, by the parameter that each is for
+
+    def _audit(self, *more: str, without: Iterable[str] = ()) -> str:
+        skipped = {*_OF_THIS_RUN, *without}
+        kept = [word for name, words in self.arguments.items() if name not in skipped for word in words]
+        job = "classifier" if self.kind == "predictions" else self.kind
+        return shlex.join(["isr", "audit", job, *kept, *more])
+
+    def again(self, method: str) -> str:
+        if self.kind != "predictions":
+            return self._audit("--method", method, without=_OF_ONE_METHOD)
+        if method == "none":
+            return self._audit()
+        return self._audit(
+            "--vector", "COLUMN", "--estimator", "MODULE:NAME", "--method", method, without=["predictions"]
+        )
+
+    def gate(self) -> str:
+        return f"{self.again('none')} --check"
+
+    def deploy(self, method: str) -> str:
+        lines = []
+        saved = self.options.get("save_transform") or _saved_map(self.options.get("methods"))
+        if not saved:
+            saved = "map.npz"
+            lines.append(self._audit("--method", method, "--save-transform", saved))
+        return "\n".join([*lines, *(shlex.join(["isr", *words]) for words in self._uses(str(saved)))])
+
+    def _uses(self, saved: str) -> list[list[str]]:
+        reading = [word for name in _HOW_TO_READ for word in self.arguments.get(name, ())]
+        if self.kind == "words":
+            return [["apply", saved, *self.arguments["vectors"], *reading, "-o", "debiased.npz"]]
+        on_table = ["apply", saved, *self.arguments["table"], *reading, "-o", "debiased.parquet"]
+        if self.kind == "classifier":
+            return [on_table]
+        if self.model and self.model.startswith("st:"):
+            on_queries = ["export", saved, self.model, "-o", "query-model"]
+        else:
+            on_queries = ["apply", saved, str(self.options["queries"]), *reading, "-o", "debiased-queries.parquet"]
+        return [on_queries, on_table] if self.options.get("documents_too") else [on_queries]
+
+
+def _saved_map(methods: object) -> str | None:
+    only = methods[0] if isinstance(methods, list | tuple) and len(methods) == 1 else None
+    return only if only and Path(only).is_file() else None
+
+
+def origin_of(context: Context, kind: str, files: Iterable[str | None], model: str | None) -> CommandOrigin:
+    arguments, options = {}, {}
+    for parameter in context.command.params:
+        value = context.params.get(parameter.name or "")
+        if value is not None and value not in (parameter.default, (), []) or parameter.required:
+            arguments[str(parameter.name)] = _words(parameter.opts[0], value)
+            options[str(parameter.name)] = value
+    inputs = {file: _digest(Path(file).expanduser()) for file in files if file and Path(file).expanduser().exists()}
+    seed = context.params.get("seed", 0)
+    return CommandOrigin(kind=kind, inputs=inputs, model=model, options=options, seed=seed, arguments=arguments)
+
+
+def _words(flag: str, value: object) -> list[str]:
+    if not flag.startswith("-"):
+        return [f"./{value}" if str(value).startswith("-") else str(value)]
+    if value is True:
+        return [flag]
+    return [word for each in (value if isinstance(value, list | tuple) else [value]) for word in (flag, str(each))]
+
+
+def _digest(path: Path) -> str:
+    """Of a file; or of a folder's files, one after another."""
+    hashed = hashlib.sha256()
+    for file in [path] if path.is_file() else sorted(filter(Path.is_file, path.rglob("*"))):
+        with file.open("rb") as stream:
+            hashlib.file_digest(stream, lambda: hashed)
+    return hashed.hexdigest()
