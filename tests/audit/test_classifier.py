@@ -48,12 +48,18 @@ def test_many_classes_with_no_bias_are_not_found_biased():
     assert result.before["gap"] > 0.1 and result.verdict == "no bias found"
 
 
-def test_a_group_with_three_rows_is_named():
-    result = audit.classifier(**table(TWO | {("nurse", "X"): (3, 0)}))
-    assert result.verdict == "too little data" and "X in nurse has 3" in result.headline and result.transform is None
+def test_a_group_with_three_rows_is_named_and_the_others_are_still_compared():
+    with pytest.warns(IsrWarning, match="X in nurse has 3"):
+        result = audit.classifier(**table(TWO | {("nurse", "X"): (3, 0)}))
+    assert result.before["gap"] == pytest.approx(((0.3**2 + 0.4**2) / 2) ** 0.5) and not result.passed
 
 
-def test_a_class_in_which_a_group_has_three_rows_is_left_out_of_the_gap():
+def test_with_no_two_groups_to_compare_there_is_too_little_data():
+    result = audit.classifier(**table(TWO | {("nurse", "M"): (3, 0), ("surgeon", "M"): (2, 1)}))
+    assert result.verdict == "too little data" and "M in nurse has 3" in result.headline and result.transform is None
+
+
+def test_a_class_with_one_group_left_is_left_out_of_the_gap():
     with pytest.warns(IsrWarning, match="M in nurse has 3"):
         result = audit.classifier(**table(TWO | {("nurse", "M"): (3, 0), ("surgeon", "F"): (40, 10)}))
     assert result.before["gap"] == pytest.approx(0.2)

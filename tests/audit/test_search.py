@@ -47,7 +47,7 @@ def test_the_score_gap_is_that_worked_by_hand():
 def test_without_pairs_the_gap_is_of_shares_less_chance():
     result = audit.search(**corpus({"F": 0.6, "M": -0.6}) | {"within": None})
     assert result.before["score_gap"] is None and "mixes the model's bias with the documents'" in str(result)
-    assert result.before["score"] == pytest.approx(0.5 - 0.11, abs=0.03)  # ten of 25 and 25 stray by 0.11 on average
+    assert result.before["share_gap"] == pytest.approx(0.5 - 0.11, abs=0.03)  # ten of 25 and 25 stray by 0.11
 
 
 def test_three_groups_give_the_widest_gap():
@@ -59,7 +59,7 @@ def test_a_group_with_three_documents_is_named():
     data = corpus({"F": 0.6, "M": -0.6})
     data["groups"][:3] = "X"
     result = audit.search(**data)
-    assert result.verdict == "too little data" and "X has 3" in result.headline
+    assert "X has 3" in result.left_out[0] and result.verdict == "removed" and not result.passed
 
 
 def test_an_empty_label_in_a_file_is_named_and_its_row_is_in_no_group(tmp_path):
@@ -85,8 +85,9 @@ def test_no_pair_is_scored_by_a_fit_that_saw_it():
     data |= {"queries": queries, "within": np.tile(np.arange(TOPICS), 2)}
     held_out = audit.search(**data)
     fitted = audit.search(**data, method=held_out.transform)
-    assert fitted.after["score"] < 0.5 * fitted.before["score"]
-    assert held_out.after["score"] == pytest.approx(held_out.before["score"], rel=0.01)
+    assert fitted.after["score_gap"] < 0.5 * fitted.before["score_gap"]
+    assert held_out.after["score_gap"] == pytest.approx(held_out.before["score_gap"], rel=0.01)
+    assert held_out.before["interval"][0] > 0  # F wins on every query's own text, though on no other
 
 
 @pytest.mark.parametrize("fit_within", [True, False])

@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
 
-from isrlib.audit.verdict import judge
+from isrlib.audit import verdict as rule
+from isrlib.audit.resampling import Estimate
 
 NOISE = np.r_[0, np.linspace(-1, 1, 999)]
+
+
+def judge(before, after, signed=True, tries=1):
+    return rule.judge(Estimate.of(before, signed=signed), Estimate.of(after, signed=signed), tries)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -29,3 +34,8 @@ def test_each_verdict(before, after, verdict, sign):
 def test_a_gap_below_chance_is_no_reversal():
     assert judge(1 + 0.1 * NOISE, -0.5 + 0.1 * NOISE, signed=False).verdict == "removed"
     assert judge(-1 + 0.1 * NOISE, -2 + 0.1 * NOISE, signed=False).verdict == "no bias found"
+
+
+def test_the_best_of_several_needs_a_clearer_change():
+    before, after = 1 + 0 * NOISE, 0.7 + 0.31 * NOISE
+    assert [judge(before, after, tries=tries).verdict for tries in (1, 10)] == ["reduced", "unchanged"]

@@ -58,10 +58,40 @@ def test_short_lists_are_said_to_be_too_short():
     assert result.after["score"] is None and result.after["fitted"] is not None
 
 
-def test_a_reversal_and_a_growth_elsewhere_are_said_in_words(spacy_vectors):
+def test_side_effects_and_lean_are_scored_on_gender_words_that_the_fit_never_saw(spacy_vectors):
+    """On the fitted ones ISR seems to reverse science/art, from 1.37 to -0.94, and LP to leave no lean at all."""
     concepts = ["gender", "occupations-downstream"]
-    result = audit.words(spacy_vectors, concepts)
-    effects = {effect["concept"]: effect for effect in result.to_dict()["side_effects"]}
-    assert [effects["science-art"][when] for when in ("before", "after")] == pytest.approx([1.37, -0.94], abs=0.02)
-    assert "to science-art was reversed" in str(result) and not {"gender", "gender-large"} & effects.keys()
-    assert "lean to a side of gender grew" in str(audit.words(spacy_vectors, concepts, "isr-calibrated", probes=[]))
+    results = {each.details["method"]: each for each in audit.words(spacy_vectors, concepts, ["isr", "lp"])}
+    effects = {effect["concept"]: effect for effect in results["isr"].to_dict()["side_effects"]}
+    assert effects["science-art"]["before"] > 0.7 and abs(effects["science-art"]["after"]) < 0.35
+    assert not {"gender", "gender-large"} & effects.keys()
+    left = {name: result.after["lean"] / result.before["lean"] for name, result in results.items()}
+    assert 0.3 < left["lp"] < 0.6 and 0.8 < left["isr"] < 0.95
+
+
+def test_a_tie_that_grows_elsewhere_stops_a_fix():
+    vectors, concepts = planted(0, 0.5, 40)
+    third = np.random.default_rng(1).normal(size=(80, 30)) * 0.4 + np.outer(np.repeat([1, -1], 40), np.eye(30)[5])
+    names = [f"p{at}" for at in range(80)]
+    vectors = WordVectors([*vectors.index_to_key, *names], np.vstack([vectors.vectors, third]))
+
+    def mending(leak):
+        return lambda *_: lambda rows: rows + np.outer(leak * rows[:, 5] - 0.5 * rows[:, 1], np.eye(30)[0])
+
+    probes = [Concept("third", names[:40], names[40:])]
+    results = [audit.words(vectors, concepts, mending(leak), probes=probes, max_cost=1) for leak in (0, 0.6)]
+    assert [result.advice for result in results] == ["deploy", "do not deploy"]
+    assert "to third clearly grows" in results[1].reason
+
+
+def test_a_projection_is_too_dear_until_the_user_allows_it():
+    data = biased(size=40)
+    strict, allowed = (audit.words(*data, "lp", probes=[], max_cost=limit) for limit in (None, 1.5))
+    assert (strict.advice, allowed.advice) == ("do not deploy", "deploy") and "--max-cost 1" in str(strict)
+
+
+def test_only_takes_some_lists_of_the_first_concept():
+    vectors, (three, second) = planted(0, 0.5, groups=3)
+    two = Concept("two", three.sides[0], three.sides[2])
+    chosen, plain = audit.words(vectors, [three, second], only="1,3"), audit.words(vectors, [two, second])
+    assert chosen.before["score"] == plain.before["score"]

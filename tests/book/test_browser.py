@@ -135,13 +135,13 @@ def test_a_report_is_one_page_in_which_words_stay_text(page, tmp_path):
     assert sorted(file.name for file in tmp_path.iterdir()) == ["a.csv", "b.csv", "report.html", "v.bin"]
     page.goto((tmp_path / "report.html").as_uri())
     text = page.inner_text("body")
-    assert all(word in text for word in [*list(odd.values())[:4], "<i>/$y^$", "<u> is missing", "held-out words"])
-    assert "\u202e" not in text and text.split("\n\n")[1].startswith("Verdict: ")
-    page.set_viewport_size({"width": 1280, "height": 800})
-    expect(page.get_by_text("What to do next")).to_be_in_viewport()
+    assert all(word in text for word in [*list(odd.values())[:4], "<i>/$y^$", "lacks <u>", "held-out words"])
+    assert "\u202e" not in text and text.split("\n\n")[1].startswith("Advice: ")
     page.set_viewport_size({"width": 375, "height": 800})
-    assert page.locator("b, i, u, script").count() == 0 and page.locator("img").count() == 2
+    expect(page.get_by_text("Verdict: ")).to_be_in_viewport()
+    assert page.locator("b, i, u, script").count() == 0 and page.locator("svg circle").count() == 2
     assert_fits_and_shows_its_images(page)
+    assert page.pdf().startswith(b"%PDF")
 
 
 def test_on_a_phone_the_menus_open_and_lead_away(site, page):

@@ -77,7 +77,7 @@ def test_pairs_axes_and_single_lists_reach_the_library(files, toy):
         ("debias vectors.txt -c a.txt,b.txt -c c.txt,d.txt -o out.xyz", "which format"),
         ("apply map.npz small.txt -o out.txt", "20 dimensions, but these have 2"),
         ("apply vectors.txt map.npz -o out.txt", "not a saved transform"),
-        ("audit words vectors.txt -c a.txt,b.txt -c c.txt,d.txt --method all", "choose one of: lp"),
+        ("audit words vectors.txt -c a.txt,b.txt -c c.txt,d.txt --method irs", "choose one of: lp"),
         ("report absent.txt -c a.txt,b.txt -c c.txt,d.txt -o out.html", "error: absent.txt does not exist"),
         ("weat vectors.txt -c a.txt,b.txt -c c.txt,d.txt --permutations 99999999999", "the limit is 10,000,000"),
         ("debias vectors.txt -c a.txt,b.txt -c c.txt,d.txt -o out.txt --iterations 99999", "the limit is 1,000"),
@@ -109,10 +109,10 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"torch", "gensim", "pandas", "seaborn", "numpy"}
 
 
-def test_audit_words_prints_its_verdict_first_or_json(files):
+def test_audit_words_prints_its_advice_first_or_json(files):
     folder, concepts = files
     (folder / "e.txt").write_text("w1\nw2\nw3\nw4")
-    assert isr("audit", "words", "vectors.txt", *concepts, cwd=folder).stdout.startswith("Verdict: ")
+    assert isr("audit", "words", "vectors.txt", *concepts, cwd=folder).stdout.startswith("Advice: ")
     result = json.loads(
         isr("audit", "words", "vectors.txt", *concepts, "--probe", "e.txt,c.txt", "--json", cwd=folder).stdout
     )

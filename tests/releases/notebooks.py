@@ -27,13 +27,19 @@ def was_corrected(release, **cell):
     )
 
 
+def place(row, column):
+    """A cell's keys in any order, since release 0.2.0 moved some keys from the columns to the rows."""
+    return tuple(sorted(re.split(r" [|/] ", f"{row} / {column}")))
+
+
 def differences(release, chapter, found):
     expected = json.loads((HERE / release / "results.json").read_text(encoding="utf-8"))[chapter]
     for table, rows in expected.items():
         tolerance = TRAINED.get(chapter, 2e-3) * (100 if table in PERCENT else 1)
+        today = {place(row, key): value for row, cells in found.get(table, {}).items() for key, value in cells.items()}
         for row, cells in rows.items():
             for column, then in cells.items():
-                now = found.get(table, {}).get(row, {}).get(column)
+                now = today.get(place(row, column))
                 changed = now is None or abs(now - then) > tolerance
                 if changed and not was_corrected(release, table=table, row=row, column=column):
                     yield f"{table} | {row} | {column}: {then} then, {now} now"
@@ -47,7 +53,8 @@ def test_a_released_notebook_gives_the_same_numbers(notebook, tmp_path):
     ran = papermill.execute_notebook(notebook, None, parameters, start_timeout=300, cwd=tmp_path)
     if "did not run" in json.dumps([cell["outputs"] for cell in ran.cells]):
         pytest.skip("Some data cannot be had.")  # with ISRLIB_STRICT=1 the notebook has failed already
-    assert not "\n".join(differences(notebook.parts[-3], notebook.stem, cells_of(tmp_path)))
+    changed = list(differences(notebook.parts[-3], notebook.stem, cells_of(tmp_path)))
+    assert not changed, "\n".join(changed)
 
 
 def test_two_swapped_methods_would_be_noticed():
