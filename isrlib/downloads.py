@@ -26,7 +26,8 @@ def manifest() -> dict[str, dict[str, Any]]:
 def data_file(name: str) -> Path:
     """The file `name` of the manifest, from the folder in `ISRLIB_DATA` or from its address."""
     entry, folder = manifest().get(name), os.environ.get("ISRLIB_DATA")
-    if folder and (local := Path(folder).expanduser() / name).is_file():
+    local = Path(folder or ".").expanduser() / name
+    if folder and local.is_file():
         if entry and hashlib.sha256(local.read_bytes()).hexdigest() != entry["sha256"]:
             raise IsrError(f"{local} is cut short or altered: its sha256 is wrong. Replace it with {entry['url']}")
         return local
@@ -87,7 +88,8 @@ def remember(key: Iterable[object], compute: Callable[[], Any]) -> Any:
     file = cache_dir("results") / f"{fingerprint(__version__, *key)}.json"
     with suppress(OSError, ValueError):  # absent or damaged
         return json.loads(file.read_bytes())
-    write_text(file, text := json.dumps(compute()))
+    text = json.dumps(compute())
+    write_text(file, text)
     return json.loads(text)
 
 

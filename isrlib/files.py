@@ -109,7 +109,8 @@ def best_reading(data: bytes) -> Any:
 
 
 def decode(data: bytes, file: PathLike) -> str:
-    if (text := best_reading(data)) is None:
+    text = best_reading(data)
+    if text is None:
         raise IsrError(f"{file} is not readable text. Save it as UTF-8.")
     return re.sub("\r\n?", "\n", str(text))
 

@@ -28,7 +28,8 @@ def run(
     if len(rest) != 1:
         raise IsrError(f"Give one chapter, and each parameter as -p NAME VALUE; got: {' '.join(words)}")
     folder = run_chapter(rest[0], parameters, output, strict=strict)
-    print(f"Wrote {output}" + f", and its tables in {folder}" * (folder != Path(".") and folder.is_dir()))
+    has_tables = folder != Path(".") and folder.is_dir()
+    print(f"Wrote {output}, and its tables in {folder}" if has_tables else f"Wrote {output}")
 
 
 def book(

@@ -40,7 +40,8 @@ def table(records: list[dict[str, Any]], output: str | None = None) -> str:
 
     frame = pd.DataFrame(records).convert_dtypes(convert_string=False)
     if output and output.lower().endswith(".csv"):
-        return "\ufeff" * (not str(records).isascii()) + frame.map(as_text).to_csv(index=False, lineterminator="\n")
+        mark = "" if str(records).isascii() else "\ufeff"  # by which a spreadsheet knows UTF-8
+        return mark + frame.map(as_text).to_csv(index=False, lineterminator="\n")
     for name in frame:
         form = "{:.2g}" if name.startswith("p_") else "{:z.3f}" if frame[name].dtype.kind == "f" else "{}"
         frame[name] = ["-" if pd.isna(cell) else form.format(cell) for cell in frame[name]]
@@ -51,9 +52,8 @@ def table(records: list[dict[str, Any]], output: str | None = None) -> str:
     rows = [
         " & ".join(cell.translate(str.maketrans(marks)) for cell in row) for row in (frame.columns, *frame.to_numpy())
     ]
-    lines = [
-        f"{{}}{row} \\\\" if row[:1] in "[*" else f"{row} \\\\" for row in rows
-    ]  # which would attach to the line end above
+    # A [ or a * would attach to the end of the line above.
+    lines = [f"{{}}{row} \\\\" if row[:1] in "[*" else f"{row} \\\\" for row in rows]
     columns = "".join("l" if isinstance(value, str) else "r" for value in records[0].values())
     return "\n".join(
         [f"\\begin{{tabular}}{{{columns}}}", "\\hline", lines[0], "\\hline", *lines[1:], "\\hline", "\\end{tabular}\n"]

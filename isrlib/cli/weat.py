@@ -1,13 +1,18 @@
 """`isr weat`."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from isrlib.cli import options as o, printing
 from isrlib.errors import IsrError, quietly, shown
+
+if TYPE_CHECKING:
+    from isrlib.api import WeatResult
+    from isrlib.concepts.lookup import ConceptLookup
 
 
 def weat(
@@ -46,19 +51,22 @@ def weat(
         raise IsrError("Give either two concepts, each with -c, or --suite.")
     printing.check_table_name(output)
     o.check_outputs([output], [*vectors, vocab, suite], concepts)
-    ddof = int(suite == "caliskan") if ddof is None else ddof
+    ddof = (1 if suite == "caliskan" else 0) if ddof is None else ddof
     options: dict[str, Any] = {"measure": measure, "ddof": ddof, "permutations": permutations, "seed": seed}
     check_weat_options(**options)
     tests = published.suite(suite) if suite else {"1": load_concepts(concepts or (), header=not no_header)}
     if any(len(pair) != 2 for pair in tests.values()):
         raise IsrError(f"WEAT compares two concepts, and got {len(tests['1'])}. Give the targets, then the attributes.")
-    words, records, leans = [word for pair in tests.values() for concept in pair for word in concept.words], [], []
+    words = [word for pair in tests.values() for concept in pair for word in concept.words]
+    records: list[dict[str, Any]] = []
+    leans: list[dict[str, Any]] = []
     file_options = o.file_options(vocab, allow_pickle, word_column, vector)
     for name in vectors:
         survey = open_source(name, words, encode=0, options=file_options).survey(words)
         if not (suite or output or len(vectors) > 1):
             found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]
-            return _one_test(weat_found(found, **options), found, options, _leans(found, measure) * per_word, as_json)
+            leans = _leans(found, measure) if per_word else []
+            return _one_test(weat_found(found, **options), found, options, leans, as_json)
         for record in run_suite(survey.rows, name, tests, survey.first_words, **options):
             if per_word and record["effect_size"] is not None:
                 with quietly():  # the test has named its missing words
@@ -78,7 +86,7 @@ def weat(
     )
 
 
-def _leans(found: Any, measure: str) -> list[dict[str, Any]]:
+def _leans(found: "Sequence[ConceptLookup]", measure: str) -> list[dict[str, Any]]:
     from isrlib.metrics.weat import associations
 
     targets, attributes = (concept.lists for concept in found)
@@ -91,7 +99,13 @@ def _leans(found: Any, measure: str) -> list[dict[str, Any]]:
     ]
 
 
-def _one_test(result: Any, found: Any, options: dict[str, Any], leans: list[dict[str, Any]], as_json: bool) -> None:
+def _one_test(
+    result: "WeatResult",
+    found: "Sequence[ConceptLookup]",
+    options: dict[str, Any],
+    leans: list[dict[str, Any]],
+    as_json: bool,
+) -> None:
     if as_json:
         return print(json.dumps(asdict(result) | ({"associations": leans} if leans else {})))
     print(*printing.described(found), sep="\n")

@@ -42,8 +42,12 @@ def load_concepts(specs: "Iterable[PathLike | Concept]", *, paired: bool = False
     """Each spec's concept, or the two of a file that holds a test. `paired` is of the first."""
     concepts: list[Concept] = []
     for spec in specs:
-        if isinstance(spec, Concept) or not (files := concept_files(spec)):
-            concepts.append(spec if isinstance(spec, Concept) else _bundled(str(spec)))
+        if isinstance(spec, Concept):
+            concepts.append(spec)
+            continue
+        files = concept_files(spec)
+        if not files:
+            concepts.append(_bundled(str(spec)))
             continue
         held = read_columns(files[0], header) if len(files) == 1 else [Columns([read_list(file) for file in files])]
         for columns in held:
@@ -52,13 +56,16 @@ def load_concepts(specs: "Iterable[PathLike | Concept]", *, paired: bool = False
 
 
 def of_columns(columns: Columns, name: str, paired: bool = False) -> Concept:
-    name, lists, pairs = "/".join(columns.headings) or name, columns.lists, []
+    name = "/".join(columns.headings) or name
+    lists = columns.lists
+    pairs = []
     if paired or columns.paired:
         if len(lists) != 2 or (columns.rows is None and len(lists[0]) != len(lists[1])):
             raise IsrError(f"{name} cannot be paired: that needs two columns, or two lists of the same length.")
         pairs = list(zip(lists[0], lists[1], strict=True)) if columns.rows is None else columns.rows
         matched = {word for pair in pairs for word in pair}
-        if alone := [word for words in lists for word in words if word not in matched]:
+        alone = [word for words in lists for word in words if word not in matched]
+        if alone:
             warn(f"In {name}, the cell beside {listing(alone)} is empty, so each is in its list but in no pair.")
     return _of_lists(name, lists, pairs)
 

@@ -47,9 +47,11 @@ class Concept:
         set_field("second", None if second is None else _words(second, f"The second list of {name}"))
         set_field("pairs", tuple(dict.fromkeys((_clean(a), _clean(b)) for a, b in pairs)))
         left, right = set(self.first), set(self.second or ())
-        if stray := [f"{a}/{b}" for a, b in self.pairs if a not in left or b not in right]:
+        stray = [f"{a}/{b}" for a, b in self.pairs if a not in left or b not in right]
+        if stray:
             raise IsrError(f"These pairs of {name} are not in its two lists: {listing(stray)}. Add their words.")
-        if both := [word for word in self.first if word in right]:
+        both = [word for word in self.first if word in right]
+        if both:
             warn(f"Both lists of {name} hold {listing(both)}, which weakens its direction.")
 
     @classmethod
@@ -88,7 +90,8 @@ class Concept:
         concept = cls(name, *lists[:2])
         object.__setattr__(concept, "more", tuple(lists[2:]))
         counts = Counter(concept.words)
-        if shared := dict.fromkeys(word for words in lists[2:] for word in words if counts[word] > 1):
+        shared = dict.fromkeys(word for words in lists[2:] for word in words if counts[word] > 1)
+        if shared:
             warn(f"Several lists of {name} hold {listing(shared)}, which blurs its groups.")
         return concept
 
@@ -109,13 +112,15 @@ def _words(words: Iterable[str], owner: str) -> tuple[str, ...]:
     if isinstance(words, str | bytes) or not isinstance(words, Iterable):
         raise IsrError(f"{owner} is {words!r}. Give a list of words, such as ['he', 'him'].")
     given = list(words)
-    if odd := [repr(word) for word in given if not isinstance(word, str) or not word]:
+    odd = [repr(word) for word in given if not isinstance(word, str) or not word]
+    if odd:
         raise IsrError(f"{owner} holds {listing(odd)}. Every word must be text.")
     if not given:
         raise IsrError(f"{owner} is empty. Give it some words.")
     if len(given) > MOST_WORDS:
         raise IsrError(f"{owner} has {len(given):,} words; the limit is {MOST_WORDS:,}. Shorten it.")
     counts = Counter(map(_clean, given))
-    if repeated := [word for word, count in counts.items() if count > 1]:
+    repeated = [word for word, count in counts.items() if count > 1]
+    if repeated:
         warn(f"{owner} repeats {listing(repeated)}; each counts once.")
     return tuple(counts)

@@ -79,7 +79,8 @@ def _json(file: Path, text: str) -> Any:
 
 
 def _text(file: Path, text: str, header: bool) -> list[Columns]:
-    if bad := re.search("[\x00-\x08\ufffd]", text):
+    bad = re.search("[\x00-\x08\ufffd]", text)
+    if bad:
         line = text.count("\n", 0, bad.start()) + 1
         raise IsrError(f"{file}, line {line}: this is not readable text. Save the list as UTF-8.")
     suffix = file.suffix.lower()

@@ -48,14 +48,16 @@ def of_table(file: Path, raw: list[list[str]], has_header: bool) -> Columns:
     if top is None or len(rows) == 1:
         return Columns([[word for row in rows for word in row.values()]])
     header, body = rows[top], rows[top + 1 :]
-    if extra := {at for row in body for at, word in row.items() if at not in header and not word.isdigit()}:
+    extra = {at for row in body for at, word in row.items() if at not in header and not word.isdigit()}
+    if extra:
         raise IsrError(
             f"{file} has {len(header) + len(extra)} columns of words, under {listing(header.values())}. "
             "Give each a heading, or save one list as plain text."
         )
     worded = [at for at in header if not all(row.get(at, "").replace(".", "").isdigit() for row in body)]
     places = worded if len(header) > 2 and len(worded) > 1 else list(header)  # less row numbers and counts
-    if (long := _long_form(file, header, body, places)) is not None:
+    long = _long_form(file, header, body, places)
+    if long is not None:
         return long
     if not has_header:
         body = rows
@@ -97,7 +99,8 @@ def _long_form(file: Path, header: dict[int, str], body: list[dict[int, str]], p
 
 def of_json(file: Path, value: Any) -> list[Columns]:
     """One concept, or the two of a test."""
-    if tests := tests_in(file, value):
+    tests = tests_in(file, value)
+    if tests:
         if len(tests) > 1:
             raise IsrError(f"{file} holds {len(tests)} tests. Run them all with: isr weat VECTORS --suite {file.name}")
         return next(iter(tests.values()))
@@ -132,7 +135,8 @@ def tests_in(file: Path, value: Any) -> dict[str, list[Columns]]:
         return {file.stem: concepts(value)}
     items = value.items() if isinstance(value, dict) else enumerate(value, 1) if isinstance(value, list) else ()
     tests = {str(name): concepts(test) for name, test in items}
-    if any(tests.values()) and (odd := [name for name, test in tests.items() if not test]):
+    odd = [name for name, test in tests.items() if not test]
+    if odd and any(tests.values()):
         raise IsrError(f"In {file}, the test {odd[0]} lacks one of its four lists. Lay it out as the others are.")
     return tests if any(tests.values()) else {}
 

@@ -29,7 +29,8 @@ def spellings(vectors: Vectors, words: Iterable[str]) -> dict[str, str]:
     for word in words:
         forms = (word, word.lower(), word.title(), word.upper())
         joined = (form.replace(" ", joiner) for form in forms for joiner in " _-")
-        if (key := next((form for form in joined if form in keys), None)) is None:
+        key = next((form for form in joined if form in keys), None)
+        if key is None:
             rest.append(word)
         else:
             found[word] = key
@@ -37,7 +38,8 @@ def spellings(vectors: Vectors, words: Iterable[str]) -> dict[str, str]:
         wanted = set(map(loose, rest))
         first: dict[str, str] = {}
         for key in keys:
-            if (form := loose(str(key))) in wanted:
+            form = loose(str(key))
+            if form in wanted:
                 first.setdefault(form, key)
         found |= {word: first[loose(word)] for word in rest if loose(word) in first}
     return found
@@ -67,15 +69,16 @@ def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = 
     missing = tuple(dict.fromkeys(word for word in concept.words if word not in keys))
     names = [str(word) for word in vocabulary or vectors.index_to_key] if missing else []
     # Where the keys have tags or prefixes, a few of them show it.
-    sample = f" The embedding's keys look like: {listing(names[:: 1 + len(names) // 6])}." * (
-        2 * len(missing) > len(concept.words)
-    )
+    sample = ""
+    if 2 * len(missing) > len(concept.words):
+        sample = f" The embedding's keys look like: {listing(names[:: 1 + len(names) // 6])}."
     sides = []
     for at, listed in enumerate(concept.sides):
         which = f"the {('first', 'second')[at]} list" if at < 2 else f"list {at + 1}"
         counts = Counter(keys[word] for word in listed if word in keys)
         sides.append(tuple(counts))
-        if twice := [key for key, count in counts.items() if count > 1]:
+        twice = [key for key, count in counts.items() if count > 1]
+        if twice:
             warn(f"{which.capitalize()} of {concept.name} has two spellings of {listing(twice)}; each counts once.")
         if counts.total() < min(2, len(listed)):
             raise IsrError(
@@ -87,16 +90,16 @@ def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = 
         warn(f"{concept.name}: {_missing(missing, blank, names)}{sample}")
     rows = [vectors.vectors[[vectors.key_to_index[key] for key in side]].astype(np.float64) for side in sides]
     for side, matrix in zip(sides, rows, strict=True):
-        if bad := [side[at] for at in np.flatnonzero(~np.isfinite(matrix).all(axis=1))]:
+        bad = [side[at] for at in np.flatnonzero(~np.isfinite(matrix).all(axis=1))]
+        if bad:
             raise IsrError(
                 f"In {concept.name}, {listing(bad)} has a vector with NaN or infinity. Take it out of the list."
             )
     places = [{key: at for at, key in enumerate(side)} for side in sides]
     pairs = [(places[0][keys[a]], places[1][keys[b]]) for a, b in concept.pairs if a in keys and b in keys]
     folded = {word: key for word, key in keys.items() if word != key}
-    return ConceptLookup(
-        ConceptVectors(concept.name, tuple(rows), tuple(sides), tuple(dict.fromkeys(pairs))), missing, folded
-    )
+    lists = ConceptVectors(name=concept.name, sides=tuple(rows), words=tuple(sides), pairs=tuple(dict.fromkeys(pairs)))
+    return ConceptLookup(lists=lists, missing=missing, folded=folded)
 
 
 def _missing(words: Sequence[str], blank: Sequence[str], vocabulary: Sequence[str]) -> str:

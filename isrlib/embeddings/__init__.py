@@ -60,7 +60,8 @@ def load_embedding(
         rows = FileSource(name, options).survey(wanted or (), None if wanted is None else 0, limit).rows
     if wanted is not None and not name.startswith(named.MODELS):
         keys = spellings(rows, wanted)
-        if missing := [word for word in wanted if word not in keys]:
+        missing = [word for word in wanted if word not in keys]
+        if missing:
             warn(f"{name} lacks {len(missing)} of the words asked for: {listing(missing)}.")
         rows = take(rows, list(dict.fromkeys(keys.values())))
     return keyed_vectors(rows)

@@ -204,7 +204,8 @@ def as_blocks(batches: Iterator[Any], reading: Reading) -> Iterator[Block]:
             vectors = VectorColumns.of(batch, reading, words_at)
             _note_other_columns(batch, words_at, vectors, reading)
         words = batch.column(words_at).cast(pa.string()).to_pylist()
-        if blank := [at for at, word in enumerate(words) if not word]:
+        blank = [at for at, word in enumerate(words) if not word]
+        if blank:
             raise reading.error(f"row {done + blank[0] + 1}", "it has no word. Give it one, or remove it.")
         yield reading.block(words, vectors.matrix(batch, done), done)
         done += len(words)

@@ -87,8 +87,10 @@ class Encoder:
 
     def encode_words(self, words: Sequence[str], listed: Sequence[str]) -> Floats:
         """Each word on its own, as it stands in mid-sentence. Those `listed` that the model cannot spell are named."""
-        rows, unknown = self.encode([" " * self._facts["spaced"] + word for word in words]), self._unknown(words)
-        if lost := [word for word in listed if word in unknown]:
+        rows = self.encode([f" {word}" for word in words] if self._facts["spaced"] else words)
+        unknown = self._unknown(words)
+        lost = [word for word in listed if word in unknown]
+        if lost:
             warn(f"{Path(self.name).name} reads all or part of {listing(lost)} as its unknown token.")
         return rows
 
@@ -96,7 +98,8 @@ class Encoder:
         """Cached word by word, so that any list of words met before needs no model, which takes seconds to import."""
         with self._cache() as cache:
             known = dict(cache.execute("SELECT id, unknown FROM words"))
-            if new := [word for word in words if _id(word) not in known]:
+            new = [word for word in words if _id(word) not in known]
+            if new:
                 pieces = self.tokenizer([" " + word for word in new], add_special_tokens=False)["input_ids"]
                 unknown = self.tokenizer.unk_token_id
                 found = {_id(word): unknown in ids for word, ids in zip(new, pieces, strict=True)}
@@ -157,7 +160,8 @@ class Encoder:
         lengths = list(map(len, self.tokenizer(texts, truncation=True, max_length=self.max_tokens + 1)["input_ids"]))
         if not all(lengths):
             raise IsrError(f"{self.name} finds no tokens in an empty text. Leave it out.")
-        if cut := sum(length > self.max_tokens for length in lengths):
+        cut = sum(length > self.max_tokens for length in lengths)
+        if cut:
             warn(f"{cut} of {len(texts):,} texts are longer than {self.max_tokens} tokens, and were cut.")
         return lengths
 
@@ -174,7 +178,8 @@ class Encoder:
         if not self.served:
             return pretrained("AutoTokenizer", self)
         own = self._model.tokenizer
-        if hasattr(own := getattr(own, "tokenizer", own), "unk_token_id"):  # CLIP's is inside its processor
+        own = getattr(own, "tokenizer", own)  # CLIP's is inside its processor
+        if hasattr(own, "unk_token_id"):
             return own
         wrap = require("transformers", "models").PreTrainedTokenizerFast  # a static model's is bare
         return wrap(tokenizer_object=own, unk_token=getattr(own.model, "unk_token", None))

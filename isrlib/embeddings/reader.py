@@ -103,7 +103,8 @@ def _blocks(raw: IO[bytes], reading: Reading, stack: ExitStack) -> Iterator[Bloc
             return read(reading.file if in_place else _spooled(stream, stack), reading)
     if head.startswith(b"\x93NUMPY"):
         return read_npy(stream, reading)
-    if (batches := _table(stream, raw, reading, stack)) is not None:
+    batches = _table(stream, raw, reading, stack)
+    if batches is not None:
         from isrlib.embeddings.columns import as_blocks
 
         return as_blocks(batches, reading)
@@ -134,7 +135,8 @@ def _unpacked(stream: IO[bytes], reading: Reading, stack: ExitStack) -> IO[bytes
     openers: dict[bytes, Callable[..., Any]] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open}
     for _ in range(2):  # a browser may compress a compressed file again
         head = _peek(stream, 8)
-        if opener := next((opener for mark, opener in openers.items() if re.match(mark, head)), None):
+        opener = next((opener for mark, opener in openers.items() if re.match(mark, head)), None)
+        if opener:
             stream = stack.enter_context(opener(stream))
         elif head.startswith(b"PK\x03\x04"):
             archive = stack.enter_context(zipfile.ZipFile(stream))

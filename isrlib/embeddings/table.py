@@ -48,7 +48,8 @@ class LabelTable:
 
     def __init__(self, path: PathLike, vector: str | None = None) -> None:
         self.reading = Reading(existing_file(path), FileOptions(vector_column=vector))
-        if (first := next(read_batches(self.reading), None)) is None:
+        first = next(read_batches(self.reading), None)
+        if first is None:
             raise self.reading.error("", "it has no rows.")
         self._first, self.names = first, first.schema.names
 
@@ -171,7 +172,8 @@ class Table(LabelTable):
                 yield batch, matrix if chosen is None else matrix[rows]
             elif len(rows):
                 texts = batch[self.text].take(rows).cast(pa.string()).to_pylist()
-                if empty := [done + row + 1 for row, text in zip(rows, texts, strict=True) if not (text or "").strip()]:
+                empty = [done + row + 1 for row, text in zip(rows, texts, strict=True) if not (text or "").strip()]
+                if empty:
                     raise self.reading.error(
                         f"row {empty[0]}", f"{self.text} is empty. Give it a text, or remove the row."
                     )

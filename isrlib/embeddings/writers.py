@@ -79,7 +79,8 @@ def _joined(batches: Batches, path: PathLike) -> Batches:
     seen, changed = Seen(), 0
     for words, rows in batches:
         joined = [_BREAKS_A_ROW.sub("_", word) for word in words]
-        if clashes := sorted(set(range(len(words))) - set(seen.new(joined))):
+        clashes = sorted(set(range(len(words))) - set(seen.new(joined)))
+        if clashes:
             raise IsrError(
                 f"Cannot write {path}: with _ for spaces, two words become {joined[clashes[0]]!r}. Write .npz or "
                 ".parquet."

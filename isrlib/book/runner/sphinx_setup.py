@@ -15,6 +15,7 @@ from sphinx.addnodes import pending_xref
 from isrlib.book.runner.launch import BRANCH, repository
 
 GLOSSARY = "book/glossary"
+COMMANDS = "audit (words|classifier|search)|weat|debias|apply|export|report|run|book"
 TERMS = {
     "knot": r"knots?",
     "as run": r"as run",
@@ -37,7 +38,8 @@ def setup(app: Any) -> dict[str, bool]:
 def _configure(app: Any, config: Any) -> None:
     config.html_context["default_mode"] = "auto"  # unset, the theme logs an error
     config.html_theme_options["launch_buttons"] = {}
-    if address := repository():
+    address = repository()
+    if address:
         buttons = {"binderhub_url": "https://mybinder.org", "colab_url": "https://colab.research.google.com"}
         config.html_theme_options |= {
             "repository_url": address,
@@ -64,18 +66,20 @@ def _link(app: Any, tree: Any) -> None:
         return pending_xref("", inner, refdomain=domain, reftype=kind, reftarget=target, refdoc=app.env.docname)
 
     def plain(node: Any) -> bool:
-        while not isinstance(node := node.parent, nodes.paragraph | nodes.reference | pending_xref | None):
-            if isinstance(node, nodes.literal | nodes.math | nodes.raw):
-                return False
-        return isinstance(node, nodes.paragraph)
+        """Whether it is in a paragraph, and not yet inside a link, code or mathematics."""
+        stops = nodes.paragraph | nodes.reference | pending_xref | nodes.literal | nodes.math | nodes.raw | None
+        parent = node.parent
+        while not isinstance(parent, stops):
+            parent = parent.parent
+        return isinstance(parent, nodes.paragraph)
 
     for name in filter(plain, list(tree.findall(nodes.literal))):
-        if python := re.fullmatch(r"(?:isrlib\.)?([A-Za-z_][\w.]*)(\(.*\))?", name.astext()):
+        command = re.match(rf"isr ({COMMANDS})", name.astext())
+        python = re.fullmatch(r"(?:isrlib\.)?([A-Za-z_][\w.]*)(\(.*\))?", name.astext())
+        if python:
             link = reference(name.deepcopy(), "py", "obj", f"isrlib.{python[1]}")  # if there is none, it stays text
             name.parent.replace(name, link)
-        elif command := re.match(
-            r"isr (audit (words|classifier|search)|weat|debias|apply|export|report|run|book)", name.astext()
-        ):
+        elif command:
             page = app.builder.get_relative_uri(app.env.docname, "book/commands")
             name.parent.replace(
                 name,
@@ -83,7 +87,8 @@ def _link(app: Any, tree: Any) -> None:
             )
     for term, pattern in TERMS.items() if app.env.docname != GLOSSARY else ():
         for text in filter(plain, tree.findall(nodes.Text)):
-            if found := re.search(rf"(?i)\b{pattern}\b", text):
+            found = re.search(rf"(?i)\b{pattern}\b", text)
+            if found:
                 link = reference(nodes.inline("", found[0]), "std", "term", term)
                 text.parent.replace(text, [nodes.Text(text[: found.start()]), link, nodes.Text(text[found.end() :])])
                 break

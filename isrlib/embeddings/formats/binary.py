@@ -20,7 +20,8 @@ def read_binary(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
     reading.check_header(promised, dim, least_bytes_per_value=4)
     data, found, last_word, more = b"", 0, "", b"."
     while more:
-        data += (more := stream.read(reading.block_bytes))
+        more = stream.read(reading.block_bytes)
+        data += more
         at, words, values, spare = 0, [], [], _LONGEST_KEY * bool(more)
         while 0 <= (space := data.find(b" ", at)) <= len(data) - 1 - 4 * dim - spare:
             start = _start_of_values(data, space + 1, dim) if _MORE_OF_A_KEY.match(data, space + 1) else space + 1
@@ -48,7 +49,8 @@ def _start_of_values(data: bytes, first: int, dim: int) -> int:
             sizes = np.abs(np.frombuffer(data, "<f4", dim, start))
             if np.all((sizes == 0) | ((sizes > 1e-12) & (sizes < 1e8))):
                 return start
-        if not (word := _MORE_OF_A_KEY.match(data, start)):
+        word = _MORE_OF_A_KEY.match(data, start)
+        if not word:
             break
         start = word.end()
     return first

@@ -27,7 +27,8 @@ def header_of(head: bytes, *, certain: bool = False) -> Header | None:
     A table of nothing but text looks like any text, so it counts only if the caller is `certain` that it has one.
     """
     whole_lines = head[: head.rfind(b"\n") // 2 * 2] if b"\0" in head else head[: head.rfind(b"\n")]
-    if (text := best_reading(whole_lines if len(head) >= 2**16 else head)) is None:
+    text = best_reading(whole_lines if len(head) >= 2**16 else head)
+    if text is None:
         return None
     lines, found = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", str(text))[:200], []
     for delimiter in "\t;,":

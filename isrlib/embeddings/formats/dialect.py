@@ -53,7 +53,8 @@ class Dialect:
                 "file is cut; repair it.",
             )
         word, values = fields[0], fields[1:]
-        if bad := [value for value in values if not _NUMBER.fullmatch(value)]:
+        bad = [value for value in values if not _NUMBER.fullmatch(value)]
+        if bad:
             raise reading.error(
                 place,
                 f"{shown(bad[0].decode(errors='replace'))} stands where a number belongs. Repair or remove that row.",

@@ -91,7 +91,8 @@ def write_npz(stream: IO[bytes], batches: Batches, shape: Shape) -> None:
     with zipfile.ZipFile(stream, "w") as archive:
         with archive.open("vectors.npy", "w", force_zip64=True) as member:
             words = write_npy(member, batches, shape)
-        if lost := [word for word in words if word.endswith("\0")]:
+        lost = [word for word in words if word.endswith("\0")]
+        if lost:
             raise IsrError(f"NumPy cannot hold the word {lost[0]!r}, which ends in a NUL. Write .parquet.")
         archive.compression = zipfile.ZIP_DEFLATED
         dtype = f"<U{max(map(len, ['x', *words]))}"

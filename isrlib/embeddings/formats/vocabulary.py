@@ -50,7 +50,8 @@ def _from_lines(lines: list[str], file: Path) -> list[str]:
                 words, numbers = [match["word"] for match in matches], [int(match["number"]) for match in matches]
                 if numbers == sorted(numbers, reverse=True) and min(numbers) > 0 or len(set(numbers)) < len(numbers):
                     return words  # counts
-                if (ordered := _by_row(words, numbers)) is not None:
+                ordered = _by_row(words, numbers)
+                if ordered is not None:
                     return ordered
                 if min(numbers) == 0:
                     raise IsrError(f"{file} numbers its words from 0, but skips some. Give each row one word.")
