@@ -86,7 +86,7 @@ def write_files(folder):
     pd.DataFrame(rng.normal(size=(len(words), 8)), words).to_csv(folder / "vectors.txt", sep=" ", header=False)
     pd.DataFrame({"male": jobs.first, "female": jobs.second}).to_excel(folder / "jobs.xlsx", index=False)
     rows, group, task = confounded()
-    people = pd.DataFrame({"gender": group, "job": task, "embedding": list(rows)})
+    people = pd.DataFrame({"gender": group, "job": task, "predicted": 1 * (rows[:, 1] > 0), "embedding": list(rows)})
     people.to_parquet(folder / "people.parquet")
     (folder / "parts").mkdir()
     for at, part in enumerate((people[:250], people[250:])):

@@ -12,7 +12,7 @@ from isrlib.book.experiments.settings import ORIGINAL
 from isrlib.embeddings.table import Table
 from isrlib.errors import IsrError
 
-REWEIGHTED = "Reweighted rows"
+REWEIGHTED, THRESHOLDS = "Reweighted rows", "A threshold for each group"
 
 
 def own_table(table: str, group: str, task: str, vector: str, text: str, model: str) -> dict[str, Any]:
@@ -39,13 +39,14 @@ def made_up(seed: int = 0, count: int = 1000) -> dict[str, Any]:
 
 
 def choices(audit: Audit) -> pd.DataFrame:
-    """A row for each of the four classifiers of one audit."""
+    """A row for each of the classifiers of one audit."""
     return _frame(
         {
             ORIGINAL: audit.before,
             "Debiased, retrained": audit.after,
             "Debiased, not retrained": audit.details["not_retrained"],
             REWEIGHTED: audit.details["reweighted"],
+            THRESHOLDS: audit.details["thresholds"],
         }
     )
 
@@ -58,13 +59,15 @@ def rates(audit: Audit) -> pd.DataFrame:
 
 
 def scores(audits: Mapping[str, Audit]) -> pd.DataFrame:
-    """A row for the original, for reweighting and for each audit. They must share their rows and their seed."""
+    """A row for the original, for the rivals and for each audit. They must share their rows and their seed."""
     first = next(iter(audits.values()))
     retrained = {name: audit.after for name, audit in audits.items()}
     as_it_was = _frame({name: audit.details["not_retrained"] for name, audit in audits.items()})
-    return _frame({ORIGINAL: first.before, REWEIGHTED: first.details["reweighted"], **retrained}).assign(
+    rivals = {REWEIGHTED: first.details["reweighted"], THRESHOLDS: first.details["thresholds"]}
+    return _frame({ORIGINAL: first.before, **rivals, **retrained}).assign(
         **{f"{column}, not retrained": as_it_was[column] for column in ("accuracy", "gap")},
         verdict=pd.Series({name: audit.verdict for name, audit in audits.items()}),
+        advice=pd.Series({name: audit.advice for name, audit in audits.items()}),
     )
 
 
