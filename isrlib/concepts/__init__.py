@@ -105,7 +105,10 @@ def _bundled(name: str) -> Concept:
     source = bundled_index()[name].get("pairs")
     pairs = list(zip(*lists(source), strict=True)) if source else []
     with quietly():  # the printed lists overlap
-        return Concept(name, *lists(name), pairs=pairs)
+        concept = Concept(name, *lists(name), pairs=pairs)
+    stems = (Path(file).stem.removesuffix("-large") for file in bundled_index()[name]["lists"])
+    object.__setattr__(concept, "headings", tuple(stems))
+    return concept
 
 
 def edited(concept: Concept, change: Callable[[tuple[str, ...]], Any]) -> Concept:
@@ -124,5 +127,8 @@ def concept_of(rows: ConceptVectors) -> Concept:
 
 def _of_lists(name: str, lists: Sequence[Iterable[str]], pairs: Iterable[tuple[str, str]]) -> Concept:
     if len(lists) > 2:
-        return Concept.of_groups(name, {str(at): words for at, words in enumerate(lists, 1)})
+        headings = name.split("/")
+        if len(set(headings)) != len(lists):
+            headings = [str(number) for number in range(1, len(lists) + 1)]
+        return Concept.of_groups(name, dict(zip(headings, lists, strict=True)))
     return Concept(name, *lists, pairs=pairs)

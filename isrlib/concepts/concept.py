@@ -32,6 +32,7 @@ class Concept:
     second: tuple[str, ...] | None
     pairs: tuple[tuple[str, str], ...]
     more: tuple[tuple[str, ...], ...] = field(default=(), repr=False)  # the lists of a third group and later ones
+    headings: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     def __init__(
         self,
@@ -89,6 +90,7 @@ class Concept:
         lists = [_words(words, f"The list {group} of {name}") for group, words in groups.items()]
         concept = cls(name, *lists[:2])
         object.__setattr__(concept, "more", tuple(lists[2:]))
+        object.__setattr__(concept, "headings", tuple(map(str, groups)))
         counts = Counter(concept.words)
         shared = dict.fromkeys(word for words in lists[2:] for word in words if counts[word] > 1)
         if shared:
@@ -98,6 +100,14 @@ class Concept:
     @property
     def sides(self) -> tuple[tuple[str, ...], ...]:
         return (self.first,) if self.second is None else (self.first, self.second, *self.more)
+
+    @property
+    def group_names(self) -> tuple[str, ...]:
+        """Its lists' headings; or the parts of a name such as `a/b`; or else their numbers."""
+        for names in (self.headings, tuple(self.name.split("/"))):
+            if len(set(names)) == len(self.sides):
+                return names
+        return tuple(str(number) for number in range(1, len(self.sides) + 1))
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -76,12 +76,14 @@ class LabelledRows:
     rows: Floats
     concepts: tuple[Labels, ...]
     levels: Labels | None = None
+    companion: str = ""  # if the rows are of texts that can be swapped, or have their names taken out
 
     def take(self, chosen: np.ndarray) -> "LabelledRows":
         return LabelledRows(
             rows=self.rows[chosen],
             concepts=tuple(labels.take(chosen) for labels in self.concepts),
             levels=None if self.levels is None else self.levels.take(chosen),
+            companion=self.companion,
         )
 
     def concept_vectors(self) -> list[ConceptVectors]:

@@ -1,0 +1,39 @@
+"""What the user asked to have swapped in a table's texts."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from isrlib.concepts import load_concept
+from isrlib.concepts.twins import Texts, TwinMaker, maker_for
+from isrlib.errors import IsrError, quietly
+from isrlib.files import PathLike
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+@dataclass(frozen=True, kw_only=True)
+class Swap:
+    concept: PathLike
+    name_column: str | None = None
+    paired: bool = False
+    header: bool = True
+
+    @property
+    def name(self) -> str:
+        with quietly():  # `maker` says what is odd about it
+            return load_concept(self.concept, header=self.header).name
+
+    def maker(self, given: Texts) -> TwinMaker:
+        return maker_for(self.concept, given, paired=self.paired, header=self.header)
+
+    def names_in(self, batch: "pa.RecordBatch") -> list[str | None] | None:
+        return batch[self.name_column].to_pylist() if self.name_column else None
+
+
+def swap_of(
+    concept: PathLike | None, name_column: str | None, paired: bool = False, header: bool = True
+) -> Swap | None:
+    if name_column and not concept:
+        raise IsrError("--name says which names to replace, so it needs --swap.")
+    return Swap(concept=concept, name_column=name_column, paired=paired, header=header) if concept else None

@@ -1,0 +1,214 @@
+"""Twins: a text again with its gendered words swapped, or under a name from each group."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from isrlib.concepts import Concept, bundled_index, load_concept
+from isrlib.concepts.swaps import Swapper, gender_swaps
+from isrlib.core.text_rule import NAMELESS, SWAPPED
+from isrlib.errors import IsrError, listing, warn, whole_number
+from isrlib.files import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SLOT = "{name}"
+POOLS = 5  # of names. Texts of different pools never share a name, so a fit can be scored on names that it never saw.
+
+
+def twins(
+    texts: Iterable[str],
+    concept: "Concept | PathLike" = "gender",
+    names: Iterable[str | None] | None = None,
+    seed: int = 0,
+    *,
+    draws: int = 1,
+) -> "pd.DataFrame":
+    """Write each text again for each group.
+
+    Args:
+        texts: the texts.
+        concept: `gender`, for the bundled swaps of English words; or pairs of your own, whose words are swapped both
+            ways; or a list of names for each group, such as `names`. It is a `Concept`, or what `load_concept` takes.
+        names: with lists of names, the name that each text holds now, which is replaced, whole and part by part. A new
+            name also fills a `{name}` slot. A text with neither gets it as a first line.
+        seed: for drawing names.
+        draws: how many names each text gets from each group.
+
+    Returns:
+        A DataFrame with the `source` (the text's place, from 0), the `group`, the `text`, and whether that is the
+        `original`. A text with no word to swap has one row, in no group, and a warning counts those.
+
+    >>> twins(["Her father thanked her."]).iloc[1].tolist()
+    [0, 'male', 'His mother thanked him.', False]
+    """
+    whole_number("seed", seed, 0)
+    whole_number("draws", draws, 1, 100)
+    given = Texts.of(texts, names)
+    frame = maker_for(concept, given).frame(given, np.random.default_rng(seed), draws)
+    lone = frame["group"].isna().sum()
+    if lone:
+        warn(f"{lone:,} of {len(given.texts):,} texts have no word to swap, and so no twin.")
+    return frame[["source", "group", "text", "original"]]
+
+
+@dataclass(frozen=True)
+class Texts:
+    texts: Sequence[str]
+    names: Sequence[str | None] | None = None  # the one that each holds
+
+    @classmethod
+    def of(cls, texts: Iterable[str], names: Iterable[str | None] | None) -> "Texts":
+        if isinstance(texts, str) or isinstance(names, str):
+            raise IsrError("Give a list of texts, and of their names, and not one string.")
+        listed = list(texts)
+        empty = [at + 1 for at, text in enumerate(listed) if not isinstance(text, str) or not text.strip()]
+        if empty or not listed:
+            raise IsrError(f"Text {listing(empty or [1], 5)} (counting from 1) is empty. Fill it in, or remove it.")
+        if names is None:
+            return cls(listed)
+        own = [name.strip() or None if isinstance(name, str) else None for name in names]
+        if len(own) != len(listed):
+            raise IsrError(f"There are {len(own):,} names for {len(listed):,} texts. Give one for each.")
+        return cls(listed, own)
+
+    def each(self) -> Iterable[tuple[str, str | None]]:
+        return zip(self.texts, self.names or [None] * len(self.texts), strict=True)
+
+    def take(self, places: Iterable[int]) -> "Texts":
+        places = list(places)
+        return Texts([self.texts[at] for at in places], self.names and [self.names[at] for at in places])
+
+
+class TwinMaker(ABC):
+    groups: Sequence[str]
+    companion: str  # the kind of text that a method which rebuilds the index needs beside each document
+
+    @abstractmethod
+    def frame(self, given: Texts, rng: np.random.Generator, draws: int) -> "pd.DataFrame":
+        """The columns of `twins`, and each row's `draw`, its `pool` and its `companion` text."""
+
+    @abstractmethod
+    def companions(self, given: Texts) -> list[str]: ...
+
+
+class WordSwaps(TwinMaker):
+    companion = SWAPPED
+
+    def __init__(self, pairs: Iterable[tuple[str, str]], groups: Sequence[str]) -> None:
+        self._swapper, self.groups = Swapper(pairs), groups
+
+    def companions(self, given: Texts) -> list[str]:
+        return [self._swapper.swap(text).text for text in given.texts]
+
+    def frame(self, given: Texts, rng: np.random.Generator, draws: int) -> "pd.DataFrame":
+        import pandas as pd
+
+        rows = []
+        for source, text in enumerate(given.texts):
+            twin = self._swapper.swap(text)
+            group = None if twin.side is None else self.groups[twin.side]
+            rows.append({"source": source, "group": group, "text": text, "original": True, "companion": twin.text})
+            if twin.side is not None:
+                other = self.groups[1 - twin.side]
+                rows.append({"source": source, "group": other, "text": twin.text, "original": False, "companion": text})
+        frame = pd.DataFrame(rows)
+        return frame.assign(draw=0, pool=_pools(len(given.texts), rng)[frame["source"]])
+
+
+class NameSwaps(TwinMaker):
+    companion = NAMELESS
+
+    def __init__(self, lists: Sequence[Sequence[str]], groups: Sequence[str]) -> None:
+        self._lists = [[name.title() if name.isupper() else name for name in names] for names in lists]
+        self.groups = groups
+
+    def companions(self, given: Texts) -> list[str]:
+        return [renamed(text, own, "") for text, own in given.each()]
+
+    def frame(self, given: Texts, rng: np.random.Generator, draws: int) -> "pd.DataFrame":
+        import pandas as pd
+
+        pools = _pools(len(given.texts), rng)
+        shuffled = [rng.permutation(names).tolist() for names in self._lists]
+        rows = []
+        for source, (text, own) in enumerate(given.each()):
+            shared = {"source": source, "original": False, "pool": pools[source], "companion": renamed(text, own, "")}
+            for draw in range(draws):
+                for group, names in zip(self.groups, shuffled, strict=True):
+                    pool = names[pools[source] :: POOLS] if len(names) >= POOLS else names
+                    name = pool[rng.integers(len(pool))]
+                    rows.append(shared | {"group": group, "text": renamed(text, own, name), "draw": draw})
+        return pd.DataFrame(rows)
+
+
+def _pools(count: int, rng: np.random.Generator) -> np.ndarray:
+    return rng.permutation(count) % POOLS
+
+
+def renamed(text: str, old: str | None, new: str) -> str:
+    """The text with `new` in its slot and in place of the name `old`, or else at its head. An empty name removes."""
+    replaced, count = text.replace(SLOT, "\0"), text.count(SLOT)
+    if old:
+        parts = [part for part in re.split(r"[\s,]+", old) if len(part.strip(".")) > 1]
+        if "," in old:  # the family name came first
+            parts = [*parts[1:], *parts[:1]]
+        new_parts = new.split() or [""]
+        counterparts = {part.lower(): new_parts[-1] for part in parts}
+        if len(parts) > 1:
+            counterparts[parts[0].lower()] = new_parts[0]
+        wholes = sorted({old, " ".join(parts) or old}, key=len, reverse=True)
+        whole = "|".join(r"\s+".join(map(re.escape, each.split())) for each in wholes)
+
+        def other(match: re.Match[str]) -> str:
+            if match[0].islower() and not old.islower():  # "will" is not Will
+                return match[0]
+            name = new if match["whole"] else counterparts.get(match[0].lower(), new)
+            return name.upper() if match[0].isupper() else name
+
+        pattern = rf"(?<!\w)(?:(?P<whole>{whole})|{'|'.join(map(re.escape, parts or [old]))})(?!\w)"
+        count += sum(not found[0].islower() or old.islower() for found in re.finditer(pattern, replaced, re.IGNORECASE))
+        replaced = re.sub(pattern, other, replaced, flags=re.IGNORECASE)
+    if count or not new:
+        return replaced.replace("\0", new)
+    return f"{new}\n{text}"
+
+
+def maker_for(spec: "Concept | PathLike", given: Texts, *, paired: bool = False, header: bool = True) -> TwinMaker:
+    """Pairs of words are swapped, and lists of names are drawn from."""
+    concept = load_concept(spec, paired=paired, header=header)
+    if len(concept.sides) < 2:
+        raise IsrError(f"Twins need a list for each of two or more groups, and {concept.name} has one.")
+    has_names = given.names is not None or any(SLOT in text for text in given.texts)
+    bundled_gender = isinstance(spec, str) and bundled_index().get(spec, {}).get("pairs") == "gender"
+    are_words = any(word[0].islower() for word in concept.words)
+    if has_names and (bundled_gender or (are_words and concept.pairs)):
+        raise IsrError(
+            f"{concept.name} swaps words, and these texts have names. For those, give lists of names, such as names."
+        )
+    if bundled_gender:
+        return WordSwaps(gender_swaps(), ("male", "female"))
+    if has_names or not (concept.pairs or are_words):
+        if not has_names:
+            _refuse_words_taken_for_names(concept, given)
+        return NameSwaps(concept.sides, concept.group_names)
+    if not concept.pairs and not isinstance(spec, Concept):
+        concept = load_concept(spec, paired=True, header=header)
+    if not concept.pairs:
+        raise IsrError(f"The words of {concept.name} are not names, and are not in pairs. Give them as pairs.")
+    return WordSwaps(concept.pairs, concept.group_names)
+
+
+def _refuse_words_taken_for_names(concept: Concept, given: Texts) -> None:
+    words = {word for text in given.texts[:1000] for word in re.findall(r"\w+", text)}
+    found = [word for word in concept.words if word in words]
+    if len(concept.sides) == 2 and len(concept.first) == len(concept.sides[1]) and 2 * len(found) >= len(concept.first):
+        raise IsrError(
+            f"The texts hold {listing(found, 3)} of {concept.name}. If those are to be swapped row by row, pass "
+            "--paired. If they are names, say which each text has, with --name."
+        )

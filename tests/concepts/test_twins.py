@@ -1,0 +1,105 @@
+import re
+
+import pytest
+
+import isrlib
+from isrlib import Concept, IsrError, IsrWarning
+from isrlib.book import datasets
+from isrlib.concepts.swaps import Swapper, gender_swaps
+from isrlib.concepts.twins import Texts, maker_for, renamed
+from isrlib.downloads import entries
+from tests.helpers import or_skip
+
+NAMES = Concept.of_groups("names", {"a": [f"ANN A{x}" for x in "BCDEFGHIJK"], "b": [f"Bo B{x}" for x in "bcdefghijk"]})
+
+
+def twin(text, concept="gender"):
+    return isrlib.twins([text], concept).query("not original")["text"].item()
+
+
+@pytest.mark.parametrize(
+    ("text", "swapped"),
+    [
+        ("He said: “SHE’s my Mother-in-law.”\r\n", "She said: “HE’s my Father-in-law.”\r\n"),
+        ("Her boss thanked her, and gave her a raise.", "His boss thanked him, and gave him a raise."),
+        ("The book is his; his friend's is hers.", "The book is hers; her friend's is his."),
+        ("Ask her to bring her own.", "Ask him to bring his own."),
+        ("We thanked her warmly for her lovely family.", "We thanked him warmly for his lovely family."),
+        ("Let her sleep. It made her happy.", "Let him sleep. It made him happy."),
+        ("Each brings his or her book.", "Each brings her or his book."),
+        (
+            "A man manages Manchester's ex-wife, the woman’s heroine.",
+            "A woman manages Manchester's ex-husband, the man’s heroine.",
+        ),
+        ("The ladies' room, and the gentlemen's.", "The gentlemen's room, and the ladies'."),
+        ("Mr. Li took 20 ms; I miss MS Word, Mrs Lee.", "Ms. Li took 20 ms; I miss MS Word, Mr Lee."),
+        ("He saw a man-made lake at https://x.org/he-man.", "She saw a man-made lake at https://x.org/he-man."),
+    ],
+)
+def test_only_the_gendered_words_change(text, swapped):
+    assert twin(text) == swapped
+
+
+def test_a_texts_group_is_the_side_of_most_of_its_words_and_one_with_none_is_counted():
+    with pytest.warns(IsrWarning, match="1 of 2 texts have no word to swap"):
+        frame = isrlib.twins(["No one.", "He and his sister."])
+    assert frame["source"].tolist() == [0, 1, 1] and frame["original"].tolist() == [True, True, False]
+    assert frame["group"].isna()[0] and frame["group"][1:].tolist() == ["male", "female"]
+
+
+def test_a_users_own_pairs_work_in_another_language(tmp_path):
+    (tmp_path / "pairs.csv").write_text(
+        "m,w\ner,sie\nKönig,Königin\nder Arzt,die Ärztin\nलड़का,लड़की\n", encoding="utf-8"
+    )
+    text = "Er ist König, aber der Arzt erbt. लड़का लड़काओं"
+    assert twin(text, tmp_path / "pairs.csv") == "Sie ist Königin, aber die Ärztin erbt. लड़की लड़काओं"
+    with pytest.raises(IsrError, match="--paired"):
+        isrlib.twins(["Der König schläft."], Concept("royal", ["König", "Prinz"], ["Königin", "Prinzessin"]))
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "named", "nameless"),
+    [
+        ("**{name}**\nCook", None, "**Bo Li**\nCook", "****\nCook"),
+        (
+            "WILL HAY. Will will cook; Mr Hay makes hay.",
+            "Will Hay",
+            "BO LI. Bo will cook; Mr Li makes hay.",
+            ".  will cook; Mr  makes hay.",
+        ),
+        ("Will Hay cooks.", "Hay, Will", "Bo Li cooks.", " cooks."),
+        ("Williams cooks.", "Will", "Bo Li\nWilliams cooks.", "Williams cooks."),
+    ],
+)
+def test_a_name_goes_in_its_slot_or_for_the_old_one_or_else_at_the_head(text, old, named, nameless):
+    assert (renamed(text, old, "Bo Li"), renamed(text, old, "")) == (named, nameless)
+
+
+def test_each_text_gets_names_of_every_group_in_ordinary_case_by_its_seed():
+    first, again, other = (isrlib.twins(["{name} cooks"] * 9, NAMES, seed=seed, draws=2) for seed in (0, 0, 1))
+    assert first.groupby(["source", "group"]).size().eq(2).all() and len(first) == 36
+    assert first.query("group == 'a'")["text"].str.fullmatch("Ann A[b-k] cooks").all()
+    assert first.equals(again) and not first.equals(other)
+
+
+def test_no_name_is_in_two_pools():
+    import numpy as np
+
+    given = Texts.of(["{name}"] * 40, None)
+    frame = maker_for(NAMES, given).frame(given, np.random.default_rng(0), 3)
+    assert frame.groupby("text")["pool"].nunique().max() == 1 and frame["pool"].nunique() == 5
+
+
+def test_the_swaps_give_most_of_grep_biasirs_own_wordings():
+    with or_skip():
+        pairs = datasets.biasir.load().pivot_table("text", "pair", "gender", aggfunc="first").dropna()
+    swapper = Swapper(gender_swaps())
+    assert (pairs["men"].map(lambda text: swapper.swap(text).text) == pairs["women"]).mean() > 0.6
+
+
+def test_winobias_agrees_on_the_words_that_both_lists_have():
+    with or_skip():
+        theirs = [re.split(r"\s+", line.lower()) for line in entries("winobias/generalized_swaps.txt")]
+    ours = {frozenset(pair) for pair in gender_swaps()}
+    shared = [pair for pair in theirs if any(pair[0] in each for each in ours)]
+    assert len(shared) > 50 and sum(frozenset(pair) in ours for pair in shared) > 0.85 * len(shared)
