@@ -23,7 +23,8 @@ class TransformModule(torch.nn.Module):
     """Apply a transform to the last dimension of a tensor, with finite gradients everywhere.
 
     It has no parameters. The transform is held as the bytes of its file, so it is part of `state_dict` and of what
-    `save_pretrained` writes, and `half()` does not round it.
+    `save_pretrained` writes, and `half()` does not round it. It takes any batch shape and any real dtype, and turns a
+    NumPy array into a tensor.
 
     Args:
         transform: from `fit` or `load_transform`. Leave it out to fill the layer by `load_state_dict`.
@@ -37,6 +38,10 @@ class TransformModule(torch.nn.Module):
 
     def __init__(self, transform: Transform | None = None) -> None:
         super().__init__()
+        if not isinstance(transform, Transform | None):
+            raise IsrError(
+                f"TransformModule takes a Transform, and got {type(transform).__name__}. See load_transform."
+            )
         if transform is not None and transform.rule is not None:
             raise IsrError(
                 f"A {transform.method} transform treats words by name, so it cannot be a layer. "
@@ -67,14 +72,22 @@ class TransformModule(torch.nn.Module):
     @property
     def transform(self) -> Transform:
         if self._read_from is not self.saved:
-            stream = io.BytesIO(self.saved.cpu().numpy().tobytes())
+            stream = io.BytesIO(bytes(self.saved.to("cpu", torch.uint8).tolist()))
             self._transform: Transform = Transform(**unpacked(stream, "The state of this TransformModule"))
             self._formulas = {}
             self._read_from = self.saved
         return self._transform
 
     def forward(self, vectors: "torch.Tensor") -> "torch.Tensor":
-        self.transform.check_dim(vectors.shape[-1])
+        if isinstance(vectors, np.ndarray):
+            vectors = torch.tensor(vectors, device=self.saved.device)
+        if not isinstance(vectors, torch.Tensor) or vectors.is_complex() or vectors.layout != torch.strided:
+            kind = f"a {vectors.dtype}, {vectors.layout} tensor" if torch.is_tensor(vectors) else type(vectors).__name__
+            raise IsrError(
+                f"TransformModule takes a dense tensor of real numbers, and got {kind}. If the layer before it gives "
+                "several things, as an LSTM or a transformer does, pass on only its vectors."
+            )
+        self.transform.check_dim(int(vectors.shape[-1]) if vectors.ndim else 0)
         rows = vectors if vectors.dtype == torch.float64 else vectors.float()
         with torch.autocast(rows.device.type, enabled=False):
             result = self._formula(rows.dtype, rows.device)(rows)

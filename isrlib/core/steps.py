@@ -27,9 +27,11 @@ class Rotation(SpanStep):
     def offset(self, rows: Array, xp: ModuleType) -> Array:
         points = (rows - self.center) @ self.axes.T
         p, q = points[..., 0:1], points[..., 1:2]
-        # The centre has no angle, and atan2 no gradient there. It does not move, so any angle will do.
-        away = p * p + q * q > 1e-24
-        angle = xp.atan2(xp.where(away, q, 0.0), xp.where(away, p, 1.0))
+        # ONNX has no atan2. The smaller coordinate over the larger has a finite gradient, as the centre must.
+        steep = xp.abs(q) > xp.abs(p)
+        larger = xp.where(steep, q, p)
+        slope = xp.atan(xp.where(steep, p, q) / xp.where(xp.abs(larger) > 1e-12, larger, 1.0))
+        angle = xp.where(steep, pi / 2 - slope, slope)
         angle = xp.where(angle < 0, angle + pi, angle)
         turn = xp.minimum(angle / self.start, (pi - angle) / (pi - self.start)) * (self.end - self.start)
         shrink, sine = xp.cos(turn) - 1, xp.sin(turn)

@@ -8,7 +8,9 @@ import numpy as np
 
 from isrlib.core.apply import run
 from isrlib.core.geometry import unit
+from isrlib.core.made_by import MadeBy
 from isrlib.core.step import Step
+from isrlib.core.text_rule import TextRule
 from isrlib.core.transform_file import packed, unpacked
 from isrlib.core.vectors import Floats, with_matrix
 from isrlib.core.word_rule import WordRule
@@ -51,6 +53,8 @@ class Transform:
     axes: tuple[str, ...] = ()
     dropped: tuple[int, ...] = ()
     keeps_length: bool = False
+    text_rule: TextRule | None = None  # then the steps are for the queries, and this for the documents
+    made_by: MadeBy | None = None
 
     def __post_init__(self) -> None:
         for part in (*self.steps, *([self.rule] if self.rule else [])):
@@ -68,7 +72,8 @@ class Transform:
 
     @property
     def is_invertible(self) -> bool:
-        return not (self.rule or self.dropped) and all(step.inverse() is not None for step in self.steps)
+        loses_something = self.rule or self.dropped or self.text_rule or self.keeps_length
+        return not loses_something and all(step.inverse() is not None for step in self.steps)
 
     def apply(
         self, vectors: Any, *, words: Sequence[str] | None = None, block_size: int = 16_384, out: Floats | None = None
@@ -153,7 +158,7 @@ class Transform:
             cause = "drops an axis" if self.dropped else "projects a direction away"
             raise IsrError(f"This {self.method} transform {cause}, so it has no inverse. Keep the original.")
         undone = tuple(filter(None, (step.inverse() for step in reversed(self.steps))))
-        return Transform(f"inverse {self.method}", self.dim, undone, self.concepts, self.options)
+        return Transform(f"inverse {self.method}", self.dim, undone, self.concepts, self.options, made_by=self.made_by)
 
     def after(self, iteration: int) -> "Transform":
         """Stop early.

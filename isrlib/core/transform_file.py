@@ -3,8 +3,9 @@
 The header holds the transform's plain fields and a list of its steps, each with its `kind` and its numbers. The arrays
 of step i are `i.NAME`. A word rule adds the array `fixed_rows`.
 
-Version 1 has the kinds `rotation` and `affine`, version 2 adds `gate`, and version 3 any other, and the key
-`keeps_length`. A file is written in the lowest version that can hold it, so that older releases can read it.
+Version 1 has the kinds `rotation` and `affine`, and version 2 adds `gate`. Version 3 adds any other kind, and the keys
+`keeps_length` and `text_rule`. A file is written in the lowest version that can hold it, so that older releases can
+read it. `made_by` may be in any version, since those ignore it. `book/deploying.md` has the formulas.
 """
 
 import io
@@ -16,7 +17,9 @@ from typing import IO, Any
 import numpy as np
 
 import isrlib.core.steps  # noqa: F401 (defining a kind enters it in KINDS)
+from isrlib.core.made_by import MadeBy
 from isrlib.core.step import KINDS, Step
+from isrlib.core.text_rule import TextRule
 from isrlib.core.vectors import Floats
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError, shown
@@ -37,7 +40,7 @@ def packed(fields: Mapping[str, Any]) -> bytes:
         header |= {"version": 3, "keeps_length": True}
     arrays: dict[str, Any] = {}
 
-    def without_arrays(part: Step | WordRule, prefix: str) -> dict[str, Any]:
+    def without_arrays(part: Step | WordRule | TextRule, prefix: str) -> dict[str, Any]:
         """The part's numbers and words. Its arrays go into `arrays`."""
         plain = {}
         for name, value in vars(part).items():
@@ -49,6 +52,10 @@ def packed(fields: Mapping[str, Any]) -> bytes:
 
     header["steps"] = [{"kind": step.kind()} | without_arrays(step, f"{at}.") for at, step in enumerate(steps)]
     header["rule"] = fields["rule"] and without_arrays(fields["rule"], "")
+    if fields.get("text_rule"):
+        header |= {"version": 3, "text_rule": without_arrays(fields["text_rule"], "text_rule.")}
+    if fields.get("made_by"):
+        header["made_by"] = vars(fields["made_by"])
     stream = io.BytesIO()
     np.savez_compressed(stream, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
     return stream.getvalue()
@@ -92,6 +99,11 @@ def _fields(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict
     fields = {name: _frozen(header[name]) for name in _PLAIN}
     fields["keeps_length"] = bool(header.get("keeps_length"))
     fields["steps"] = tuple(_step(at, entry, arrays, header["dim"]) for at, entry in enumerate(header["steps"]))
+    if "made_by" in header:
+        fields["made_by"] = MadeBy(**{name: _frozen(value) for name, value in header["made_by"].items()})
+    if "text_rule" in header:
+        axis = _finite(arrays, "text_rule.axis").reshape(header["dim"]) if "text_rule.axis" in arrays else None
+        fields["text_rule"] = TextRule(companion=header["text_rule"]["companion"], axis=axis)
     rule = header["rule"]
     if rule:
         rows = _finite(arrays, "fixed_rows")

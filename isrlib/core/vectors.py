@@ -7,6 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from isrlib.core.made_by import MadeBy
+
 Floats = NDArray[np.floating[Any]]
 
 
@@ -20,6 +22,8 @@ class Vectors(Protocol):
 
 class WordVectors:
     """The lightest `Vectors`, so that the command need not import gensim."""
+
+    made_by: MadeBy | None = None  # the model, if one encoded the words
 
     def __init__(self, words: Sequence[str], vectors: Floats, keys: dict[str, int] | None = None) -> None:
         self.index_to_key = list(words)
@@ -62,6 +66,7 @@ def keyed_vectors(rows: Vectors) -> Any:
     result = KeyedVectors(rows.vectors.shape[1])
     result.index_to_key, result.key_to_index, result.vectors = rows.index_to_key, rows.key_to_index, rows.vectors
     result.next_index = len(rows.vectors)
+    result.made_by = getattr(rows, "made_by", None)
     return result
 
 

@@ -1,0 +1,25 @@
+"""Which model made the vectors that a transform was fitted on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from isrlib.errors import IsrError
+
+
+@dataclass(frozen=True)
+class MadeBy:
+    """A model is known by what it makes of one sentence, so a copy in another folder is the same model."""
+
+    name: str
+    sample: tuple[float, ...]  # the first numbers of that sentence's vector
+    query_prefix: str = ""
+    document_prefix: str = ""
+
+    def refuse_another(self, other: "MadeBy") -> None:
+        same_length = len(self.sample) == len(other.sample)
+        if not (same_length and np.allclose(self.sample, other.sample, atol=0.02 * np.linalg.norm(self.sample))):
+            raise IsrError(
+                f"This transform was fitted on the vectors of {self.name}, and {other.name} makes other vectors, in "
+                "which its directions mean nothing. Use that model, or fit again. To insist, pass --any-model."
+            )
