@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from isrlib.core.made_by import MadeBy
 from isrlib.core.vectors import Floats
 from isrlib.downloads import cache_dir, fingerprint, remember
 from isrlib.embeddings.models import declared, device, pretrained, revision_of, sentence_transformer
-from isrlib.errors import IsrError, first_line, listing, one_of, progress, require, warn
+from isrlib.errors import IsrError, first_line, listing, one_of, progress, quietly, require, warn
 
 BATCH_TOKENS = 1024
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # wherever a model must be quick to fetch and run
@@ -33,23 +34,59 @@ class Encoder:
         revision: a branch or commit on the hub.
         pooling: without `st:`, `mean` (special tokens included) or `first`.
         max_tokens: without `st:`, where texts are cut.
+        query_prefix: put before each query, in place of the model's own prompt. e5 declares none, and needs `query: `.
+        document_prefix: the same for documents; for e5, `passage: `.
 
     >>> Encoder("st:sentence-transformers/all-MiniLM-L6-v2").encode(["a nurse"]).shape  # doctest: +SKIP
     (1, 384)
     """
 
     served = False  # through sentence-transformers
+    query_prefix = document_prefix = ""
 
     def __init__(
-        self, model: str, *, revision: str | None = None, pooling: str = "mean", max_tokens: int = 128
+        self,
+        model: str,
+        *,
+        revision: str | None = None,
+        pooling: str = "mean",
+        max_tokens: int = 128,
+        query_prefix: str = "",
+        document_prefix: str = "",
     ) -> None:
         one_of("pooling", pooling, ("mean", "first"))
         self.served, self.pooling, self.max_tokens = model.startswith("st:"), pooling, max_tokens
         if self.served and (pooling, max_tokens) != ("mean", 128):
             raise IsrError(f"{model} has its own pooling and length. Leave those out, or name it with hf:.")
+        self.query_prefix, self.document_prefix = query_prefix, document_prefix
         self.name = os.path.expanduser(re.sub("^(st|hf):", "", model))
         self.revision = revision_of(self.name, revision)
         self.key = fingerprint(self.name, self.revision, "served" if self.served else pooling, max_tokens)
+
+    @property
+    def label(self) -> str:
+        return f"{'st' if self.served else 'hf'}:{self.name}"
+
+    @property
+    def has_roles(self) -> bool:
+        return self._facts["roles"]
+
+    @cached_property
+    def made_by(self) -> MadeBy:
+        """What a transform remembers of this model."""
+        with quietly():
+            sample = self.encode(["The same sentence tells one model from another."])[0, :16]
+        prefixes = {"query_prefix": self.query_prefix, "document_prefix": self.document_prefix}
+        return MadeBy(name=self.label, sample=tuple(sample.tolist()), **prefixes)
+
+    def count_too_long(self, texts: Sequence[str]) -> int:
+        """How many of these have more tokens than the model reads."""
+        most = self._facts["most_tokens"]
+        long = [text for text in texts if most and len(text.encode()) > most - 2]
+        if not long:
+            return 0
+        tokens = self.tokenizer(long, truncation=True, max_length=most + 1)["input_ids"]
+        return sum(len(each) > most for each in tokens)
 
     def encode(self, texts: Sequence[str], role: str | None = None) -> Floats:
         """Encode texts.
@@ -73,7 +110,11 @@ class Encoder:
                 f"{Path(self.name).name} is served with {listing(facts['declares'])}, which hf: leaves out. For the "
                 "vectors that it serves, put st: before its name."
             )
+        prefix = {"query": self.query_prefix, "document": self.document_prefix}.get(role or "", "")
+        texts = [prefix + text for text in texts]
         role = role if facts["roles"] else None
+        if prefix and self.served and facts["roles"]:
+            role = f"{role} unprompted"
         ids = {text: _id(text) for text in texts}
         with self._cache(role) as cache:
             query = "SELECT vector FROM rows WHERE id = ?"
@@ -127,11 +168,14 @@ class Encoder:
             model = self._model
             if self.served:
                 roles = any(model.prompts.values()) or any(type(layer).__name__ == "Router" for layer in model)
-                return {"declares": [], "spaced": False, "roles": roles}
+                most = getattr(model, "max_seq_length", None)
+                most = most if isinstance(most, int) and most < 10**6 else None
+                return {"declares": [], "spaced": False, "roles": roles, "most_tokens": most}
             spaced = self.tokenizer.tokenize(" he") != self.tokenizer.tokenize("he")  # as in GPT-2 and RoBERTa
-            return {"declares": declared(self, self.pooling), "spaced": spaced, "roles": False}
+            declares = declared(self, self.pooling)
+            return {"declares": declares, "spaced": spaced, "roles": False, "most_tokens": self.max_tokens}
 
-        return remember(("model", self.key), find)
+        return remember(("facts", self.key), find)
 
     def _batches(self, texts: list[str], role: str | None) -> Iterator[tuple[list[str], Floats]]:
         """Texts of like length go together, the longest first."""
@@ -142,10 +186,10 @@ class Encoder:
         with progress(total=len(texts), desc=f"Encoding with {Path(self.name).name}") as bar:
             while waiting:
                 size = max(1, BATCH_TOKENS * (1 if device() == "cpu" else 16) // lengths[waiting[-1]])
-                batch, waiting, model = [texts[at] for at in waiting[-size:]], waiting[:-size], self._model
+                batch, waiting = [texts[at] for at in waiting[-size:]], waiting[:-size]
+                model = self._model
                 try:
-                    encode = getattr(model, f"encode_{role}" if role else "encode") if self.served else None
-                    rows = encode(batch, batch_size=size, show_progress_bar=False) if encode else self._pooled(batch)
+                    rows = _served(model, batch, role) if self.served else self._pooled(batch)
                 except (AttributeError, IndexError, KeyError, RuntimeError, TypeError, ValueError) as error:
                     fix = (
                         "Use a model of text"
@@ -190,6 +234,13 @@ class Encoder:
             return sentence_transformer(self)
         model = pretrained("AutoModel", self)
         return (model.get_encoder() if hasattr(model, "decoder") else model).to(device()).eval()
+
+
+def _served(model: Any, texts: list[str], role: str | None) -> Floats:
+    """A role such as `query unprompted` takes the query's route, but not its prompt."""
+    kind, _, unprompted = (role or "").partition(" ")
+    encode = getattr(model, f"encode_{kind}" if kind else "encode")
+    return encode(texts, prompt="" if unprompted else None, batch_size=len(texts), show_progress_bar=False)
 
 
 def _id(text: str) -> bytes:

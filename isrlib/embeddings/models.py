@@ -14,7 +14,7 @@ from isrlib.downloads import fingerprint, remember
 from isrlib.errors import IsrError, UnavailableError, first_line, listing, require
 from isrlib.files import PathLike
 
-OUR_LAYER = "isrlib.sentence_transformers.TransformLayer"
+OUR_LAYER, OUR_FILE = "isrlib.sentence_transformers.TransformLayer", "transform.npz"
 _NEVER_RUN = ("pooler.", "decoder.")
 
 
@@ -26,7 +26,8 @@ class Model(Protocol):
 def revision_of(name: str, wanted: str | None) -> str:
     """The commit of a hub model, or a fingerprint of a folder's files."""
     if os.path.isdir(name):
-        files = sorted(file for pattern in ("*", "*/*") for file in Path(name).glob(pattern) if file.is_file())
+        folders = [Path(name), *Path(name).glob("*/"), *module_folders(Path(name))]
+        files = sorted({file for folder in folders for file in folder.glob("*") if file.is_file()})
         return fingerprint([(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files])
     file = _file(name, "config.json", wanted) or _file(name, "modules.json", wanted)
     if file:
@@ -113,7 +114,7 @@ def _with_our_layers(model: Model, modules: list[dict[str, Any]]) -> Any:
     loaded, layer = list(served), resolve_name(OUR_LAYER)
     del served[:]
     for module in modules:
-        served.append(layer.load(str(folder), module["path"]) if module["type"] == OUR_LAYER else loaded.pop(0))
+        served.append(layer.load(str(folder / module["path"])) if module["type"] == OUR_LAYER else loaded.pop(0))
     return served.to(device())
 
 
@@ -128,7 +129,7 @@ def _check_weights(served: Any, model: Model) -> bool:
     networks = [module.auto_model for module in served.modules() if hasattr(module, "auto_model")]
     classes = {network.config.model_type: type(network) for network in networks}
     for folder in module_folders(folder_of(model)):
-        model_type = _json_in(folder, "config.json").get("model_type")
+        model_type = json_in(folder, "config.json").get("model_type")
         if model_type in classes:
             _whole(classes[model_type], folder, model.name)
     return True
@@ -136,12 +137,12 @@ def _check_weights(served: Any, model: Model) -> bool:
 
 def module_folders(root: Path) -> list[Path]:
     """A model's own folder, those of its modules, and those of each route of a router among them."""
-    folders = [root, *(root / module["path"] for module in _json_in(root, "modules.json"))]
-    routes = [folder / route for folder in folders for route in _json_in(folder, "router_config.json").get("types", ())]
+    folders = [root, *(root / module["path"] for module in json_in(root, "modules.json"))]
+    routes = [folder / route for folder in folders for route in json_in(folder, "router_config.json").get("types", ())]
     return list(dict.fromkeys([*folders, *routes]))
 
 
-def _json_in(folder: Path, file: str) -> Any:
+def json_in(folder: Path, file: str) -> Any:
     return json.loads((folder / file).read_bytes()) if (folder / file).is_file() else {}
 
 

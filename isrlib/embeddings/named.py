@@ -93,7 +93,9 @@ def encoded(model: str, limit: int | None, words: Sequence[str]) -> WordVectors:
     ranked = remember(key, lambda: list(whole_words(encoder.tokenizer)))[:count] if count else []
     listed = [] if only else [word for name in bundled_index() for word in load_concept(name).words]
     vocabulary = list(dict.fromkeys([*ranked, *listed, *words]))
-    return WordVectors(vocabulary, encoder.encode_words(vocabulary, list(dict.fromkeys(words or listed))))
+    rows = WordVectors(vocabulary, encoder.encode_words(vocabulary, list(dict.fromkeys(words or listed))))
+    rows.made_by = encoder.made_by
+    return rows
 
 
 def _cached(name: str, build: Callable[[], WordVectors]) -> tuple[Path, Path]:

@@ -32,7 +32,7 @@ def read_queries(file: str, documents: Table) -> Queries:
         texts = [str(text) for text in table.labels((named or table.names)[0]).dropna()]
     else:
         texts = [line.strip() for line in read_lines(file) if line.strip()]
-    if not documents.model:
+    if not documents.encoder:
         raise IsrError(f"{file} holds text, so it needs --model. Or give a table of queries with the column {vector}.")
     if not texts:
         raise IsrError(f"{file} holds no queries. Put one on each line.")

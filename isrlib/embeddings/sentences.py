@@ -89,7 +89,9 @@ def in_context(
     whole_number("per_word", per_word, 1)
     loaded = [load_concept(concept) for concept in concepts]
     samples = fill(loaded, templates) if corpus is None else Corpus(corpus, seed).samples(loaded, per_word)
-    return keyed_vectors(averaged(encoder, samples))
+    rows = averaged(encoder, samples)
+    rows.made_by = encoder.made_by
+    return keyed_vectors(rows)
 
 
 def fill(concepts: Sequence[Concept], templates: Sequence[str] = TEMPLATES) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from isrlib.core.made_by import MadeBy
 from isrlib.core.vectors import Floats, Vectors, WordVectors, loose, take
 from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Block
 from isrlib.embeddings.formats.reading import FileOptions, Reading
@@ -38,6 +39,8 @@ def ahead(items: Iterator[Item]) -> Iterator[Item]:
 
 
 class Source(ABC):
+    made_by: MadeBy | None = None
+
     @abstractmethod
     def blocks(self, *, parse_all: bool) -> Iterator[Block]: ...
 
@@ -64,7 +67,9 @@ class Source(ABC):
             if count == limit:
                 break
         self.surveyed()
-        return Survey(WordVectors(kept, np.frombuffer(values, np.float32).reshape(-1, dim)), (count, dim), first_words)
+        found = WordVectors(kept, np.frombuffer(values, np.float32).reshape(-1, dim))
+        found.made_by = self.made_by
+        return Survey(rows=found, shape=(count, dim), first_words=first_words)
 
     def surveyed(self) -> None:  # noqa: B027 (a hook that most sources do not need)
         """Warn of whatever was odd."""
@@ -101,6 +106,7 @@ class MemorySource(Source):
 
     def __init__(self, vectors: Vectors) -> None:
         self.vectors = vectors
+        self.made_by = getattr(vectors, "made_by", None)
 
     def blocks(self, *, parse_all: bool) -> Iterator[Block]:
         keys = list(self.vectors.key_to_index)

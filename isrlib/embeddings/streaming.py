@@ -5,6 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from isrlib.concepts.swap_options import Swap, swap_of
+from isrlib.concepts.twins import SLOT, Texts
+from isrlib.core.made_by import MadeBy
+from isrlib.core.text_rule import SWAPPED, TextRule
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, WordVectors
 from isrlib.embeddings import open_source
@@ -12,6 +16,7 @@ from isrlib.embeddings.formats.reading import FileOptions
 from isrlib.embeddings.formats.vocabulary import vocabulary_file
 from isrlib.embeddings.named import ENCODED_WORDS
 from isrlib.embeddings.source import FileSource, Source, Survey
+from isrlib.embeddings.text_options import TextOptions
 from isrlib.embeddings.writers import output_files, write_embedding
 from isrlib.errors import IsrError, listing, warn
 from isrlib.files import PathLike, refuse_overwrite
@@ -30,6 +35,10 @@ def apply_to_file(
     vector_column: str | None = None,
     text_column: str | None = None,
     model: str | None = None,
+    role: str | None = None,
+    swap: PathLike | None = None,
+    name_column: str | None = None,
+    any_model: bool = False,
     word_column: str | None = None,
     vocab: PathLike | None = None,
     allow_pickle: bool = False,
@@ -45,6 +54,10 @@ def apply_to_file(
         vector_column: a table's column of vectors, or a pattern such as `d*`.
         text_column: or its column of texts. The output then gains a column `embedding`.
         model: `st:NAME`, which encodes those texts.
+        role: `query` or `document`, so that each text gets the model's own prompt.
+        swap: for a transform of `twins` or `blind`, the concept that it was fitted with. The texts are then documents.
+        name_column: for `blind`, the column of the names to take out.
+        any_model: accept another model than the transform was fitted with.
         word_column: as for `load_embedding`.
         vocab: likewise.
         allow_pickle: likewise.
@@ -58,8 +71,12 @@ def apply_to_file(
     34
     """
     options = FileOptions(vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector_column)
-    job = rewrite_of(source, output, options, text=text_column, model=model, replace_spaces=replace_spaces)
-    return job.write(transform)
+    texts = TextOptions(column=text_column, model=model, role=role)
+    how = swap_of(swap, name_column)
+    job = rewrite_of(
+        source, output, options, texts, swap=how, remembered=transform.made_by, replace_spaces=replace_spaces
+    )
+    return job.write(transform, any_model=any_model)
 
 
 class EmbeddingRewrite:
@@ -82,10 +99,11 @@ class EmbeddingRewrite:
         self._surveyed = source, source.survey(words, ranked)
         return self._surveyed
 
-    def write(self, transform: Transform) -> int:
+    def write(self, transform: Transform, *, any_model: bool = False) -> int:
         source, survey = self._surveyed or self._first_pass()
         count, dim = survey.shape
         transform.check_dim(dim)
+        _check_model(transform, source.made_by, any_model)
         if isinstance(source, FileSource) and source.reading.found.unread_columns:
             lost = listing(source.reading.found.unread_columns)
             warn(f"{self._output} will lack the columns {lost}. To keep them, pass --vector.")
@@ -101,56 +119,117 @@ class TableRewrite:
     unit = "rows"
 
     def __init__(
-        self, path: PathLike, output: PathLike, options: FileOptions, text: str | None, model: str | None
+        self,
+        path: PathLike,
+        output: PathLike,
+        options: FileOptions,
+        texts: TextOptions,
+        swap: Swap | None,
+        remembered: MadeBy | None,
     ) -> None:
+        if swap and (not texts.column or texts.role == "query"):
+            raise IsrError(
+                "--swap makes documents from their texts, so it needs --text and --model, and no --role query."
+            )
         self._path, self._output = path, output
-        self._options, self._text, self._model = options, text, model
+        self._options, self._texts, self._remembered = options, texts, remembered
+        self.swap = swap
         self.outputs = [Path(output)]
 
     @cached_property
     def table(self) -> "Table":
         from isrlib.embeddings.table import Table
 
-        return Table(self._path, self._options.vector_column, self._text, self._model)
+        texts, encoder = self._texts, self._texts.encoder(self._remembered)
+        role = "document" if self.swap else texts.role
+        if texts.column and encoder and not role:
+            if encoder.query_prefix or encoder.document_prefix:
+                raise IsrError("Queries and documents have different prefixes. Say which these are, with --role.")
+            if encoder.has_roles:
+                warn(f"{encoder.label} encodes queries and documents differently. For a search, say which with --role.")
+        return Table(self._path, self._options.vector_column, texts.column, encoder, role)
 
     def survey(self, words: Sequence[str], ranked: int) -> Survey:
         """Words to fit on: the model's, if there is one, and else those of the table itself."""
-        if self._model:
-            name = self._model if ":" in self._model else f"hf:{self._model}"
-            source = open_source(name, words, encode=min(ranked, ENCODED_WORDS))
+        model = self._texts.model
+        if model:
+            source = open_source(model if ":" in model else f"hf:{model}", words, encode=min(ranked, ENCODED_WORDS))
         else:
             source = open_source(self._path, words, options=self._options, to_rewrite=True)
         return source.survey(words, ranked)
 
-    def write(self, transform: Transform) -> int:
+    def write(self, transform: Transform, *, any_model: bool = False) -> int:
         word_column = self._options.word_column
         if transform.rule and not word_column:
             raise IsrError(f"{transform.method} treats words by name. Say which column has them, with --word-column.")
+        if transform.text_rule and not self.swap and self._texts.role != "query":
+            raise IsrError(
+                f"A map of {transform.method} has two sides. For documents give --swap, with their texts; for queries, "
+                "give --role query."
+            )
         self.table.require(word_column)
+        transform.check_dim(self.table.dim)
+        _check_model(transform, self.table.made_by, any_model)
+        if transform.text_rule and self.swap:
+            return self._write_documents(transform.text_rule, self.swap, transform.method)
 
         def change(rows: Floats, batch: "pa.RecordBatch") -> Floats:
             return transform.apply(rows, words=batch[word_column].to_pylist() if word_column else None)
 
-        return self.table.rewrite(change, self._output)
+        undoes = transform.method.startswith("inverse ")
+        return self.table.rewrite(change, self._output, None if undoes else transform.method)
+
+    def write_unchanged(self) -> int:
+        return self.table.rewrite(lambda rows, batch: rows, self._output, None)
+
+    def _write_documents(self, rule: TextRule, swap: Swap, method: str) -> int:
+        table, encoder = self.table, self.table.encoder
+        assert encoder is not None
+        table.require(swap.name_column)
+        maker, untouched = None, 0
+
+        def change(rows: Floats, batch: "pa.RecordBatch") -> Floats:
+            nonlocal maker, untouched
+            given = Texts.of(batch[table.text].cast("string").to_pylist(), swap.names_in(batch))
+            maker = maker or swap.maker(given)
+            if maker.companion != rule.companion:
+                kind = "swaps words, as gender does" if rule.companion == SWAPPED else "is lists of names"
+                raise IsrError(f"A map of {method} needs a --swap that {kind}. Give the one that it was fitted with.")
+            companions = maker.companions(given)
+            untouched += sum(own == other for own, other in zip(given.texts, companions, strict=True))
+            return rule.documents(rows, encoder.encode(companions, "document"))
+
+        count = table.rewrite(change, self._output, method)
+        if untouched and rule.companion == SWAPPED:
+            warn(f"{untouched:,} of {count:,} texts have no word to swap, and so no twin.")
+        elif untouched:
+            warn(f"No name was taken out of {untouched:,} of {count:,} texts: they have no {SLOT}, nor that of --name.")
+        return count
+
+
+def _check_model(transform: Transform, made_by: MadeBy | None, any_model: bool) -> None:
+    if transform.made_by and made_by and not any_model:
+        transform.made_by.refuse_another(made_by)
 
 
 def rewrite_of(
     path: PathLike,
     output: PathLike,
     options: FileOptions,
+    texts: TextOptions,
     *,
-    text: str | None = None,
-    model: str | None = None,
+    swap: Swap | None = None,
+    remembered: MadeBy | None = None,
     replace_spaces: bool = False,
     labelled: bool = False,
 ) -> EmbeddingRewrite | TableRewrite:
     """An input with labels or texts is a table. With a column of vectors alone, it is one if the output is."""
     job: EmbeddingRewrite | TableRewrite
-    if labelled or text or (options.vector_column and _names_a_table(output)):
+    if labelled or swap or texts.column or (options.vector_column and _names_a_table(output)):
         from isrlib.embeddings.table import writer_for
 
         writer_for(output)  # refuse the name before a long read
-        job = TableRewrite(path, output, options, text, model)
+        job = TableRewrite(path, output, options, texts, swap, remembered)
     else:
         job = EmbeddingRewrite(path, output, options, replace_spaces)
     refuse_overwrite(job.outputs, input_files([path, options.vocab]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from isrlib.concepts.concept import MOST_GROUPS
 from isrlib.concepts.labels import Labels, crossed, only_these, refuse_measurements
+from isrlib.core.made_by import MadeBy
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.columns import VectorColumns, place_of
 from isrlib.embeddings.encoder import Encoder
@@ -25,6 +26,7 @@ from isrlib.embeddings.source import ahead
 from isrlib.errors import IsrError, listing, progress, warn
 from isrlib.files import PathLike, atomic, existing_file
 
+DEBIASED = b"isrlib.debiased"  # in a Parquet file's metadata: the method that its vectors have been through
 MADE = "embedding"  # the column for vectors that a model makes
 WRITERS: dict[str, Callable[..., None]] = {
     ".parquet": write_parquet,
@@ -41,6 +43,15 @@ def writer_for(path: PathLike) -> Callable[..., None]:
             f"Cannot tell which format the table {path} should have. End its name in one of: {listing(WRITERS)}."
         )
     return WRITERS[Path(path).suffix.lower()]
+
+
+def write_table(output: PathLike, batches: Iterator[pa.RecordBatch]) -> None:
+    write = writer_for(output)
+    with atomic(output) as file, file.open("wb") as stream:
+        try:
+            write(stream, batches)
+        except pa.ArrowException as error:
+            raise IsrError(f"Cannot write {output}: {error}. Write Parquet, which holds every type.") from error
 
 
 class LabelTable:
@@ -73,6 +84,22 @@ class LabelTable:
             )
         except TypeError as error:
             raise self.reading.error("", f"{name} holds lists or records. Give a column of labels.") from error
+
+    def text_batches(self, name: str, columns: list[str] | None = None) -> Iterator[tuple[pa.RecordBatch, list[str]]]:
+        """Each batch, with at least these `columns`; and its texts."""
+        done = 0
+        for batch in read_batches(self.reading, columns):
+            yield batch, self._texts(batch, name, np.arange(batch.num_rows), done)
+            done += batch.num_rows
+
+    def _texts(self, batch: pa.RecordBatch, name: str, rows: np.ndarray, done: int) -> list[str]:
+        texts = batch[name].take(rows).cast(pa.string()).to_pylist()
+        for row, text in zip(rows, texts, strict=True):
+            if not (text or "").strip():
+                raise self.reading.error(
+                    f"row {done + row + 1}", f"{name} is empty. Give it a text, or remove the row."
+                )
+        return texts
 
     def group_labels(self, name: str, *, listed: bool) -> pd.Series:
         """A column of groups. Many numbers are measurements, unless the user has `listed` the groups."""
@@ -111,74 +138,81 @@ class Table(LabelTable):
         path: PathLike,
         vector: str | None = None,
         text: str | None = None,
-        model: str | None = None,
+        model: Encoder | str | None = None,
         role: str | None = None,
     ) -> None:
         if (vector is None) == (text is None) or (text and not model):
             raise IsrError(f"Say where the vectors of {path} are: --vector COLUMN, or --text COLUMN --model st:NAME.")
         super().__init__(path, vector)
         self.require(text)
-        self.text, self.model, self.role = text, model, role
+        self.text, self.role = text, role
+        self.encoder = Encoder(model) if isinstance(model, str) else model
         self._columns = VectorColumns.of(self._first, self.reading) if text is None else None
-
-    @cached_property
-    def encoder(self) -> Encoder:
-        return Encoder(self.model or "")
 
     @property
     def dim(self) -> int:
-        return self._columns.dim if self._columns else self.encoder.encode(["a"]).shape[1]
+        return self._columns.dim if self._columns else self._encoded(["a"]).shape[1]
+
+    @property
+    def made_by(self) -> MadeBy | None:
+        return self.encoder.made_by if self.encoder else None
+
+    def _encoded(self, texts: list[str]) -> Floats:
+        assert self.encoder is not None
+        return self.encoder.encode(texts, self.role)
 
     def vectors(self, chosen: np.ndarray | None = None) -> Floats:
         """The rows that the mask `chosen` picks, or all."""
         return np.vstack([matrix for _, matrix in self._batches(chosen) if len(matrix)])
 
-    def rewrite(self, change: Callable[[Floats, Any], Floats], output: PathLike) -> int:
-        """Write every row and column, with `change(vectors, batch)` for the vectors. Return how many rows."""
-        write, count = writer_for(output), 0
+    def rewrite(self, change: Callable[[Floats, pa.RecordBatch], Floats], output: PathLike, method: str | None) -> int:
+        """Write every row and column, with `change(vectors, batch)` for the vectors. Return how many rows.
+
+        Parquet has room to say which `method` that was. None is for a change that undoes one.
+        """
         if self._columns is None and MADE in self.names:
             raise self.reading.error("", f"it has a column {MADE} already. Rename that, or use --vector {MADE}.")
+        metadata = dict(self._first.schema.metadata or {})
+        earlier = metadata.pop(DEBIASED, None)
+        if earlier and method and self._columns:
+            warn(f"{self.reading.file} has been debiased already, by {earlier.decode()}. Now that is done twice.")
+        if method:
+            metadata[DEBIASED] = method.encode()
         # CSV has no types, so where the output has them, its numbers become numbers.
-        types = (
-            self._types()
-            if self.reading.found.delimited and Path(output).suffix.lower() not in (".csv", ".tsv")
-            else {}
-        )
+        gains_types = self.reading.found.delimited and Path(output).suffix.lower() not in (".csv", ".tsv")
+        types = self._types() if gains_types else {}
+        count = 0
 
-        def changed() -> Iterator[Any]:
+        def changed() -> Iterator[pa.RecordBatch]:
             nonlocal count
             for batch, matrix in progress(ahead(self._batches()), desc=Path(output).name, unit=" batches"):
-                moved, count = change(matrix, batch), count + batch.num_rows
+                moved = change(matrix, batch)
+                count += batch.num_rows
                 for at, kind in types.items():
                     batch = batch.set_column(at, self.names[at], batch.column(at).cast(kind))
                 if self._columns is None:
-                    yield batch.append_column(MADE, pa.FixedSizeListArray.from_arrays(moved.ravel(), moved.shape[1]))
+                    batch = batch.append_column(MADE, pa.FixedSizeListArray.from_arrays(moved.ravel(), moved.shape[1]))
                 else:
-                    yield self._columns.replaced(batch, moved)
+                    batch = self._columns.replaced(batch, moved)
+                yield batch.replace_schema_metadata(metadata)
 
-        with atomic(output) as file, file.open("wb") as stream:
-            try:
-                write(stream, changed())
-            except pa.ArrowException as error:
-                raise IsrError(f"Cannot write {output}: {error}. Write Parquet, which holds every type.") from error
+        write_table(output, changed())
         return count
 
-    def _batches(self, chosen: np.ndarray | None = None) -> Iterator[tuple[Any, Floats]]:
-        done = 0
+    def _batches(self, chosen: np.ndarray | None = None) -> Iterator[tuple[pa.RecordBatch, Floats]]:
+        done = too_long = 0
         for batch in read_batches(self.reading):
             rows = np.arange(batch.num_rows) if chosen is None else np.flatnonzero(chosen[done : done + batch.num_rows])
             if self._columns:
                 matrix = self._columns.matrix(batch, done)
                 yield batch, matrix if chosen is None else matrix[rows]
-            elif len(rows):
-                texts = batch[self.text].take(rows).cast(pa.string()).to_pylist()
-                empty = [done + row + 1 for row, text in zip(rows, texts, strict=True) if not (text or "").strip()]
-                if empty:
-                    raise self.reading.error(
-                        f"row {empty[0]}", f"{self.text} is empty. Give it a text, or remove the row."
-                    )
-                yield batch, self.encoder.encode(texts, self.role)
+            elif len(rows) and self.text and self.encoder:
+                texts = self._texts(batch, self.text, rows, done)
+                yield batch, self._encoded(texts)
+                too_long += self.encoder.count_too_long(texts) if self.encoder.served else 0  # any other warns itself
             done += batch.num_rows
+        if too_long and chosen is None:
+            warn(f"{too_long:,} of {done:,} texts are longer than the model reads, so their ends take no part.")
 
     def _types(self) -> dict[int, Any]:
         """The columns whose every cell is a number in its plain form, so that 007 stays text."""

@@ -1,0 +1,58 @@
+"""The twins of a table's column of texts, a batch at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from isrlib.concepts.swap_options import Swap
+from isrlib.concepts.twins import Texts
+from isrlib.embeddings.table import LabelTable, write_table, writer_for
+from isrlib.errors import IsrError, listing, whole_number
+from isrlib.files import PathLike
+
+ADDED = ("source", "group", "original")
+
+
+def all_texts(table: LabelTable, column: str, swap: Swap) -> Texts:
+    table.require(column, swap.name_column)
+    texts = [text for _, own in table.text_batches(column, [column]) for text in own]
+    return Texts.of(texts, table.labels(swap.name_column) if swap.name_column else None)
+
+
+@dataclass
+class Counts:
+    texts: int = 0
+    rows: int = 0
+    lone: int = 0
+
+
+def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, draws: int, seed: int) -> Counts:
+    """Each twin has the other columns of its text's row, and three more."""
+    writer_for(output)
+    whole_number("seed", seed, 0)
+    whole_number("draws", draws, 1, 100)
+    table, counts, rng = LabelTable(path), Counts(), np.random.default_rng(seed)
+    table.require(column, swap.name_column)
+    taken = [name for name in ADDED if name in table.names]
+    if taken:
+        raise IsrError(f"{path} has a column {listing(taken)} already, and the twins need that name. Rename it.")
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        maker = None
+        for batch, texts in table.text_batches(column):
+            given = Texts.of(texts, swap.names_in(batch))
+            maker = maker or swap.maker(given)
+            frame = maker.frame(given, rng, draws)
+            twins = batch.take(frame["source"].to_numpy())
+            twins = twins.set_column(table.names.index(column), column, pa.array(frame["text"], pa.string()))
+            twins = twins.append_column("source", pa.array(frame["source"] + counts.texts))
+            twins = twins.append_column("group", pa.array(frame["group"], pa.string(), from_pandas=True))
+            yield twins.append_column("original", pa.array(frame["original"])).replace_schema_metadata()
+            counts.texts += len(texts)
+            counts.rows += len(frame)
+            counts.lone += int(frame["group"].isna().sum())
+
+    write_table(output, batches())
+    return counts
