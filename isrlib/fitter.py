@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from inspect import signature
 from typing import Any
 
@@ -14,7 +14,9 @@ from isrlib.concepts.labels import LabelledRows
 from isrlib.concepts.lookup import find
 from isrlib.concepts.published import desip_pairs
 from isrlib.core.concept_vectors import ConceptSet
+from isrlib.core.made_by import MadeBy
 from isrlib.core.steps import RowFunction
+from isrlib.core.text_rule import SWAPPED
 from isrlib.core.transform import Transform, load_transform
 from isrlib.core.vectors import Floats, Vectors, WordVectors, keyed_vectors
 from isrlib.errors import IsrError, listing, one_of, warn
@@ -38,7 +40,10 @@ class Fitter(ABC):
     needs_labels = True
     fewest_concepts = 1
     uses_one_concept = False  # and would ignore any more
+    needs_companion = ""
+    for_queries = False
     slow = False
+    _any_model = False
     ranked_words = 0  # how many of an embedding's first words it looks at
     further_words: Sequence[str] = ()  # which others, besides the concepts'
 
@@ -53,6 +58,25 @@ class Fitter(ABC):
     @abstractmethod
     def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
         """Without `ordinary`, the ordinary rows are those in no group, or if they are too few, all."""
+
+    def check_model(self, made_by: MadeBy | None) -> None:  # noqa: B027 (only a fitted transform has one)
+        """Refuse vectors of another model than it was fitted with."""
+
+    def accept_any_model(self) -> None:
+        self._any_model = True
+
+    def remembering(self, transform: Transform, made_by: MadeBy | None) -> Transform:
+        """What it has just fitted, with the model that made the rows."""
+        self.check_model(made_by)
+        return replace(transform, made_by=made_by) if self.held_out else transform
+
+    def _check_companion(self, available: str) -> None:
+        if self.needs_companion not in ("", available):
+            swap = "gender" if self.needs_companion == SWAPPED else "names"
+            raise IsrError(
+                f"{self.name} changes the documents by their texts. Give those and a model, with --swap {swap} or the "
+                "like; or in Python, to isrlib.audit.texts."
+            )
 
 
 def fitter_for(method: Method | Fitter, **options: Any) -> Fitter:
@@ -69,6 +93,13 @@ def fitter_for(method: Method | Fitter, **options: Any) -> Fitter:
     if _names_a_file(method):
         return _Fitted(load_transform(method), given)
     return _Named(str(method), given)
+
+
+def for_a_search(transform: Transform, fitter: Fitter) -> Transform:
+    """A projection shortens queries, which would move a cut-off on their scores. So it is made to keep their length."""
+    can_be_changed = fitter.held_out and transform.steps and all(step.is_portable for step in transform.steps)
+    shortens = fitter.for_queries or not transform.is_invertible
+    return replace(transform, keeps_length=True) if can_be_changed and shortens else transform
 
 
 def _names_a_file(method: object) -> bool:
@@ -103,6 +134,7 @@ class _Named(Fitter):
         on_the_vocabulary = "train_on" in entry.options and options.train_on == "vocabulary"
         self.fewest_concepts = entry.fewest_concepts
         self.uses_one_concept = entry.fewest_concepts == 1 and not entry.takes_further_concepts
+        self.needs_companion, self.for_queries = entry.needs_companion, entry.for_queries
         self.slow = entry.slow or on_the_vocabulary
         self.further_words = self._proxies.words if self._proxies else ()
         if on_the_vocabulary:
@@ -111,11 +143,18 @@ class _Named(Fitter):
             self.ranked_words = ORDINARY if entry.needs_ordinary_rows else entry.needs_ranked_words
 
     def for_words(self, vectors: Vectors) -> WordFit:
+        self._check_companion("")
         proxies = find(vectors, self._proxies).lists if self._proxies else None
         ordinary = OrdinaryRows(vectors.vectors)
-        return lambda concepts: self._fit(concepts, vocabulary=vectors, proxies=proxies, ordinary=ordinary)
+
+        def fit(concepts: ConceptSet) -> Transform:
+            transform = self._fit(concepts, vocabulary=vectors, proxies=proxies, ordinary=ordinary)
+            return self.remembering(transform, getattr(vectors, "made_by", None))
+
+        return fit
 
     def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
+        self._check_companion(data.companion)
         if ordinary is None:
             in_no_group = ~data.concepts[0].known
             ordinary = OrdinaryRows(data.rows[in_no_group] if in_no_group.sum() >= FEWEST_ORDINARY else data.rows)
@@ -138,14 +177,22 @@ class _Fitted(Fitter):
                 "Leave that out, or give the method's name."
             )
         self.name, self._transform = transform.method, transform
+        self.needs_companion = transform.text_rule.companion if transform.text_rule else ""
 
     def for_words(self, vectors: Vectors) -> WordFit:
+        self._check_companion("")
         self._transform.check_dim(vectors.vectors.shape[1])
+        self.check_model(getattr(vectors, "made_by", None))
         return lambda concepts: self._transform
 
     def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
+        self._check_companion(data.companion)
         self._transform.check_dim(data.rows.shape[1])
         return self._transform
+
+    def check_model(self, made_by: MadeBy | None) -> None:
+        if made_by and self._transform.made_by and not self._any_model:
+            self._transform.made_by.refuse_another(made_by)
 
 
 class _Own(Fitter):

@@ -60,7 +60,9 @@ def _check_needs(concepts: ConceptSet, method: str) -> None:
     fitted_on = concepts if entry.fewest_concepts > 1 else concepts[:1]
     for concept in fitted_on:
         if len(concept.sides) > 2 and not entry.takes_many_groups:
-            able = ", ".join(name for name, each in METHODS.items() if each.takes_many_groups)
+            able = ", ".join(
+                name for name, each in METHODS.items() if each.takes_many_groups and not each.needs_companion
+            )
             count = len(concept.sides)
             raise IsrError(f"{method} takes two groups, and {concept.name} has {count}. Use one of: {able}.")
     if entry.needs_pairs:
@@ -84,6 +86,7 @@ def assemble(method: str, concepts: ConceptSet, solution: FittedSteps) -> Transf
         concepts=tuple(concept.name for concept in concepts),
         round_ends=tuple(accumulate(map(len, solution.rounds))),
         rule=solution.rule,
+        text_rule=solution.text_rule,
     )
     history = solution.history or [dot_products(concepts), dot_products(applied(transform, concepts))]
     return replace(transform, history=tuple(history))

@@ -10,6 +10,7 @@ from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.geometry import unit
 from isrlib.core.spread import Spread
 from isrlib.core.step import Step
+from isrlib.core.text_rule import TextRule
 from isrlib.core.transform import DotProducts
 from isrlib.core.vectors import Floats, Vectors
 from isrlib.core.word_rule import WordRule
@@ -92,3 +93,4 @@ class FittedSteps:
     rounds: Sequence[Sequence[Step]]
     rule: WordRule | None = None
     history: Sequence[DotProducts] | None = None  # if not that of the lists' mean directions
+    text_rule: TextRule | None = None

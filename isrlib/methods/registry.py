@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 
+from isrlib.core.text_rule import NAMELESS, SWAPPED
 from isrlib.errors import one_of
 from isrlib.methods.fitting import RANKED, FitInput, FittedSteps
 
@@ -24,11 +25,13 @@ class MethodEntry:
     needs_ordinary_rows: bool = False
     needs_proxies: bool = False
     needs_ranked_words: int = 0  # so many of the vocabulary's first words
+    needs_companion: str = ""  # texts, and beside each this kind of other text
     trains_classifiers: bool = False  # and so is best given many examples of each group
 
     takes_one_list: bool = False
     takes_many_groups: bool = False
     takes_further_concepts: bool = False  # though it needs only one
+    for_queries: bool = False  # a search's documents are to stay as they are
     slow: bool = False  # too slow to fit again and again unasked
 
     @property
@@ -163,12 +166,36 @@ METHODS = {
         solve=_solver("projections:sentence_debias"),
         needs_pairs=True,
     ),
+    "blind": MethodEntry(
+        label="Blind",
+        solve=_solver("twins:blind"),
+        needs_companion=NAMELESS,
+        takes_many_groups=True,
+    ),
+    "twins": MethodEntry(
+        label="Twins",
+        solve=_solver("twins:twins"),
+        needs_companion=SWAPPED,
+        needs_ordinary_rows=True,
+    ),
+    "soft": MethodEntry(
+        label="Soft",
+        solve=_solver("twins:soft"),
+        needs_pairs=True,
+        takes_many_groups=True,
+        for_queries=True,
+    ),
 }
 
 
 def method_named(name: str) -> MethodEntry:
     one_of("The method", name, METHODS)
     return METHODS[name]
+
+
+def method_for_companion(kind: str) -> str:
+    """The method to try first where texts have this kind of twin."""
+    return next(name for name, entry in METHODS.items() if entry.needs_companion == kind)
 
 
 def label_of(name: str) -> str:

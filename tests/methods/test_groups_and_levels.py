@@ -41,7 +41,9 @@ def test_within_by_hand():
     np.testing.assert_allclose(fitted.transform([[5, 7]]), [[0, 7]], atol=1e-12)
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if not METHODS[name].needs_words])
+@pytest.mark.parametrize(
+    "method", [name for name, each in METHODS.items() if not (each.needs_words or each.needs_companion)]
+)
 def test_within_spares_the_task_under_every_method(method):
     rows, group, task = confounded()
     other = rows[:, 0] + rows[:, 2] > 0

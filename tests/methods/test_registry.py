@@ -13,14 +13,14 @@ from isrlib.methods import METHODS
 from tests.helpers import biased
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name, entry in METHODS.items() if not entry.needs_companion])
 def test_each_method_cuts_the_bias_and_survives_saving(method, tmp_path):
     vectors, concepts = biased(concepts=3)
     proxies = Concept.of_pairs("proxies", zip(*concepts[2].sides, strict=True))
     with warnings.catch_warnings(action="ignore", category=IsrWarning):
         transform = isrlib.fit(vectors, concepts[:2], method, proxies=proxies)
     debiased = transform.apply(vectors)
-    if METHODS[method].looks_past_the_lists:  # these leave the concept's own words alone
+    if METHODS[method].looks_past_the_lists or METHODS[method].for_queries:  # these leave the concept's own words alone
         along = vectors[concepts[0].first[0]] - vectors[concepts[0].second[0]]
         before, after = (np.abs(each.vectors[:50] @ along).mean() for each in (vectors, debiased))
     else:

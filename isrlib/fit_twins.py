@@ -1,0 +1,34 @@
+"""Fitting a method on the twins of a table's texts, with no audit."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from isrlib.concepts.swap_options import Swap
+from isrlib.core.transform import Transform
+from isrlib.embeddings.queries import read_queries
+from isrlib.embeddings.table import Table
+from isrlib.embeddings.twin_table import all_texts
+from isrlib.embeddings.twin_vectors import encoded_twins
+from isrlib.fitter import Fitter, fitter_for, for_a_search
+from isrlib.methods.fitting import OrdinaryRows
+from isrlib.methods.registry import method_for_companion
+
+
+def fit_on_twins(
+    table: Table, swap: Swap, queries: str | None, method: str | None, options: Mapping[str, Any]
+) -> tuple[Fitter, Transform, str]:
+    """The method, which by default depends on what is swapped; its transform; and a sentence on what was done."""
+    assert table.text and table.encoder
+    given = all_texts(table, table.text, swap)
+    maker = swap.maker(given)
+    fitter = fitter_for(method or method_for_companion(maker.companion), **options)
+    twins = encoded_twins(given, maker, table.encoder, swap.name, options["seed"])
+    ordinary = twins.vectors[:0]
+    if queries:
+        listed = read_queries(queries, table)
+        ordinary = table.encoder.encode(listed.texts or [], "query") if listed.vectors is None else listed.vectors
+    fitted = fitter.remembering(fitter.on_rows(twins.labelled(), OrdinaryRows(ordinary)), table.made_by)
+    told = f"Fitted {fitter.name} on the twins of {len(twins.sample):,} texts."
+    if fitter.for_queries:
+        told += " It is for the queries, so the documents are as the model makes them."
+    return fitter, for_a_search(fitted, fitter), f"{told} To learn whether it helps, run: isr audit search"
