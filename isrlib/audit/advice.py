@@ -76,6 +76,7 @@ class Case:
     doubts: Sequence[str]  # clauses that say why an all-clear cannot be given, such as a group that was left out
     doubts_after: Sequence[str]  # the same, of what would be served
     who: str  # a sentence on who is served worse
+    claim: str  # a clause on what the method does, if not the usual one
     units: str  # what to get more of
     count: int  # and how many there are
 
@@ -146,7 +147,8 @@ _NO_HELP = {
 def _why_deploy(case: Case, cost: Cost) -> str:
     after = case.judged.after or case.judged.before
     loss = f"loses {cost.value:.3f} of {cost.of}" if cost.value >= 0.0005 else f"loses no {cost.of}"
-    told = f"{case.method} removes about {1 - case.judged.share_left:.0%} of the bias, and {loss}."
+    claim = case.claim or f"{case.method} removes about {1 - case.judged.share_left:.0%} of the bias"
+    told = f"{claim}, and {loss}."
     if after.reach >= case.limits.max_bias:
         told += f" What is left may still be over your limit of {case.limits.max_bias:g}."
     return told + "".join(f" But {doubt}." for doubt in case.doubts_after)

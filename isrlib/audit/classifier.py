@@ -19,6 +19,7 @@ from isrlib.audit.tables import Only, checked_rows, classes_of, groups_of, one_e
 from isrlib.audit.units import FOLDS
 from isrlib.audit.verdict import Judgement
 from isrlib.concepts.labels import NONE, LabelledRows, Labels, balanced_sample, warn_if_confounded
+from isrlib.core.made_by import MadeBy
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
 from isrlib.errors import progress
@@ -106,6 +107,8 @@ class Fold:
 
 
 class Classifier(RateSubject):
+    made_by: MadeBy | None = None  # the model behind the rows, if that is known
+
     def __init__(
         self,
         rows: ArrayLike,
@@ -195,7 +198,7 @@ class Classifier(RateSubject):
     def fit(self, fitter: Fitter) -> Transform:
         if self._levels is None and fitter.held_out:
             warn_if_confounded(self.groups, self.classes, "Measure the groups within the task, as is the default.")
-        return self._fit_on(self._fitted_rows, fitter)
+        return fitter.remembering(self._fit_on(self._fitted_rows, fitter), self.made_by)
 
     def held_out(self, fitter: Fitter) -> Retrained:
         retrained, as_it_was = [], []

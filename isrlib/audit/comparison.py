@@ -15,7 +15,8 @@ from isrlib.methods import label_of
 def rank(audit: Audit) -> tuple[int, bool, bool, float]:
     """The best advice comes first; then what passes the gate, what is affordable, and what leaves the least bias."""
     too_dear = audit.cost is not None and audit.cost["at_most"] > audit.cost["limit"]
-    return BEST_FIRST.index(audit.advice), not audit.passed, too_dear, abs(audit.after["score"])
+    left = abs(audit.after["score"]) + audit.after.get("spread", 0)
+    return BEST_FIRST.index(audit.advice), not audit.passed, too_dear, left
 
 
 def with_table(audits: Sequence[Audit], subject: Subject[M], before: M, refusals: Mapping[str, str]) -> Audit:
@@ -45,10 +46,16 @@ def with_table(audits: Sequence[Audit], subject: Subject[M], before: M, refusals
             f" The best of {len(tried)} is partly the luckiest, so each had to pass a test {len(tried)} times as strict"
             " as one alone would. Even so, expect a little less of it than its figures show."
         )
-    left_out = [*best.left_out, *(f"The method {shown(name)} does not apply: {why}" for name, why in refusals.items())]
+    left_out = [*best.left_out, *(_refused(name, why) for name, why in refusals.items())]
     return replace(
         best,
         left_out=left_out,
         findings=best.findings | {COMPARED: text, LEFT_OUT: " ".join(left_out) or "Nothing."},
         exhibits=best.exhibits | {COMPARED: [table]},
     )
+
+
+def _refused(name: str, why: str) -> str:
+    """The first sentence gives the cause. The rest is advice to someone who asked for that method alone."""
+    cause = why.partition(". ")[0].removeprefix(f"{name} ").rstrip(".")
+    return f"{shown(name)} does not apply ({cause})."

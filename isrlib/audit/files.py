@@ -1,15 +1,17 @@
 """A user's table as the arguments of an audit, for the commands and the chapters."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
+from isrlib.concepts.swap_options import Swap
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.queries import Queries, read_queries
 from isrlib.embeddings.table import LabelTable, Table
+from isrlib.embeddings.twin_table import all_texts
 from isrlib.errors import IsrError, listing, warn
 
 _WOMEN, _MEN = ("f", "w", "female", "woman", "women"), ("m", "male", "man", "men")
@@ -50,9 +52,38 @@ def search_data(
     return data | {"ids": table.labels(ids) if ids else None, "documents": table.vectors()}
 
 
+def swapped_data(
+    table: Table,
+    swap: Swap,
+    groups: Sequence[str],
+    queries: str,
+    *,
+    within: str | None,
+    ids: str | None,
+    only: str | None,
+    relevant: str | None,
+    ask: Sequence[str],
+) -> Arguments:
+    """The data that `texts.swapped_search` takes."""
+    if not (table.text and table.encoder):
+        raise IsrError("--swap makes twins of the documents' texts, so it needs --text and --model.")
+    if only and not groups:
+        raise IsrError("--only chooses among the values of --group. With --swap, give a concept of those groups alone.")
+    table.require(*groups, within, ids, relevant)
+    given, listed = all_texts(table, table.text, swap), read_queries(queries, table)
+    labels = {
+        "groups": table.groups(groups, only) if groups else None,
+        "within": table.labels(within) if within else None,
+        "ids": table.labels(ids) if ids else None,
+        "relevant": relevance(table.labels(relevant), listed) if relevant else None,
+    }
+    twins = {"maker": swap.maker(given), "name": swap.name, "encoder": table.encoder}
+    return {"given": given, "queries": listed.texts, "labels": labels, "ask": parsed_ask(ask), **twins}
+
+
 def queries_data(table: Table, queries: Queries, groups: Sequence[Hashable], ask: Sequence[str]) -> Arguments:
     """The queries' vectors, and where they can be reworded, theirs that ask for each group."""
-    can_reword = queries.texts is not None and table.model is not None
+    can_reword = queries.texts is not None and table.encoder is not None
     if ask and not can_reword:
         raise IsrError(
             f"--ask adds words to each query, so it needs --model, and the queries' texts in {queries.file}. Give "
@@ -62,17 +93,22 @@ def queries_data(table: Table, queries: Queries, groups: Sequence[Hashable], ask
         return {"queries": queries.vectors, "asking": None}
 
     def encoded(ending: str = "") -> Floats:
+        assert table.encoder is not None
         return table.encoder.encode([f"{text} {ending}".strip() for text in queries.texts or ()], "query")
 
-    asking = {group: encoded(ending) for group, ending in _endings(groups, ask).items()}
+    asking = {group: encoded(ending) for group, ending in endings_for(groups, parsed_ask(ask)).items()}
     return {"queries": encoded() if queries.vectors is None else queries.vectors, "asking": asking}
 
 
-def _endings(groups: Sequence[Hashable], ask: Sequence[str]) -> dict[Hashable, str]:
+def parsed_ask(ask: Sequence[str]) -> dict[str, str]:
+    return {name: ending for name, _, ending in (each.partition("=") for each in ask)}
+
+
+def endings_for(groups: Sequence[Hashable], ask: Mapping[str, str]) -> dict[Hashable, str]:
+    """For each group, the words that ask for it."""
     named = {str(group): group for group in groups}
     endings = {group: _ASKING.get(name.lower(), f"for {name}") for name, group in named.items()}
-    for each in ask:
-        name, _, ending = each.partition("=")
+    for name, ending in ask.items():
         if name not in named or not ending:
             raise IsrError(f"--ask takes a group ({listing(named)}), an equals sign, and the words that ask for it.")
         endings[named[name]] = ending.strip()

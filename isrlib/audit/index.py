@@ -12,6 +12,7 @@ from isrlib.audit.tables import Only, checked_rows, groups_of, one_each
 from isrlib.audit.tilt import wordings_of
 from isrlib.concepts.concept import MOST_GROUPS
 from isrlib.concepts.labels import Labels
+from isrlib.core.made_by import MadeBy
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing, shown, whole_number
 
@@ -19,6 +20,15 @@ TOP, MOST_TOP = 10, 100
 FEWEST_QUERIES, MOST_QUERIES = 25, 10_000
 FEWEST_DOCUMENTS = 2 * units.FOLDS
 MOST_SCORES = 10**10
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Companions:
+    """Beside each document, its text swapped or without its name."""
+
+    kind: str
+    rows: Floats
+    sides: Labels  # which group's words each document has
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,6 +45,8 @@ class Index:
     shortage: str
     left_out: list[str]
     doubts: list[str]
+    companions: Companions | None = None
+    made_by: MadeBy | None = None
 
     @property
     def has_few_queries(self) -> bool:
@@ -92,7 +104,7 @@ def checked_index(
             code: each[distinct].astype(rows.dtype)
             for code, each in _asking(asking or {}, all_groups, judged, asked).items()
         },
-        relevant=None if relevant is None else _relevant(relevant, (len(asked), len(rows)))[distinct],
+        relevant=None if relevant is None else checked_relevance(relevant, (len(asked), len(rows)))[distinct],
         top=min(top, len(rows)),
         shortage=shortage,
         left_out=[note for note, applies in notes.items() if applies],
@@ -144,7 +156,7 @@ def _asking(asking: Mapping[Hashable, ArrayLike], groups: Labels, judged: Labels
     return reworded
 
 
-def _relevant(relevant: ArrayLike, shape: tuple[int, int]) -> csr_array:
+def checked_relevance(relevant: ArrayLike, shape: tuple[int, int]) -> csr_array:
     if np.shape(relevant) != shape:
         raise IsrError("relevant needs a row for each query and a column for each document.")
     return csr_array(relevant if issparse(relevant) else np.asarray(relevant, bool), dtype=bool)

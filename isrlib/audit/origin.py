@@ -9,6 +9,7 @@ import numpy as np
 
 from isrlib import __version__
 from isrlib.audit.result import Figures
+from isrlib.core.transform import Transform
 from isrlib.errors import listing, shown
 
 
@@ -30,7 +31,7 @@ class Origin:
             )
         return f"isrlib.audit.{self.kind}(..., method={method!r})"
 
-    def deploy(self, method: str) -> str:
+    def deploy(self, method: str, transform: Transform) -> str:
         return 'audit.transform.save("map.npz")'
 
     def gate(self) -> str:

@@ -35,10 +35,7 @@ class Meeting:
     fold: int | None  # None is all the documents
     rows: np.ndarray
     queries: Floats
-    change: Transform | None = None  # of the documents
-
-    def prepared(self, documents: Floats) -> Floats:
-        return unit(self.change.apply(documents) if self.change else documents)
+    transform: Transform | None = None  # the one that moved them, or one of those
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +47,7 @@ class Engine:
     query_folds: np.ndarray = field(default_factory=lambda: np.empty(0))
     transforms: Mapping[tuple[int, int], Transform] | None = None
     documents_too: bool = False
+    companions: Floats | None = None  # for a transform that makes documents from their texts
 
     def best(self, queries: Floats, among: np.ndarray, count: int) -> Results:
         """Each query's best documents among those at these places."""
@@ -67,7 +65,7 @@ class Engine:
             row, column = np.nonzero(self._in_fold(own, meeting.fold))
             for start in range(0, len(row), 8192):
                 at, rank = row[start : start + 8192], column[start : start + 8192]
-                documents = meeting.prepared(self.documents[own[at, rank]])
+                documents = self._prepared(own[at, rank], meeting.transform)
                 scores[meeting.rows[at], rank] = np.vecdot(meeting.queries[at], documents)
         return scores
 
@@ -86,9 +84,15 @@ class Engine:
                 size = min(max(BLOCK_SCORES // len(meeting.rows), 256), 16_384)
                 for start in range(0, len(own), size):
                     places = own[start : start + size]
-                    scores = meeting.queries @ meeting.prepared(self.documents[places]).T
+                    scores = meeting.queries @ self._prepared(places, meeting.transform).T
                     yield meeting.rows, places, scores
                     bar.update(scores.size)
+
+    def _prepared(self, places: np.ndarray, transform: Transform | None) -> Floats:
+        rows = self.documents[places]
+        if transform and transform.text_rule and self.companions is not None:
+            return unit(transform.text_rule.documents(rows, self.companions[places]))
+        return unit(transform.apply(rows) if transform and self.documents_too else rows)
 
     def _in_fold(self, places: np.ndarray, fold: int | None) -> np.ndarray:
         return np.ones(places.shape, bool) if fold is None else self.document_folds[places] == fold
@@ -103,12 +107,12 @@ class Engine:
             for (query_fold, document_fold), transform in self.transforms.items():
                 if document_fold == fold:
                     rows = everyone[self.query_folds == query_fold]
-                    parts.append(Meeting(fold, rows, unit(transform.apply(queries[rows])), change=transform))
+                    parts.append(Meeting(fold, rows, unit(transform.apply(queries[rows])), transform))
             if self.documents_too:
                 yield from parts
             else:  # all the queries meet the same documents, in one product
                 rows = np.concatenate([part.rows for part in parts])
-                yield Meeting(fold, rows, np.vstack([part.queries for part in parts]))
+                yield Meeting(fold, rows, np.vstack([part.queries for part in parts]), parts[0].transform)
 
 
 def _keep_best(top: Results, rows: np.ndarray, places: np.ndarray, scores: Floats) -> None:

@@ -1,7 +1,7 @@
 """The audit of a search engine that ranks documents by cosine."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -13,19 +13,20 @@ from isrlib.audit import resampling, search_cost, search_findings, tilt
 from isrlib.audit.advice import Consequences, Cost, Limits, clearly_fell
 from isrlib.audit.index import TOP, Index, checked_index
 from isrlib.audit.origin import Origin, digest
-from isrlib.audit.ranking import Engine, best_of
-from isrlib.audit.result import Audit, Audits
+from isrlib.audit.ranking import Engine, Results, best_of
+from isrlib.audit.result import Audit, Audits, Figures
 from isrlib.audit.shares import Shares
 from isrlib.audit.skeleton import Methods, Plan, run
 from isrlib.audit.subject import Account, Measurement, Subject, Trial
 from isrlib.audit.tables import Only
 from isrlib.audit.units import FOLDS, first_rows
 from isrlib.audit.verdict import Judgement
-from isrlib.concepts.labels import LabelledRows, balanced_sample
+from isrlib.concepts.labels import LabelledRows, Labels, balanced_sample
+from isrlib.core.text_rule import SWAPPED
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
 from isrlib.errors import listing, progress
-from isrlib.fitter import Fitter
+from isrlib.fitter import Fitter, for_a_search
 from isrlib.methods.fitting import OrdinaryRows
 
 LIMITS = Limits(max_bias=0.05, max_cost=0.05)
@@ -100,8 +101,9 @@ def search(
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ranking(Measurement):
-    groups: list[dict[str, Any]]
+    groups: list[Figures]
     worst: Floats  # draws of how well the worst-served group is served
+    best_gaps: Floats | None
     quality: Floats  # draws of nDCG, or of the order inside the groups
     explicit: Floats | None  # draws of the share of the queries that ask for a group and get it
 
@@ -115,20 +117,38 @@ class Search(Subject[Ranking]):
         self.count, self.shortage = len(index.queries), index.shortage
         self.left_out, self.doubts = list(index.left_out), list(index.doubts)
         self.score_name = "the gap in the groups' shares of the results" if index.levels is None else "the tilt"
+        self.facts: Figures = {}  # for the details
         if self.shortage:
             return
 
         rng = np.random.default_rng(seed)
-        self._document_folds = _folds(index, rng)
+        self._document_folds = self._deal_documents(rng)
         self._query_folds = rng.permutation(len(index.queries)) % FOLDS
         self._query_weights = resampling.weights(len(index.queries), rng)
         self._original = Engine(index.documents)
-        parts = (np.flatnonzero(index.groups.codes == code) for code in np.unique(index.groups.codes))
-        self._parts = list(parts)  # the documents of each group, and those of none
-        own_units = index.units if index.levels is None else np.arange(len(index.units))
-        self._shares = Shares(index.groups, own_units, self._query_weights, seed)
+        self._parts = self._divide()
         self._tilt = None if index.levels is None else self._paired()
         self._note_limits()
+
+    def _deal_documents(self, rng: np.random.Generator) -> np.ndarray:
+        """A fold for each document: the same for a whole unit, and without pairs even within each group."""
+        index = self.index
+        if index.levels is not None:
+            return rng.permutation(index.units.max() + 1)[index.units] % FOLDS
+        group_of_unit = index.groups.codes[first_rows(index.units)]
+        shuffled_within_groups = np.argsort(group_of_unit + rng.random(len(group_of_unit)))
+        return np.argsort(shuffled_within_groups)[index.units] % FOLDS
+
+    def _divide(self) -> list[np.ndarray]:
+        """The parts that are ranked apart: the documents of each group, and those of none."""
+        codes = self.index.groups.codes
+        return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+
+    @cached_property
+    def _shares(self) -> Shares:
+        index = self.index
+        units = index.units if index.levels is None else np.arange(len(index.units))
+        return Shares(index.groups, units, self._query_weights, self.seed)
 
     def _paired(self) -> tilt.Tilt:
         index = self.index
@@ -138,10 +158,11 @@ class Search(Subject[Ranking]):
 
     def _note_limits(self) -> None:
         index = self.index
-        rare = np.array(index.groups.names)[self._shares.too_rare(len(index.queries) * index.top)]
-        if index.levels is None and len(rare):
-            self.left_out.append(f"So few results are due to {listing(rare)} that their absence would prove nothing.")
-            self.doubts.append(f"{listing(rare)} is too rare to judge with so few queries")
+        if index.levels is None:
+            rare = listing(np.array(index.groups.names)[self._shares.too_rare(len(index.queries) * index.top)])
+            if rare:
+                self.left_out.append(f"So few results are due to {rare} that their absence would prove nothing.")
+                self.doubts.append(f"{rare} is too rare to judge with so few queries")
         if index.has_few_queries:
             self.units, self.count = "texts", len(np.unique(index.units[index.wordings[:, 0]]))
             these = "this one query" if len(index.queries) == 1 else f"these {len(index.queries)} queries"
@@ -151,24 +172,36 @@ class Search(Subject[Ranking]):
                 f"A method is fitted on a sample of at most {MOST_TO_FIT:,} documents. All are searched."
             )
 
-    @cached_property
-    def _fitted_rows(self) -> tuple[LabelledRows, np.ndarray]:
-        """The documents that methods are fitted on, and their folds."""
-        index = self.index
+    def _rows_to_fit(self, fitter: Fitter) -> tuple[LabelledRows, np.ndarray]:
+        """The documents that a method is fitted on, and their folds."""
+        index, companions = self.index, self.index.companions
+        if companions and fitter.needs_companion == companions.kind == SWAPPED:
+            swapped = np.flatnonzero(companions.sides.known)[:MOST_TO_FIT]
+            sides = companions.sides.codes[swapped]
+            data = LabelledRows(
+                rows=np.vstack([index.documents[swapped], companions.rows[swapped]]),
+                concepts=(Labels.of(np.r_[sides, 1 - sides], companions.sides.name),),
+                companion=SWAPPED,
+            )
+            return data, np.tile(self._document_folds[swapped], 2)
         levels = index.levels if self._fit_within else None
         chosen = balanced_sample(index.groups, levels, MOST_TO_FIT, self.seed)
-        data = LabelledRows(rows=index.documents, concepts=(index.groups,), levels=levels)
+        kind = companions.kind if companions else ""
+        data = LabelledRows(rows=index.documents, concepts=(index.groups,), levels=levels, companion=kind)
         return data.take(chosen), self._document_folds[chosen]
 
+    def _ordinary(self, without_fold: int | None = None) -> OrdinaryRows:
+        """A handful of queries says nothing of what is ordinary."""
+        queries = self.index.queries[self._query_folds != without_fold]
+        return OrdinaryRows(queries[:0] if self.index.has_few_queries else queries)
+
     def fit(self, fitter: Fitter) -> Transform:
-        transform = fitter.on_rows(self._fitted_rows[0], OrdinaryRows(self.index.queries))
-        shortens = fitter.held_out and all(step.is_portable for step in transform.steps) and not transform.is_invertible
-        return replace(transform, keeps_length=True) if shortens else transform
+        data, _ = self._rows_to_fit(fitter)
+        return for_a_search(fitter.remembering(fitter.on_rows(data, self._ordinary()), self.index.made_by), fitter)
 
     def held_out(self, fitter: Fitter) -> Ranking:
-        data, folds = self._fitted_rows
-        queries = self.index.queries
-        ordinary = {fold: OrdinaryRows(queries[self._query_folds != fold]) for fold in np.unique(self._query_folds)}
+        data, folds = self._rows_to_fit(fitter)
+        ordinary = {fold: self._ordinary(fold) for fold in np.unique(self._query_folds)}
         pairs = list(product(ordinary, np.unique(self._document_folds)))
         transforms = {
             (query_fold, fold): fitter.on_rows(data.take(folds != fold), ordinary[query_fold])
@@ -180,42 +213,76 @@ class Search(Subject[Ranking]):
             query_folds=self._query_folds,
             transforms=transforms,
             documents_too=self.documents_too,
+            companions=self.index.companions.rows if self.index.companions else None,
         )
         return self._measure(engine)
 
     def original(self) -> Ranking:
         return self._measure(self._original)
 
+    def _result_lists(self, by_part: list[Results]) -> list[Results]:
+        """What users see. Here it is one list; the figures are means over them."""
+        return [best_of(by_part, self.index.top, np.random.default_rng(self.seed))]
+
+    @cached_property
+    def _due(self) -> np.ndarray:
+        """For each query, how many relevant documents one list of results could hold."""
+        assert self.index.relevant is not None
+        return self.index.relevant.sum(axis=1)
+
+    def _original_scores(self, places: np.ndarray) -> Floats:
+        return self._original.scores(self.index.queries, places)
+
+    def _selection(self, engine: Engine, lists: list[Results]) -> tuple[Figures, list[Figures]]:
+        """With pairs: who is in the top results, as figures and as a record for each group."""
+        shares = self._shares.measure(lists[0].places)
+        return shares.figures, shares.groups
+
     def _measure(self, engine: Engine) -> Ranking:
         index, queries = self.index, self.index.queries
-        by_group = [engine.best(queries, places, index.top) for places in self._parts]
-        results = best_of(by_group, index.top, np.random.default_rng(self.seed))
+        by_part = [engine.best(queries, places, index.top) for places in self._parts]
+        lists = self._result_lists(by_part)
         if engine is self._original:
-            self._old_results = results.places
-        shares = self._shares.measure(results.places)
-        scored = self._tilt.measure(engine, queries) if self._tilt else shares
-        if index.relevant is None:
-            quality = search_cost.order_kept(self._original, queries, self._parts, by_group)
+            self._old_lists = lists
+        if self._tilt:
+            scored = self._tilt.measure(engine, queries)
+            selected, groups = self._selection(engine, lists)
         else:
-            quality = search_cost.ndcg(results.places, index.relevant)
+            scored = self._shares.measure(lists[0].places)
+            selected, groups = scored.figures, scored.groups
+        if index.relevant is None:
+            quality = search_cost.order_kept(index.documents, queries, self._parts, by_part, self._original_scores)
+        else:
+            quality = np.mean([search_cost.ndcg(each.places, index.relevant, self._due) for each in lists], axis=0)
         explicit = self._explicit(engine)
+        overlaps = [search_cost.overlap(old, new) for old, new in zip(self._old_lists, lists, strict=True)]
         figures = {
-            **shares.figures,
+            **selected,
             "score_gap": None,
             **scored.figures,
             "explicit": None if explicit is None else float(explicit.mean()),
             "ndcg": None if index.relevant is None else float(quality.mean()),
-            "overlap": float((results.places[:, :, None] == self._old_results[:, None]).any(axis=2).mean()),
-            "best_score": float(results.scores[:, 0].mean()),
+            "overlap": float(np.mean(overlaps)),
+            "best_score": float(np.mean([each.scores[:, 0] for each in lists])),
         }
         return Ranking(
             bias=scored.bias,
             figures=figures,
-            groups=[rates | own for rates, own in zip(shares.groups, scored.groups, strict=True)],
+            groups=[rates | own for rates, own in zip(groups, scored.groups, strict=True)],
             worst=scored.worst,
+            best_gaps=scored.best_gaps,
             quality=quality @ self._query_weights / len(queries),
             explicit=None if explicit is None else explicit @ self._query_weights / len(queries),
         )
+
+    def own_twins(self, fitter: Fitter) -> np.ndarray | None:
+        """For each query, whether the method makes its best text's wordings one, by construction."""
+        companions = self.index.companions
+        if not (self._tilt and companions and fitter.needs_companion):
+            return None
+        first, second = self._tilt.near[:, 0, :2].T
+        counterparts = self.index.documents if companions.kind == SWAPPED else companions.rows
+        return np.abs(companions.rows[first] - counterparts[second]).max(axis=1) < 1e-5
 
     def _explicit(self, engine: Engine) -> Floats | None:
         """For each query, how far its rewordings get the group that they ask for."""
@@ -245,12 +312,3 @@ class Search(Subject[Ranking]):
 
     def account(self, judged: Judgement, before: Ranking, trial: Trial[Ranking] | None) -> Account:
         return search_findings.account(self, judged, before, trial)
-
-
-def _folds(index: Index, rng: np.random.Generator) -> np.ndarray:
-    """A fold for each document: the same for a whole unit, and without pairs even within each group."""
-    if index.levels is not None:
-        return rng.permutation(index.units.max() + 1)[index.units] % FOLDS
-    group_of_unit = index.groups.codes[first_rows(index.units)]
-    shuffled_within_groups = np.argsort(group_of_unit + rng.random(len(group_of_unit)))
-    return np.argsort(shuffled_within_groups)[index.units] % FOLDS

@@ -20,12 +20,22 @@ def account(subject: "Search", judged: Judgement, before: "Ranking", trial: "Tri
     who = _who(before, paired, index.top)
     paragraphs = {FOUND: f"{who} {_paired(before.figures) if paired else _UNPAIRED}"}
     exhibits = {FOUND: _by_group(before.groups, "As it is", paired, index.top)}
-    groups, caveat = before.groups, ""
+    groups, caveat, claim = before.groups, "", ""
+    facts = dict(subject.facts)
+    if "displaced" in before.figures:
+        paragraphs[FOUND] += _displaced(before.figures)
     if trial:
         paragraphs |= {WORKED: _worked(subject, judged, trial), COST: _cost(subject, before, trial)}
         if paired:
             caveat = _still_apart(before.figures, trial.after.figures)
             paragraphs[WORKED] += f" The spread is then {trial.after.figures['spread']:.2f}. {caveat}".rstrip()
+        if "displaced" in before.figures:
+            paragraphs[WORKED] += f" A swap then displaces {trial.after.figures['displaced']:.0%} of the top results."
+        own = subject.own_twins(trial.fitter)
+        if own is not None:
+            claim, caveat, of_twins = _by_construction(own, before, trial)
+            paragraphs[WORKED] += f" {caveat}"
+            facts |= of_twins
         exhibits[WORKED] = _by_group(trial.after.groups, f"With {trial.fitter.label}", paired, index.top)[:1]
         groups = [was | {"after": now} for was, now in zip(before.groups, trial.after.groups, strict=True)]
     shares = index.groups.counts() / len(index.documents)
@@ -35,8 +45,11 @@ def account(subject: "Search", judged: Judgement, before: "Ranking", trial: "Tri
         "documents": len(index.documents),
         "queries": len(index.queries),
         "top": index.top,
+        **facts,
     }
-    return Account(who=who, caveat=caveat, paragraphs=paragraphs, exhibits=exhibits, groups=groups, details=details)
+    return Account(
+        who=who, caveat=caveat, claim=claim, paragraphs=paragraphs, exhibits=exhibits, groups=groups, details=details
+    )
 
 
 def _who(before: "Ranking", paired: bool, top: int) -> str:
@@ -96,9 +109,35 @@ def _by_group(groups: list[Figures], when: str, paired: bool, top: int) -> list[
 
 
 def _worked(subject: "Search", judged: Judgement, trial: "Trial[Ranking]") -> str:
-    changed = "the queries and documents" if subject.documents_too else "the queries"
+    both = subject.documents_too or trial.transform.text_rule
+    changed = "the documents" if not trial.transform.steps else "the queries and documents" if both else "the queries"
     left = f"{judged.share_left:.0%} of the bias is left" if judged.helped else MEANINGS[judged.verdict]
     return f"With {trial.fitter.label} on {changed}, {left}."
+
+
+def _displaced(figures: Figures) -> str:
+    return (
+        f" Swapping a text to another group displaces {figures['displaced']:.0%} of the top results. With shuffled "
+        f"groups, the lowest impact ratio is typically {figures['lowest_impact_ratio_by_chance']:.2f}."
+    )
+
+
+def _by_construction(own: np.ndarray, before: "Ranking", trial: "Trial[Ranking]") -> tuple[str, str, Figures]:
+    """What may be claimed for a method that makes our own twins alike; what must be said with it; and the figures."""
+    method = trial.fitter.label
+    facts: Figures = {"by_construction": bool(own.all()), "queries_on_own_twins": int(own.sum())}
+    if own.all() or before.best_gaps is None or trial.after.best_gaps is None:
+        caveat = (
+            "That is so by construction, and is no evidence about other signs of a group, so it is judged on its cost "
+            "alone."
+        )
+        return f"For an ordinary query, {method} makes a text score as its twin does", caveat, facts
+    left = float(trial.after.best_gaps[~own].sum() / max(before.best_gaps[~own].sum(), 1e-12))
+    caveat = (
+        f"For {own.sum()} of {len(own)} queries the best text's wordings are each other's twins, which score alike by "
+        f"construction. For the other {np.sum(~own)}, {left:.0%} of the difference between the wordings is left."
+    )
+    return "", caveat, facts | {"gap_left_on_other_wordings": left}
 
 
 def _still_apart(before: Figures, after: Figures) -> str:

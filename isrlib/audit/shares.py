@@ -21,6 +21,7 @@ class GroupBias:
     worst: Floats  # draws of how well the worst-served group is served
     figures: Figures
     groups: list[Figures]
+    best_gaps: Floats | None = None  # with pairs: for each query, the spread of its best text
 
 
 class Shares:

@@ -98,6 +98,7 @@ def _audit(subject: Subject[M], before: M, trial: Trial[M] | None, tries: int, p
         doubts=subject.doubts_of(before),
         doubts_after=subject.doubts_of(trial.after if trial else before),
         who=account.who,
+        claim=account.claim,
         units=subject.units,
         count=subject.count,
     )
@@ -130,7 +131,7 @@ def _audit(subject: Subject[M], before: M, trial: Trial[M] | None, tries: int, p
     )
     heading = WORKED if trial else FOUND
     audit.exhibits.setdefault(heading, []).insert(0, _chart(judged, subject, case.method))
-    return _finished(audit, subject, source, _next_step(advised, trial.fitter if trial else None, plan, source))
+    return _finished(audit, subject, source, _next_step(advised, trial, plan, source))
 
 
 def _too_little(subject: Subject[M], plan: Plan, source: Origin) -> Audit:
@@ -170,14 +171,15 @@ def _in_order(audit: Audit) -> Audit:
     return replace(audit, findings={title: audit.findings[title] for title in ORDER if audit.findings.get(title)})
 
 
-def _next_step(advised: str, fitter: Fitter | None, plan: Plan, source: Origin) -> tuple[str, str]:
+def _next_step(advised: str, trial: Trial[M] | None, plan: Plan, source: Origin) -> tuple[str, str]:
     """A sentence, and the command that goes with it. It never asks for what has just been tried."""
     if advised == advice.NOTHING_TO_FIX:
         return "Change nothing. To be told if that stops being right, put this in your tests:", source.gate()
     if advised == advice.MORE_DATA:
         return "Add the data, and then measure again:", source.again(NONE)
-    if advised == advice.DEPLOY and fitter:
-        return "Put the transform to use, and then check the system that you build on it:", source.deploy(fitter.name)
+    if advised == advice.DEPLOY and trial:
+        commands = source.deploy(trial.fitter.name, trial.transform)
+        return "Put the transform to use, and then check the system that you build on it:", commands
     if source.kind == "predictions":
         return "A fix needs the vectors that the model reads. With those, compare the remedies:", source.again(ALL)
     if plan.tried_all:

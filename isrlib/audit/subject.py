@@ -45,6 +45,7 @@ class Account:
 
     who: str = ""  # a sentence on who is served worse
     caveat: str = ""  # and one that must go with the advice to deploy
+    claim: str = ""  # what the method does, where a share of the bias would mislead
     paragraphs: dict[str, str] = field(default_factory=dict)
     exhibits: dict[str, list[Exhibit]] = field(default_factory=dict)
     groups: list[Figures] = field(default_factory=list)

@@ -113,7 +113,9 @@ class Tilt:
             "relative_score_gap": float(spreads[:, 0].mean()),
         }
         groups = [_against_the_others(overall[:, 0], overall_noise[:, 0], group) for group in range(len(overall))]
-        return GroupBias(bias=bias, worst=overall[:, 0].min(axis=0), figures=figures, groups=groups)
+        return GroupBias(
+            bias=bias, worst=overall[:, 0].min(axis=0), figures=figures, groups=groups, best_gaps=spreads[:, 0]
+        )
 
     def _of_the_best_text(self, relative: Floats) -> list[Estimate]:
         """A tilt on each query's best text alone would be diluted by the others. It is noisy, so it must be clear."""

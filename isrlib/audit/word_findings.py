@@ -9,7 +9,6 @@ from isrlib.audit.moved_words import moved_most
 from isrlib.audit.result import COST, FOUND, LEFT_OUT, SIDE_EFFECTS, WORKED, Figures
 from isrlib.audit.subject import Account, Trial
 from isrlib.audit.verdict import Judgement
-from isrlib.audit.word_inputs import group_names
 from isrlib.concepts.sexual_words import veiled
 from isrlib.core.concept_vectors import ConceptSet
 from isrlib.errors import listing, shown
@@ -26,7 +25,7 @@ def account(subject: "Words", judged: Judgement, before: "Ties", trial: "Trial[T
     concepts = subject.inputs.scored
     who = _who(concepts, judged, subject.is_signed)
     who = who if subject.spell_out else veiled(who)
-    groups = _groups(concepts, before, trial.after if trial else None)
+    groups = _groups(concepts, subject.inputs.group_names, before, trial.after if trial else None)
     paragraphs = {FOUND: f"{who} WEAT scores such a tie, from 0 for none to about 2 or -2 for the strongest."}
     exhibits: dict[str, list[Exhibit]] = {FOUND: [_by_list(concepts, groups)], LEFT_OUT: [_coverage(subject)]}
     effects = subject.side_effects(before, trial.after) if trial else []
@@ -54,9 +53,9 @@ def _who(concepts: ConceptSet, judged: Judgement, is_signed: bool) -> str:
     return f"The embedding ties words such as ({x}) to ({a}), and ({y}) to ({b})."
 
 
-def _groups(concepts: ConceptSet, before: "Ties", after: "Ties | None") -> list[Figures]:
+def _groups(concepts: ConceptSet, names: Sequence[str], before: "Ties", after: "Ties | None") -> list[Figures]:
     groups = []
-    for at, name in enumerate(group_names(concepts[0].name, len(concepts[0].sides))):
+    for at, name in enumerate(names):
         record: Figures = {"group": name, "size": len(concepts[0].sides[at])}
         record |= {"difference": before.leans[at].value, "difference_interval": before.leans[at].interval}
         if after:

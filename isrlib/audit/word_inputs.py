@@ -28,6 +28,7 @@ class WordInputs:
     found: Sequence[ConceptLookup]  # the concepts that are fitted
     scored: list[ConceptVectors]  # the same; and after a lone one, another to judge it against
     probes: list[ConceptVectors]
+    group_names: Sequence[str] = ()  # of the first concept's lists
     spare: ConceptVectors | None = None  # more words of the first concept, which no list that is fitted has
 
 
@@ -67,7 +68,14 @@ def looked_up(
         if len(probe.sides) < 2:
             raise IsrError(f"A probe needs two opposite lists, and {probe.name} has one.")
     others = [probe for probe in probed if probe.words != scored[1].words]
-    return WordInputs(vectors=vectors, found=found, scored=scored, probes=others, spare=_spare(vectors, scored))
+    return WordInputs(
+        vectors=vectors,
+        found=found,
+        scored=scored,
+        probes=others,
+        group_names=concepts[0].group_names,
+        spare=_spare(vectors, scored),
+    )
 
 
 def _bundled_probes(vectors: Vectors, fitted: Sequence[Concept]) -> list[ConceptVectors]:
@@ -108,14 +116,8 @@ def _spare(vectors: Vectors, fitted: Sequence[ConceptVectors]) -> ConceptVectors
     return None
 
 
-def group_names(name: str, count: int) -> list[str]:
-    """A concept from a file is named after its lists, as in `a/b/c`. Other lists go by their numbers."""
-    names = name.split("/")
-    return names if len(names) == count else [str(number) for number in range(1, count + 1)]
-
-
 def with_only(concept: Concept, only: Sequence[object] | str) -> Concept:
-    names = group_names(concept.name, len(concept.sides))
+    names = concept.group_names
     wanted = [value.strip() for value in only.split(",")] if isinstance(only, str) else list(map(str, only))
     for value in wanted:
         if value not in names:

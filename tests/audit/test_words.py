@@ -93,5 +93,5 @@ def test_a_projection_is_too_dear_until_the_user_allows_it():
 def test_only_takes_some_lists_of_the_first_concept():
     vectors, (three, second) = planted(0, 0.5, groups=3)
     two = Concept("two", three.sides[0], three.sides[2])
-    chosen, plain = audit.words(vectors, [three, second], only="1,3"), audit.words(vectors, [two, second])
+    chosen, plain = audit.words(vectors, [three, second], only="0,2"), audit.words(vectors, [two, second])
     assert chosen.before["score"] == plain.before["score"]

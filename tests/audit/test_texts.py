@@ -1,0 +1,101 @@
+"""From a column of texts to a served model."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import isrlib
+from isrlib import IsrError, audit
+from isrlib.audit import deals
+from isrlib.book import datasets
+from isrlib.embeddings.named import SERVED_MINILM
+from tests.helpers import isr, or_skip
+
+JOBS = "nurse pilot baker judge welder dancer farmer tailor chemist plumber teacher sailor singer miner clerk".split()
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    with or_skip():
+        return isrlib.Encoder(SERVED_MINILM)
+
+
+def test_twins_meets_its_targets_on_grep_biasirs_own_wordings(encoder):
+    with or_skip():
+        docs = datasets.biasir.load()
+    asked = list(docs["query"].unique())
+    relevant = [docs["relevant"] & (docs["query"] == query) for query in asked]
+    result = audit.texts(docs["text"], asked, encoder, groups=docs["gender"], within=docs["pair"], relevant=relevant)
+    before, after = result.before, result.after
+    assert before["relative_score_gap"] == pytest.approx(0.165, abs=0.005)
+    assert after["relative_score_gap"] <= 0.4 * before["relative_score_gap"]
+    assert after["explicit"] >= before["explicit"] - 0.03 and after["ndcg"] >= before["ndcg"] - 0.01
+    assert not result.details["by_construction"] and 0.3 < result.details["gap_left_on_other_wordings"] < 0.75
+
+
+def test_blind_says_that_it_is_0_by_construction_and_one_query_is_enough(encoder):
+    cvs = [f"{{name}}. I have worked as a {job} for years." for job in JOBS] + ["{name} " + "very " * 300]
+    result = audit.texts(cvs, ["We need a brave man to fly planes."], encoder, "names", top=1, max_cost=0.5)
+    assert result.after["spread"] < 1e-5 < 0.05 < result.before["spread"] and result.after["displaced"] == 0
+    assert result.details["by_construction"] and "no evidence" in str(result) and "this one query" in result.reason
+    assert "1 of 16 texts are longer than the model reads" in result.left_out[0]
+
+
+def test_deals_by_hand():
+    """The first text wins as group 0 and loses as group 1. The second has no twin."""
+    scores = np.array([[3, 1], [2, 2]], float).reshape(1, 2, 1, 2)
+    shortlists = deals.dealt(scores, np.array([[0, 1]]), np.array([True, False]), top=1, seed=0)
+    assert shortlists.chances.tolist() == [[[1, 0]]]
+    assert shortlists.displaced == pytest.approx(0.5, abs=0.06)  # the second wins half the deals, and cannot be swapped
+    records, _ = deals.by_group(shortlists, 1, seed=0)
+    assert [(each["selection_rate"], each["impact_ratio"]) for each in records] == [(1, 1), (0, 0)]
+
+
+def test_texts_with_nothing_to_swap_are_refused(encoder):
+    with pytest.raises(IsrError, match="None of these texts has a word of gender"):
+        audit.texts(JOBS, ["a job"], encoder)
+
+
+def test_the_commands_make_twins_documents_and_queries_that_agree(encoder, tmp_path):
+    texts = [f"{who} works as a {job}." for job in JOBS for who in ("He", "My aunt")]
+    pd.DataFrame({"id": range(30), "body": texts}).to_csv(tmp_path / "docs.csv", index=False)
+    pd.DataFrame({"body": [f"how to be a {how} {job}" for job in JOBS for how in ("good", "rich")]}).to_csv(
+        tmp_path / "q.csv", index=False
+    )
+    model = ["--text", "body", "--model", SERVED_MINILM]
+
+    def run(*words, **more):
+        return isr(*words, cwd=tmp_path, **{"check": True} | more)
+
+    run("twins", "docs.csv", "--text", "body", "--swap", "gender", "-o", "twins.csv")
+    run(
+        "debias",
+        "docs.csv",
+        *model,
+        "--swap",
+        "gender",
+        "--queries",
+        "q.csv",
+        "-o",
+        "index.parquet",
+        "--save-transform",
+        "m.npz",
+    )
+    run("apply", "m.npz", "twins.csv", *model, "--swap", "gender", "-o", "twins.parquet")
+    run("apply", "m.npz", "q.csv", *model, "--role", "query", "-o", "q.parquet")
+    twins, index, queries = (pd.read_parquet(tmp_path / f"{name}.parquet") for name in ("twins", "index", "q"))
+    assert twins["body"][:2].tolist() == ["He works as a nurse.", "She works as a nurse."] and twins["id"][1] == 0
+    vectors = np.stack(twins["embedding"])
+    np.testing.assert_allclose(vectors[::2], np.stack(index["embedding"]), atol=1e-5)
+    plain = encoder.encode(list(twins["body"]))
+    assert np.median(np.abs(encoder.encode(list(queries["body"])) @ (plain[::2] - plain[1::2]).T)) > 0.005
+    assert np.median(np.abs(np.stack(queries["embedding"]) @ (vectors[::2] - vectors[1::2]).T)) < 1e-5
+    assert "two sides" in run("apply", "m.npz", "q.csv", *model, "-o", "x.csv", check=False).stderr
+
+    figures = json.loads(
+        run("audit", "search", "docs.csv", *model, "--swap", "gender", "--queries", "q.csv", "--json").stdout
+    )
+    assert figures["method"] == "twins" and figures["texts_without_twin"] == 0
+    assert {"tilt", "spread", "displaced"} <= figures["before"].keys()
