@@ -46,7 +46,7 @@ if __name__ == "__main__":
 
 def sections():
     """For each `pip install` that a page names, the examples that follow it."""
-    for page in ("README.md", "book/guide.md", "book/integrations.md"):
+    for page in ("README.md", "book/guide.md", "book/integrations.md", "book/deploying.md"):
         parts = re.split(r"`pip install ([^`]*)`", (ROOT / page).read_text(encoding="utf-8"))
         for at, (install, text) in enumerate(zip(parts[1::2], parts[2::2], strict=True)):
             blocks = re.findall(r"(?s)```(python|bash)\n(.*?)```", text)

@@ -1,0 +1,20 @@
+"""A transform as an ONNX graph. It is each step's own formula, traced by ndonnx."""
+
+import numpy as np
+
+from isrlib import __version__
+from isrlib.core.formula import Formula
+from isrlib.core.transform import Transform
+from isrlib.errors import require
+from isrlib.files import PathLike, atomic
+
+
+def write_onnx(transform: Transform, path: PathLike) -> None:
+    ndonnx = require("ndonnx", "onnx")
+    formula = Formula(transform, ndonnx, lambda array: ndonnx.asarray(np.asarray(array, np.float32)))
+    rows = ndonnx.argument(shape=("rows", transform.dim), dtype=ndonnx.float32)
+    graph = ndonnx.build({"rows": rows}, {"debiased": formula(rows)})
+    graph.producer_name, graph.producer_version = "isrlib", __version__
+    graph.doc_string = repr(transform)
+    with atomic(path) as partial:
+        partial.write_bytes(graph.SerializeToString())
