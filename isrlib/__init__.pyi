@@ -3,11 +3,13 @@ from .api import WeatResult as WeatResult, fit as fit, load_transform as load_tr
 from .audit.scores import associations as associations, compare as compare, held_out as held_out, sweat as sweat
 from .concepts import Concept as Concept, load_concept as load_concept
 from .concepts.grow import grow_list as grow_list
+from .concepts.twins import twins as twins
 from .core.transform import Transform as Transform
 from .embeddings import load_embedding as load_embedding, save_embedding as save_embedding
 from .embeddings.encoder import Encoder as Encoder
 from .embeddings.sentences import in_context as in_context
 from .embeddings.streaming import apply_to_file as apply_to_file
 from .errors import IsrError as IsrError, IsrWarning as IsrWarning
+from .export import export_transform as export_transform
 
 __version__: str

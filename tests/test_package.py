@@ -18,7 +18,7 @@ LAYERS = [
     "book",
     "__main__ cli",
     "audit",
-    "api fitter sklearn torch sentence_transformers",
+    "api fitter fit_twins sklearn torch sentence_transformers export",
     "embeddings",
     "concepts",
     "methods metrics",

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from isrlib.cli import audits, chapters, debias, weat
+from isrlib.cli import audits, chapters, debias, twins, weat
 from isrlib.errors import IsrError, IsrWarning
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ audit = typer.Typer(help="Say whether debiasing worked, on what it was not fitte
 app.add_typer(audit, name="audit")
 for job in (audits.words, audits.classifier, audits.search):
     audit.command()(job)
-for command in (weat.weat, debias.debias, debias.apply, debias.export, audits.report):
+for command in (weat.weat, debias.debias, debias.apply, debias.export, twins.twins, audits.report):
     app.command()(command)
 for with_parameters in (chapters.run, chapters.book):
     app.command(context_settings={"ignore_unknown_options": True})(with_parameters)

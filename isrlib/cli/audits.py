@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Exit, Option
+from typer import Context, Exit, Option
 
 from isrlib.cli import options as o
 from isrlib.errors import IsrError
@@ -17,10 +17,7 @@ if TYPE_CHECKING:
 
 FAILED_CHECK = 3
 Page = Annotated[str | None, Option("--output", "-o", metavar="REPORT.html", help="Write the audit as one page.")]
-TablePath = Annotated[str, Argument(metavar="TABLE", help="Parquet, CSV or JSON Lines.")]
-GroupColumns = Annotated[
-    list[str], Option("--group", metavar="COLUMN", help="Each row's group. Repeat it to cross columns: sex by age.")
-]
+_GROUP = Option("--group", metavar="COLUMN", help="Each row's group. Repeat it to cross columns: sex by age.")
 Ids = Annotated[str | None, Option("--id", metavar="COLUMN", help="Each row's person or source, which counts once.")]
 Probes = Annotated[
     list[str] | None,
@@ -39,10 +36,13 @@ def _methods_option(default: str) -> object:
 
 @dataclass(frozen=True, kw_only=True)
 class Outputs:
+    """What is to be done with an audit."""
+
     as_json: bool = False
     saved: str | None = None
     page: str | None = None
     check: bool = False
+    any_model: bool = False
 
     def checked_plan(
         self,
@@ -56,6 +56,8 @@ class Outputs:
         from isrlib.audit.skeleton import Plan
 
         plan = Plan(methods[0] if len(methods) == 1 else list(methods), seed, **options)
+        for fitter in plan.fitters if self.any_model else ():
+            fitter.accept_any_model()
         if self.page and not self.page.lower().endswith((".html", ".htm")):
             raise IsrError(f"The output {self.page} must end in .html.")
         if self.saved and not plan.fitters:
@@ -102,6 +104,7 @@ def words(
     vector: o.Vector = None,
     vocab: o.Vocab = None,
     allow_pickle: o.AllowPickle = False,
+    any_model: o.AnyModel = False,
 ) -> None:
     """Say whether a method removes a bias from words that it was not fitted on."""
     from isrlib.audit.skeleton import run
@@ -113,7 +116,7 @@ def words(
     if not concepts:
         raise IsrError("Give the concepts, each with -c.")
     specs = [*concepts, *(probes or ())]
-    outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check)
+    outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check, any_model=any_model)
     plan = outputs.checked_plan(methods or ["isr"], seed, [vectors, vocab], specs, iterations=iterations)
     limits = LIMITS.unless(max_bias, max_cost)
     listed = load_concepts(concepts, paired=paired, header=not no_header)
@@ -133,8 +136,8 @@ def words(
 
 def classifier(
     context: Context,
-    table: TablePath,
-    groups: GroupColumns,
+    table: o.TablePath,
+    groups: Annotated[list[str], _GROUP],
     task: Annotated[str, Option(metavar="COLUMN", help="The true class, which the classifier predicts.")],
     vector: o.Vector = None,
     text: o.Text = None,
@@ -162,6 +165,7 @@ def classifier(
     as_json: o.Json = False,
     save_transform: o.SaveTransform = None,
     output: Page = None,
+    any_model: o.AnyModel = False,
 ) -> None:
     """Say whether a classifier serves some groups worse, and whether debiasing its vectors helps."""
     from isrlib.audit.classifier import Classifier
@@ -179,7 +183,7 @@ def classifier(
             "--predictions audits what a model has said, and trains nothing. Leave out the vectors, --estimator, "
             "--method and --within; or leave out --predictions."
         )
-    outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check)
+    outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check, any_model=any_model)
     plan = outputs.checked_plan(["none"] if predictions else methods or ["lp"], seed, [table])
     limits = LIMITS.unless(max_bias, max_cost)
     if predictions:
@@ -195,23 +199,28 @@ def classifier(
     data = labels_data(source, groups, task, ids=ids, only=only)
     levels = source.labels(within) if within and within != task else not no_within
     subject = Classifier(source.vectors(), **data, within=levels, estimator=own, limits=limits, seed=seed)
+    subject.made_by = source.made_by
     models = f"{model}, then {subject.model}" if model else subject.model
     outputs.write(run(subject, plan, origin_of(context, "classifier", [table, *(methods or ())], models)))
 
 
 def search(
     context: Context,
-    table: TablePath,
-    groups: GroupColumns,
+    table: o.TablePath,
     queries: Annotated[
         str, Option(metavar="FILE", help="One query a line, for --model; or a table with the column of --vector.")
     ],
+    groups: Annotated[list[str] | None, _GROUP] = None,
+    swap: o.SwapConcept = None,
+    name: o.NameColumn = None,
     within: Annotated[
         str | None, Option(metavar="COLUMN", help="The same for documents that differ only in their group.")
     ] = None,
     vector: o.Vector = None,
     text: o.Text = None,
     model: o.Model = None,
+    query_prefix: o.QueryPrefix = None,
+    document_prefix: o.DocumentPrefix = None,
     ids: Ids = None,
     only: o.Only = None,
     relevant: Annotated[
@@ -222,7 +231,7 @@ def search(
         Option(metavar="GROUP=WORDS", help="What to add to a query to ask for a group, as in 'F=for women'."),
     ] = None,
     top: Annotated[int, Option(metavar="K", help="How many results of each query count.")] = 10,
-    methods: Annotated[list[str] | None, _methods_option("gated")] = None,
+    methods: Annotated[list[str] | None, _methods_option("gated; with --swap, twins or blind")] = None,
     documents_too: Annotated[
         bool, Option("--documents-too", help="Debias the documents as well as the queries.")
     ] = False,
@@ -233,23 +242,44 @@ def search(
     as_json: o.Json = False,
     save_transform: o.SaveTransform = None,
     output: Page = None,
+    paired: o.Paired = False,
+    no_header: o.NoHeader = False,
+    any_model: o.AnyModel = False,
 ) -> None:
     """Say whether a search serves some groups worse, and whether debiasing its queries helps."""
-    from isrlib.audit.files import search_data
+    from isrlib.audit.files import search_data, swapped_data
     from isrlib.audit.index import checked_index
     from isrlib.audit.search import LIMITS, Search
     from isrlib.audit.skeleton import run
+    from isrlib.audit.texts import swapped_search
     from isrlib.cli.origin import origin_of
+    from isrlib.concepts import concept_files
+    from isrlib.concepts.swap_options import swap_of
     from isrlib.embeddings.table import Table
+    from isrlib.embeddings.text_options import TextOptions
+    from isrlib.methods.registry import method_for_companion
 
-    outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check)
-    plan = outputs.checked_plan(methods or ["gated"], seed, [table, queries])
+    how = swap_of(swap, name, paired, not no_header)
+    if not (groups or how):
+        raise IsrError("Say whose documents these are, with --group COLUMN; or have twins made, with --swap gender.")
+    outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check, any_model=any_model)
+    files = [table, queries, *map(str, concept_files(swap) if swap else ())]
+    plan = outputs.checked_plan(methods or ["gated"], seed, files)
     limits = LIMITS.unless(max_bias, max_cost)
-    source = Table(table, vector, text, model, role="document")
-    data = search_data(source, groups, queries, within=within, ids=ids, only=only, relevant=relevant, ask=ask or ())
-    index = checked_index(**data, only=None, top=top)
-    subject = Search(index, documents_too=documents_too, fit_within=True, limits=limits, seed=seed)
-    outputs.write(run(subject, plan, origin_of(context, "search", [table, queries, *(methods or ())], model)))
+    encoder = TextOptions(model=model, query_prefix=query_prefix, document_prefix=document_prefix).encoder()
+    source = Table(table, vector, text, encoder, role="document")
+    columns = {"within": within, "ids": ids, "only": only, "relevant": relevant}
+    if how:
+        data = swapped_data(source, how, groups or (), queries, **columns, ask=ask or ())
+        plan = outputs.checked_plan(methods or [method_for_companion(data["maker"].companion)], seed, files)
+        subject = swapped_search(**data, top=top, documents_too=documents_too, limits=limits, seed=seed)
+    else:
+        index = checked_index(
+            **search_data(source, groups or (), queries, **columns, ask=ask or ()), only=None, top=top
+        )
+        index = replace(index, made_by=source.made_by)
+        subject = Search(index, documents_too=documents_too, fit_within=True, limits=limits, seed=seed)
+    outputs.write(run(subject, plan, origin_of(context, "search", [*files, *(methods or ())], model)))
 
 
 def report(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from isrlib.cli import options as o, printing
-from isrlib.errors import IsrError, require, shown
+from isrlib.errors import IsrError, shown
 
 if TYPE_CHECKING:
     from isrlib.concepts import Concept
@@ -31,11 +31,20 @@ def debias(
     ] = None,
     method: Annotated[
         str | None,
-        Option(metavar="NAME|MAP.npz", help="isr by default, but lp with one --group. A wrong name lists them all."),
+        Option(metavar="NAME|MAP.npz", help="By default isr; lp with one --group; twins or blind with --swap."),
     ] = None,
     vector: o.Vector = None,
     text: o.Text = None,
     model: o.Model = None,
+    role: o.Role = None,
+    query_prefix: o.QueryPrefix = None,
+    document_prefix: o.DocumentPrefix = None,
+    swap: o.SwapConcept = None,
+    name: o.NameColumn = None,
+    queries: Annotated[
+        str | None, Option(metavar="FILE", help="With --swap: ordinary queries, so that explicit ones can be spared.")
+    ] = None,
+    any_model: o.AnyModel = False,
     within: o.Within = None,
     only: o.Only = None,
     iterations: Annotated[int | None, Option(help="10 by default.")] = None,
@@ -59,40 +68,60 @@ def debias(
     vocab: o.Vocab = None,
     allow_pickle: o.AllowPickle = False,
 ) -> None:
-    """Fit a transform on word lists or on a table's groups, and write the debiased vectors."""
+    """Fit a transform on word lists, or on a table's groups or twins, and write the debiased vectors."""
     from isrlib.concepts import load_concepts
+    from isrlib.concepts.swap_options import swap_of
     from isrlib.embeddings.streaming import TableRewrite, rewrite_of
+    from isrlib.embeddings.text_options import TextOptions
     from isrlib.fitter import fitter_for
 
-    if bool(concepts) == bool(group) or ((within or only) and not group):
+    if sum(map(bool, (concepts, group, swap))) != 1 or ((within or only) and not group) or (queries and not swap):
         raise IsrError(
-            "Give either word lists, each with -c, or a table's --group. Only --group takes --within and --only."
+            "Give one of: word lists, each with -c; a table's --group, which takes --within and --only; or --swap, "
+            "which takes --queries."
         )
-    fitter = fitter_for(
-        method or ("lp" if len(group or ()) == 1 else "isr"),
-        iterations=iterations,
-        center=center,
-        knot=knot,
-        direction=direction,
-        train_on=train_on,
-        seed=seed,
-        as_published=as_published,
-        axes=axes or bool(drop_axis),
-    )
-    options = o.file_options(vocab, allow_pickle, word_column, vector)
+    options = {
+        "iterations": iterations,
+        "center": center,
+        "knot": knot,
+        "direction": direction,
+        "train_on": train_on,
+        "seed": seed,
+        "as_published": as_published,
+        "axes": axes or bool(drop_axis),
+    }
+    fitter = fitter_for(method or ("lp" if len(group or ()) == 1 or swap else "isr"), **options)
+    if any_model:
+        fitter.accept_any_model()
     job = rewrite_of(
-        vectors, output, options, text=text, model=model, replace_spaces=replace_spaces, labelled=bool(group)
+        vectors,
+        output,
+        o.file_options(vocab, allow_pickle, word_column, vector),
+        TextOptions(column=text, model=model, role=role, query_prefix=query_prefix, document_prefix=document_prefix),
+        swap=swap_of(swap, name, paired, not no_header),
+        replace_spaces=replace_spaces,
+        labelled=bool(group),
     )
-    o.check_outputs([*job.outputs, save_transform], [vectors, vocab, o.saved_map(method)], concepts)
+    inputs = [vectors, vocab, queries, o.saved_map(method)]
+    o.check_outputs([*job.outputs, save_transform], inputs, [swap] if swap else concepts)
     loaded = load_concepts(concepts or (), paired=paired, header=not no_header)
-    if group and isinstance(job, TableRewrite):
+    if isinstance(job, TableRewrite) and job.swap:
+        from isrlib.fit_twins import fit_on_twins
+
+        fitter, transform, account = fit_on_twins(job.table, job.swap, queries, method, options)
+        if fitter.for_queries and not save_transform:
+            raise IsrError(f"{fitter.name} changes only the queries, so it is of no use without --save-transform.")
+    elif isinstance(job, TableRewrite) and group:
         transform, account = _fit_on_groups(job, group, within, only, fitter, seed)
     else:
         transform, account = _fit_on_words(job, loaded, fitter, seed)
     names = {spec: concept.name for spec, concept in zip(concepts or (), loaded, strict=False)}
-    for name in drop_axis or ():
-        transform = transform.drop_axis(names.get(name, name))
-    count = job.write(transform)
+    for axis in drop_axis or ():
+        transform = transform.drop_axis(names.get(axis, axis))
+    if isinstance(job, TableRewrite) and job.swap and fitter.for_queries:
+        count = job.write_unchanged()
+    else:
+        count = job.write(transform, any_model=any_model)
     if save_transform:
         transform.save(save_transform)
     print(account)
@@ -120,7 +149,8 @@ def _fit_on_groups(
 
     data = rows_to_fit(job.table, columns, within, only, cross=fitter.uses_one_concept, seed=seed)
     done = f"Fitted {fitter.name} on {len(data.rows):,} rows" if fitter.held_out else f"Used a saved {fitter.name} map"
-    return fitter.on_rows(data), f"{done}. To learn whether it helps, run: isr audit classifier, or isr audit search"
+    transform = fitter.remembering(fitter.on_rows(data), job.table.made_by)
+    return transform, f"{done}. To learn whether it helps, run: isr audit classifier, or isr audit search"
 
 
 def _describe(transform: "Transform") -> None:
@@ -145,6 +175,14 @@ def apply(
     vector: o.Vector = None,
     text: o.Text = None,
     model: o.Model = None,
+    role: o.Role = None,
+    query_prefix: o.QueryPrefix = None,
+    document_prefix: o.DocumentPrefix = None,
+    swap: o.SwapConcept = None,
+    name: o.NameColumn = None,
+    paired: o.Paired = False,
+    no_header: o.NoHeader = False,
+    any_model: o.AnyModel = False,
     inverse: Annotated[bool, Option("--inverse", help="Undo the transform. Projections have no inverse.")] = False,
     replace_spaces: o.ReplaceSpaces = False,
     word_column: o.WordColumn = None,
@@ -153,31 +191,50 @@ def apply(
 ) -> None:
     """Apply a saved transform to an embedding, or with --vector to a table."""
     from isrlib.api import load_transform
+    from isrlib.concepts.swap_options import swap_of
     from isrlib.embeddings.streaming import rewrite_of
+    from isrlib.embeddings.text_options import TextOptions
 
     loaded = load_transform(transform).inverse() if inverse else load_transform(transform)
-    options = o.file_options(vocab, allow_pickle, word_column, vector)
-    job = rewrite_of(vectors, output, options, text=text, model=model, replace_spaces=replace_spaces)
-    o.check_outputs(job.outputs, [transform])
-    print(f"Wrote {job.write(loaded):,} {job.unit} to {output}")
+    if swap and not loaded.text_rule:
+        raise IsrError(f"A map of {loaded.method} needs each vector alone, and no twins. Leave out --swap.")
+    job = rewrite_of(
+        vectors,
+        output,
+        o.file_options(vocab, allow_pickle, word_column, vector),
+        TextOptions(column=text, model=model, role=role, query_prefix=query_prefix, document_prefix=document_prefix),
+        swap=swap_of(swap, name, paired, not no_header),
+        remembered=loaded.made_by,
+        replace_spaces=replace_spaces,
+    )
+    o.check_outputs(job.outputs, [transform], [swap] if swap else ())
+    print(f"Wrote {job.write(loaded, any_model=any_model):,} {job.unit} to {output}")
 
 
 def export(
     transform: Saved,
-    model: Annotated[str, Argument(metavar="st:MODEL", help="The model whose vectors the transform was fitted on.")],
-    output: Annotated[str, Option("--output", "-o", help="A new folder.")],
+    output: Annotated[str, Option("--output", "-o", help="MAP.onnx; or with a model, a new folder.")],
+    model: Annotated[
+        str | None, Argument(metavar="[st:MODEL]", help="The model whose vectors the transform was fitted on.")
+    ] = None,
+    any_model: o.AnyModel = False,
 ) -> None:
-    """Write a sentence-transformers model that serves the debiased vectors."""
+    """Write a transform as ONNX, or a sentence-transformers model that serves the debiased vectors."""
     from isrlib.api import load_transform
+    from isrlib.export import export_transform
 
     loaded = load_transform(transform)
-    require("sentence_transformers", "models")
-    from isrlib.sentence_transformers import export
-
-    if export(loaded, model, output):
+    if model is None:
+        o.check_outputs([output], [transform])
+    stands_alone = export_transform(loaded, output, model, any_model=any_model)
+    if model is None:
+        print(f"Wrote {output}. Its input is rows and its output debiased, both float32, and it needs no isrlib.")
+    elif stands_alone:
         print(f"Wrote {output}. It loads with SentenceTransformer(folder), and needs no isrlib.")
     else:
         print(
-            f"Wrote {output}. Where isrlib is installed, it loads with SentenceTransformer(folder,"
-            " trust_remote_code=True)."
+            f"Wrote {output}. Where isrlib is installed, it loads with SentenceTransformer(folder, "
+            "trust_remote_code=True). Other servers would skip its last layer: for those, export MAP.onnx."
         )
+    if loaded.text_rule:
+        print("This is the side for queries. Make the documents with: isr apply --swap")

@@ -48,6 +48,16 @@ WordColumn = Annotated[str | None, Option(metavar="COLUMN", help="A table's colu
 Vector = Annotated[str | None, Option(metavar="COLUMN", help="A table's column of vectors, or a pattern such as 'd*'.")]
 Text = Annotated[str | None, Option(metavar="COLUMN", help="A table's column of texts, which --model encodes.")]
 Model = Annotated[str | None, Option(metavar="st:NAME", help="A sentence-transformers model, by name or folder.")]
+TablePath = Annotated[str, Argument(metavar="TABLE", help="Parquet, CSV or JSON Lines.")]
+Role = Annotated[str | None, Option(metavar="query|document", help="What the texts are, for the model's own prompts.")]
+QueryPrefix = Annotated[str | None, Option(metavar="TEXT", help="Put this before each query. e5 needs 'query: '.")]
+DocumentPrefix = Annotated[str | None, Option(metavar="TEXT", help="And this before each document, as 'passage: '.")]
+AnyModel = Annotated[bool, Option("--any-model", help="Accept another model than the transform was fitted with.")]
+SWAP = Option(metavar="CONCEPT", help="Make twins of the texts: gender, or your own pairs of words, or lists of names.")
+SwapConcept = Annotated[str | None, SWAP]
+NameColumn = Annotated[
+    str | None, Option("--name", metavar="COLUMN", help="The name that each text holds, for --swap.")
+]
 Within = Annotated[str | None, Option(metavar="COLUMN", help="Measure the groups inside each level of this column.")]
 Only = Annotated[
     str | None, Option(metavar="A,B", help="Take only these values of --group for groups; other rows are in none.")

@@ -9,10 +9,12 @@ from pathlib import Path
 from typer import Context
 
 from isrlib.audit.origin import Origin
+from isrlib.core.transform import Transform
 
 _OF_THIS_RUN = ("methods", "save_transform", "output", "as_json", "check")
 _OF_ONE_METHOD = ("iterations",)
-_HOW_TO_READ = ("vector", "text", "model", "word_column", "vocab", "allow_pickle")
+_HOW_TO_READ = ("vector", "text", "model", "word_column", "vocab", "allow_pickle", "any_model")
+_HOW_TO_SWAP = ("swap", "name", "paired", "no_header")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,26 +39,34 @@ class CommandOrigin(Origin):
     def gate(self) -> str:
         return f"{self.again('none')} --check"
 
-    def deploy(self, method: str) -> str:
+    def deploy(self, method: str, transform: Transform) -> str:
         lines = []
         saved = self.options.get("save_transform") or _saved_map(self.options.get("methods"))
         if not saved:
             saved = "map.npz"
             lines.append(self._audit("--method", method, "--save-transform", saved))
-        return "\n".join([*lines, *(shlex.join(["isr", *words]) for words in self._uses(str(saved)))])
+        return "\n".join([*lines, *(shlex.join(["isr", *words]) for words in self._uses(str(saved), transform))])
 
-    def _uses(self, saved: str) -> list[list[str]]:
-        reading = [word for name in _HOW_TO_READ for word in self.arguments.get(name, ())]
+    def _given(self, names: Iterable[str]) -> list[str]:
+        return [word for name in names for word in self.arguments.get(name, ())]
+
+    def _uses(self, saved: str, transform: Transform) -> list[list[str]]:
+        reading = self._given(_HOW_TO_READ)
         if self.kind == "words":
             return [["apply", saved, *self.arguments["vectors"], *reading, "-o", "debiased.npz"]]
-        on_table = ["apply", saved, *self.arguments["table"], *reading, "-o", "debiased.parquet"]
+        on_table = ["apply", saved, *self.arguments["table"], *reading]
         if self.kind == "classifier":
-            return [on_table]
-        if self.model and self.model.startswith("st:"):
-            on_queries = ["export", saved, self.model, "-o", "query-model"]
-        else:
-            on_queries = ["apply", saved, str(self.options["queries"]), *reading, "-o", "debiased-queries.parquet"]
-        return [on_queries, on_table] if self.options.get("documents_too") else [on_queries]
+            return [[*on_table, "-o", "debiased.parquet"]]
+        uses = []
+        if transform.text_rule:
+            uses.append([*on_table, *self._given(_HOW_TO_SWAP), "-o", "debiased.parquet"])
+        elif self.options.get("documents_too"):
+            uses.append([*on_table, "--role", "document", "-o", "debiased.parquet"])
+        if transform.steps and self.model and self.model.startswith("st:"):
+            uses.append(["export", saved, self.model, *self._given(["any_model"]), "-o", "query-model"])
+        elif transform.steps:
+            uses.append(["export", saved, "-o", "map.onnx"])
+        return uses
 
 
 def _saved_map(methods: object) -> str | None:

@@ -15,7 +15,7 @@ from sphinx.addnodes import pending_xref
 from isrlib.book.runner.launch import BRANCH, repository
 
 GLOSSARY = "book/glossary"
-COMMANDS = "audit (words|classifier|search)|weat|debias|apply|export|report|run|book"
+COMMANDS = "audit (words|classifier|search)|weat|debias|apply|export|twins|report|run|book"
 TERMS = {
     "knot": r"knots?",
     "as run": r"as run",

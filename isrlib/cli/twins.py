@@ -1,0 +1,30 @@
+"""`isr twins`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from isrlib.cli import options as o
+
+
+def twins(
+    table: o.TablePath,
+    text: Annotated[str, Option(metavar="COLUMN", help="The column of texts.")],
+    swap: Annotated[str, o.SWAP],
+    output: Annotated[str, Option("--output", "-o", help="Ends in .parquet, .csv, .tsv or .jsonl.")],
+    name: o.NameColumn = None,
+    draws: Annotated[int, Option(help="How many names each text gets from each group.")] = 1,
+    paired: o.Paired = False,
+    no_header: o.NoHeader = False,
+    seed: o.Seed = 0,
+) -> None:
+    """Write each text again with its gendered words swapped, or under a name from each group."""
+    from isrlib.concepts.swap_options import Swap
+    from isrlib.embeddings.twin_table import write_twins
+
+    o.check_outputs([output], [table], [swap])
+    how = Swap(concept=swap, name_column=name, paired=paired, header=not no_header)
+    counts = write_twins(table, text, how, output, draws=draws, seed=seed)
+    print(
+        f"Wrote {counts.rows:,} rows to {output}, from {counts.texts:,} texts. {counts.lone:,} of those have no twin."
+    )
