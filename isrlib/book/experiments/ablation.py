@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key, words_of
+from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Settings, group_key, words_of
 from isrlib.concepts import Concept
 from isrlib.concepts.grow import grow_list
 from isrlib.concepts.lookup import find
-from isrlib.core.concept_vectors import ConceptVectors, dot_products
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors, dot_products
 from isrlib.core.geometry import first_component, unit
 from isrlib.core.vectors import Vectors, loose
 from isrlib.methods import applied
@@ -28,7 +28,7 @@ ORDERS: dict[str, dict[str, Any]] = {"as given": {}, "swapped": {"swap": True}}
 DIRECTIONS = {kind: {"direction": kind} for kind in ("means", "pca", "classifier")}
 
 
-def lengthened(vectors: Vectors, group: Group) -> Group:
+def lengthened(vectors: Vectors, group: ConceptSet) -> ConceptSet:
     """Each list, followed by the lower-case words nearest its mean that neither of its concept's lists holds."""
     return [_lengthened(vectors, concept, SIZES[-1]) for concept in group]
 
@@ -43,7 +43,7 @@ def _lengthened(vectors: Vectors, concept: ConceptVectors, size: int) -> Concept
     return ConceptVectors(concept.name, rows, tuple(map(tuple, sides)))
 
 
-def list_size(group: Group, settings: Settings) -> pd.DataFrame:
+def list_size(group: ConceptSet, settings: Settings) -> pd.DataFrame:
     """Absolute WEAT of the first k words of each list, before and after ISR is fitted on them."""
     rows = []
     for size in SIZES:
@@ -55,7 +55,9 @@ def list_size(group: Group, settings: Settings) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def held_out_by_size(groups: Sequence[Group], long_lists: Group, settings: Settings, splits: int) -> pd.DataFrame:
+def held_out_by_size(
+    groups: Sequence[ConceptSet], long_lists: ConceptSet, settings: Settings, splits: int
+) -> pd.DataFrame:
     """Typical bias of held-out words, before and after ISR is fitted on half of the first k words of each list.
 
     The held-out half of the lists as given is the same for every k, so only the fitting changes. `long_lists` has the
@@ -87,14 +89,14 @@ def _half_of_first(size: int, given: ConceptVectors, longer: ConceptVectors, uns
 
 
 def choices(
-    groups: Sequence[Group], settings: Settings, variants: Mapping[str, Mapping[str, Any]], count: int
+    groups: Sequence[ConceptSet], settings: Settings, variants: Mapping[str, Mapping[str, Any]], count: int
 ) -> pd.DataFrame:
     """For each variant of ISR as written, absolute scores averaged over the groups.
 
     The dot product and SWEAT are always of the lists' means and of the first concept as given.
     """
 
-    def score(train: Group, test: Group, swap: bool = False, **options: Any) -> tuple[float, Group]:
+    def score(train: ConceptSet, test: ConceptSet, swap: bool = False, **options: Any) -> tuple[float, ConceptSet]:
         moved = applied(settings.fit(train[::-1] if swap else train, "isr", **options), test[:2])
         return abs(of_concepts(moved)), moved
 

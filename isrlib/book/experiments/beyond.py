@@ -8,7 +8,8 @@ import pandas as pd
 from scipy.stats import bootstrap
 
 from isrlib.book.experiments.downstream import Similarity
-from isrlib.book.experiments.settings import ORIGINAL, Group, Settings, group_key
+from isrlib.book.experiments.settings import ORIGINAL, Settings, group_key
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats, loose
 from isrlib.errors import IsrError, progress
@@ -19,7 +20,7 @@ from isrlib.metrics.weat import effect_size, of_concepts, sweat
 SIMILARITY_SPLITS = 3  # it varies little between splits, and costs the most
 
 
-def scores(groups: Sequence[Group], settings: Settings, count: int, similarity: Similarity | None) -> pd.DataFrame:
+def scores(groups: Sequence[ConceptSet], settings: Settings, count: int, similarity: Similarity | None) -> pd.DataFrame:
     """As written and by cosine: held-out WEAT and SWEAT, word similarity, distance moved and fitting time."""
     rows = []
     for group in progress(groups, desc="Splits"):
@@ -72,7 +73,7 @@ def _interval(weat: Floats, statistic: Callable[[Floats], float], seed: int) -> 
     return drawn.confidence_interval
 
 
-def in_order(groups: Sequence[Group], settings: Settings) -> pd.Series:
+def in_order(groups: Sequence[ConceptSet], settings: Settings) -> pd.Series:
     """Each method's typical bias when the first half of each list trains and the second half tests.
 
     A word that trains in one list is left out of the test in every other.

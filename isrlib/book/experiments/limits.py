@@ -7,8 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 
-from isrlib.book.experiments.settings import WRITTEN, Group, Settings, words_of
+from isrlib.book.experiments.settings import WRITTEN, Settings, words_of
 from isrlib.book.experiments.word_sample import WordSample
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError
@@ -17,7 +18,7 @@ from isrlib.methods.folds import halves
 from isrlib.metrics.weat import of_concepts
 
 
-def lipstick(vectors: Vectors, neutral: list[str], group: Group, settings: Settings) -> pd.DataFrame:
+def lipstick(vectors: Vectors, neutral: list[str], group: ConceptSet, settings: Settings) -> pd.DataFrame:
     """Gonen and Goldberg's three tests on the words that leant most along the first concept.
 
     Their counts, for a vocabulary of 26,189 words, are scaled to this one: 2% from each end for
@@ -52,7 +53,7 @@ def lipstick(vectors: Vectors, neutral: list[str], group: Group, settings: Setti
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def recoverable(group: Group, settings: Settings, count: int) -> pd.DataFrame:
+def recoverable(group: ConceptSet, settings: Settings, count: int) -> pd.DataFrame:
     """Cross-validated accuracy of a linear probe for the first concept, on words that the fit never saw."""
     rows = []
     for train, test in halves(group, count, settings.seed):
@@ -64,7 +65,7 @@ def recoverable(group: Group, settings: Settings, count: int) -> pd.DataFrame:
     return pd.DataFrame(rows).groupby("method", sort=False)["accuracy"].agg(["mean", "min", "max"])
 
 
-def word_choice(group: Group, settings: Settings, size: int = 8, draws: int = 500) -> pd.DataFrame:
+def word_choice(group: ConceptSet, settings: Settings, size: int = 8, draws: int = 500) -> pd.DataFrame:
     """WEAT of random short lists drawn from the long ones, before and after ISR on the long ones."""
     rng, rows = np.random.default_rng(settings.seed), []
     versions = {method: applied(settings.fit(group, method), group[:2]) for method in ("original", "isr")}

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.book.experiments.settings import RUN, WRITTEN, Group, Settings, group_label
-from isrlib.core.concept_vectors import dot_products
+from isrlib.book.experiments.settings import RUN, WRITTEN, Settings, group_label
+from isrlib.core.concept_vectors import ConceptSet, dot_products
 from isrlib.core.geometry import plane
 from isrlib.core.transform import Transform
 from isrlib.methods import applied, label_of
 from isrlib.metrics.weat import effect_size
 
 
-def frames(group: Group, transform: Transform) -> list[dict[str, Any]]:
+def frames(group: ConceptSet, transform: Transform) -> list[dict[str, Any]]:
     """After each iteration: every list's coordinates in the first plane, the dot product and WEAT."""
     axes = np.array(plane(group[0].direction(), group[1].direction())[:2])
     result = []
@@ -26,7 +26,7 @@ def frames(group: Group, transform: Transform) -> list[dict[str, Any]]:
     return result
 
 
-def explorer_data(groups: Sequence[Group], settings: Settings) -> list[dict[str, Any]]:
+def explorer_data(groups: Sequence[ConceptSet], settings: Settings) -> list[dict[str, Any]]:
     """For each group: its words, and each method's frames. iOSCaR also appears as run."""
     runs = {label_of(method): (method, WRITTEN) for method in settings.methods}
     if "ioscar" in settings.methods:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from isrlib.book.experiments import ablation, groups, reproduces_rules as rules, sweat, three_concept, train_test, weat
 from isrlib.book.experiments.reproduces_rules import COMPARED, Verdict
-from isrlib.book.experiments.settings import PAPER, RUN, WRITTEN, Group, Settings
+from isrlib.book.experiments.settings import PAPER, RUN, WRITTEN, Settings
+from isrlib.core.concept_vectors import ConceptSet
 
 EVIDENCE = {  # the result files that each kind of evidence comes from
     "fitted": ("weat-table-01", "weat-table-03"),
@@ -196,7 +197,7 @@ def _verdict(claim: Claim, frame: pd.DataFrame | None, reading: str) -> str | No
 
 
 def gather(
-    load: Callable[[list[list[str]]], list[Group]], long_lists: Group, settings: Settings, splits: int
+    load: Callable[[list[list[str]]], list[ConceptSet]], long_lists: ConceptSet, settings: Settings, splits: int
 ) -> dict[str, pd.DataFrame]:
     """The evidence on word vectors, computed afresh for another embedding. `long_lists` are `ablation.lengthened`."""
     settings = replace(settings, methods=COMPARED)

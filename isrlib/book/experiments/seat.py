@@ -11,10 +11,10 @@ import pandas as pd
 
 from isrlib.book.datasets.sentences import seat_test, wikipedia
 from isrlib.book.experiments.seat_baselines import counterfactuals, gendered_classes
-from isrlib.book.experiments.settings import ORIGINAL, RUN, WRITTEN, Group, Settings
+from isrlib.book.experiments.settings import ORIGINAL, RUN, WRITTEN, Settings
 from isrlib.concepts import Concept, edited, load_concept
 from isrlib.concepts.lookup import find
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.transform import Transform
 from isrlib.downloads import fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
@@ -119,7 +119,7 @@ class Study:
         with quietly():  # `coverage` names the missing words
             return find(averaged(self.encoder, samples), concept).lists
 
-    def fit(self, group: Group, method: str, reading: str = WRITTEN) -> Transform:
+    def fit(self, group: ConceptSet, method: str, reading: str = WRITTEN) -> Transform:
         if method in METHODS and METHODS[method].needs_words:
             raise IsrError(f"{method} treats words by name, so it cannot debias sentences. Use lp.")
         return self.settings.fit(group, method, reading)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from isrlib.concepts import Concept, bundled_index
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors, WordVectors
 from isrlib.errors import IsrWarning
@@ -21,7 +21,6 @@ ORIGINAL = "original"  # stands for no debiasing wherever a method's name is exp
 PAPER, RUN, WRITTEN = "paper", "as run", "as written"  # the printed figures, and our two readings
 MEASURE = {RUN: "authors", WRITTEN: "cosine"}
 BASELINES = ["lp", "hd", "inlp", "oscar"]  # the earlier methods that the paper compares with
-Group = Sequence[ConceptVectors]
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Settings:
     own: Mapping[str, Method] = field(default_factory=dict)  # the reader's functions among the methods, by name
     vocabulary: Callable[[], Vectors] | None = None  # for the methods that look past the lists
 
-    def fit(self, group: Group, method: str, reading: str = WRITTEN, **options: Any) -> Transform:
+    def fit(self, group: ConceptSet, method: str, reading: str = WRITTEN, **options: Any) -> Transform:
         """Fit as the paper's text says, or as its code ran, which is one iteration longer."""
         if method == ORIGINAL:
             return Transform(ORIGINAL, group[0].sides[0].shape[1], ())
@@ -49,7 +48,7 @@ class Settings:
             return fit_lists(group, method, as_published=reading == RUN, **options)
 
     def fit_all(
-        self, group: Group, readings: Sequence[str] = (RUN, WRITTEN), **options: Any
+        self, group: ConceptSet, readings: Sequence[str] = (RUN, WRITTEN), **options: Any
     ) -> dict[tuple[str, str], Transform]:
         """A transform for each reading and method. A method that reads the same in both is fitted once."""
         fitted: dict[tuple[str, str], Transform] = {}
@@ -76,7 +75,7 @@ def group_key(group: Sequence[Concept | ConceptVectors]) -> str:
     return " + ".join(concept.name for concept in group)
 
 
-def words_of(group: Group) -> list[str]:
+def words_of(group: ConceptSet) -> list[str]:
     return [word for concept in group for words in concept.words for word in words]
 
 

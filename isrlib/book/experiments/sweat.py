@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from isrlib.book.experiments.settings import MEASURE, Group, Settings, group_key
+from isrlib.book.experiments.settings import MEASURE, Settings, group_key
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.methods import applied
 from isrlib.metrics.weat import of_concepts, sweat
 
 
-def scores(groups: Sequence[Group], settings: Settings, repeats: int = 10) -> pd.DataFrame:
+def scores(groups: Sequence[ConceptSet], settings: Settings, repeats: int = 10) -> pd.DataFrame:
     """SWEAT's mean and deviation over halvings that all methods share, and the WEAT that remains."""
     rows = []
     for group in groups:

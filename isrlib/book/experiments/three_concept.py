@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key
+from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Settings, group_key
 from isrlib.book.experiments.weat import pair_scores
-from isrlib.core.concept_vectors import dot_products
+from isrlib.core.concept_vectors import ConceptSet, dot_products
 from isrlib.core.vectors import Floats
 from isrlib.methods import applied
 from isrlib.methods.axes import with_axes
@@ -20,14 +20,14 @@ from isrlib.metrics.weat import of_concepts, sweat
 COORDINATE, DIRECTION = "best original coordinate", "original direction"  # the controls for ISR's axes
 
 
-def ordered(group: Group) -> Group:
+def ordered(group: ConceptSet) -> ConceptSet:
     """The paper's order: the pair with the smallest dot product, then the rest as given."""
     pairs = list(combinations(group, 2))
     first = pairs[int(np.argmin([abs(dot or 0) for dot in dot_products(group)]))]
     return [*first, *(concept for concept in group if concept not in first)]
 
 
-def by_iteration(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
+def by_iteration(groups: Sequence[ConceptSet], settings: Settings) -> pd.DataFrame:
     """Every pair's WEAT and dot product, and every concept's SWEAT, after each iteration."""
     rows = []
     for group in groups:
@@ -44,7 +44,7 @@ def by_iteration(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def held_out(groups: Sequence[Group], settings: Settings, splits: int) -> pd.DataFrame:
+def held_out(groups: Sequence[ConceptSet], settings: Settings, splits: int) -> pd.DataFrame:
     """Every pair's signed WEAT on held-out words for each split, before and after ISR as written on the whole group."""
     rows = []
     for group in groups:
@@ -69,7 +69,7 @@ def outcome(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def loop_placement(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
+def loop_placement(groups: Sequence[ConceptSet], settings: Settings) -> pd.DataFrame:
     """The largest dot product left, with one loop over all rotations and with a loop for each in turn."""
     options, rows = Options(iterations=settings.iterations), {}
     for group in groups:
@@ -82,7 +82,7 @@ def loop_placement(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index", columns=["one loop over all", "a loop for each"])
 
 
-def on_axes(group: Group, settings: Settings) -> tuple[pd.DataFrame, float]:
+def on_axes(group: ConceptSet, settings: Settings) -> tuple[pd.DataFrame, float]:
     """Each listed word's coordinates on the concept axes, and the most that the axes changed any distance."""
     group = ordered(group)
     plain = settings.fit(group, "isr")
@@ -99,7 +99,7 @@ def auc(first: Floats, second: Floats) -> Floats:
     return (np.sign(first[:, None] - second[None]).mean(axis=(0, 1)) + 1) / 2
 
 
-def readability(groups: Sequence[Group], settings: Settings, splits: int) -> pd.DataFrame:
+def readability(groups: Sequence[ConceptSet], settings: Settings, splits: int) -> pd.DataFrame:
     """How well each concept's axis tells each concept's two lists apart: the AUC of held-out words, over splits.
 
     Beside ISR's axes stand two controls from the original embedding, both chosen on the training words: the

@@ -7,8 +7,8 @@ from math import pi, sqrt
 import numpy as np
 import pandas as pd
 
-from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Settings, group_key
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.errors import progress
 from isrlib.methods import applied
 from isrlib.methods.folds import halves
@@ -16,7 +16,7 @@ from isrlib.metrics.weat import of_concepts
 
 
 def scores(
-    groups: Sequence[Group], settings: Settings, count: int, readings: Sequence[str] = (RUN, WRITTEN)
+    groups: Sequence[ConceptSet], settings: Settings, count: int, readings: Sequence[str] = (RUN, WRITTEN)
 ) -> pd.DataFrame:
     """Signed WEAT of the test words for each split, which every method shares."""
     rows = []
@@ -30,7 +30,7 @@ def scores(
     return pd.DataFrame(rows)
 
 
-def shuffled(groups: Sequence[Group], count: int, shuffles: int, seed: int) -> pd.DataFrame:
+def shuffled(groups: Sequence[ConceptSet], count: int, shuffles: int, seed: int) -> pd.DataFrame:
     """Held-out cosine WEAT with no debiasing, after dealing the target words to their two lists at random.
 
     One shuffle serves for all of its `count` splits, as one pair of real lists does. The splits share words, so their
@@ -58,7 +58,7 @@ def chance(first: int, second: int) -> float:
     return sqrt(2 / pi * total / (total - 1) * (1 / first + 1 / second))
 
 
-def dot_products(groups: Sequence[Group], settings: Settings, count: int) -> pd.DataFrame:
+def dot_products(groups: Sequence[ConceptSet], settings: Settings, count: int) -> pd.DataFrame:
     """The training lists' absolute dot product after each iteration, averaged over splits."""
     rows = [
         {"group": group_key(group), "reading": reading, "method": method, "iteration": at, "value": dot and abs(dot)}

@@ -5,13 +5,13 @@ from itertools import combinations, product
 
 import pandas as pd
 
-from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Group, Settings, group_key
-from isrlib.core.concept_vectors import dot_products
+from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Settings, group_key
+from isrlib.core.concept_vectors import ConceptSet, dot_products
 from isrlib.methods import applied
 from isrlib.metrics import weat
 
 
-def scores(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
+def scores(groups: Sequence[ConceptSet], settings: Settings) -> pd.DataFrame:
     """Signed WEAT of each group's first two concepts, for every reading, method and measure."""
     rows = []
     for group in groups:
@@ -28,7 +28,7 @@ def own_measure(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_iteration(
-    groups: Sequence[Group], settings: Settings, methods: Sequence[str] = ("ioscar", "isr")
+    groups: Sequence[ConceptSet], settings: Settings, methods: Sequence[str] = ("ioscar", "isr")
 ) -> pd.DataFrame:
     """Absolute WEAT and dot product after each iteration, each reading by its own measure."""
     rows = []
@@ -41,7 +41,7 @@ def by_iteration(
     return pd.DataFrame(rows)
 
 
-def pair_scores(group: Group, measure: str) -> list[tuple[str, str, float | None]]:
+def pair_scores(group: ConceptSet, measure: str) -> list[tuple[str, str, float | None]]:
     """(score, pair, absolute value) of WEAT and the dot product, for each pair of concepts."""
     pairs = list(combinations(group, 2))
     return [

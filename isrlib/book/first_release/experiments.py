@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from isrlib.book.experiments.settings import BASELINES, ORIGINAL, RUN, WRITTEN, Group, Settings, group_key
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.book.experiments.settings import BASELINES, ORIGINAL, RUN, WRITTEN, Settings, group_key
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.methods import applied
 from isrlib.metrics import weat
 
 
-def significance(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
+def significance(groups: Sequence[ConceptSet], settings: Settings) -> pd.DataFrame:
     """Cosine WEAT as written, with its bootstrap interval and permutation p-values."""
     rows = []
     for group in groups:
@@ -25,7 +25,7 @@ def significance(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def centring(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
+def centring(groups: Sequence[ConceptSet], settings: Settings) -> pd.DataFrame:
     """The mean last dot product with and without a centre, holding iOSCaR's knot of each reading fixed."""
     rows = []
     for reading, knot in ((RUN, "released"), (WRITTEN, "correct")):
@@ -36,7 +36,7 @@ def centring(groups: Sequence[Group], settings: Settings) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def toy(seed: int, offset: float = 0.0, degrees: float = 40.0) -> Group:
+def toy(seed: int, offset: float = 0.0, degrees: float = 40.0) -> ConceptSet:
     """Two made-up concepts in two dimensions, `degrees` apart and `offset` away from the origin."""
     rng, angle = np.random.default_rng(seed), np.radians(degrees)
     directions = {"first": np.array([1.0, 0.0]), "second": np.array([np.cos(angle), np.sin(angle)])}

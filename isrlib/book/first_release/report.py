@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from isrlib.book.experiments import train_test
-from isrlib.book.experiments.settings import Group, Settings, group_key
+from isrlib.book.experiments.settings import Settings, group_key
 from isrlib.book.report.names import pretty
-from isrlib.core.concept_vectors import dot_products
+from isrlib.core.concept_vectors import ConceptSet, dot_products
 from isrlib.core.transform import Transform
 from isrlib.methods import METHODS, applied
 from isrlib.methods.folds import FEWEST, halves
 from isrlib.metrics import weat
 
 
-def bias(group: Group, transform: Transform, settings: Settings, count: int) -> pd.DataFrame:
+def bias(group: ConceptSet, transform: Transform, settings: Settings, count: int) -> pd.DataFrame:
     """For each pair of two-sided concepts, before and after: WEAT, and its mean size on held-out words."""
     splittable = all(len(side) >= FEWEST for concept in group for side in concept.sides)
     on_lists_alone = not METHODS[transform.method].looks_past_the_lists
@@ -44,7 +44,7 @@ def bias(group: Group, transform: Transform, settings: Settings, count: int) -> 
     return pd.DataFrame(rows).set_index(["pair", "when"])
 
 
-def information(group: Group, transform: Transform, seed: int) -> pd.DataFrame:
+def information(group: ConceptSet, transform: Transform, seed: int) -> pd.DataFrame:
     """SWEAT of each concept whose two lists can be halved."""
     rows = {
         before.name: [weat.sweat(concept.sides, seed=seed).mean() for concept in (before, after)]

@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from isrlib import __version__
-from isrlib.book.experiments.settings import Group, Settings
+from isrlib.book.experiments.settings import Settings
 from isrlib.book.report import html
 from isrlib.book.report.page import Page
 from isrlib.book.runner.embedding import Embedding, as_in_the_paper
 from isrlib.book.runner.execute import chapters, defaults_of
 from isrlib.book.runner.parameters import checked, found_in
 from isrlib.concepts import Concept
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.embeddings import named, resolve
 from isrlib.errors import IsrError, IsrWarning, listing, quietly
 from isrlib.fitter import method_name
@@ -104,7 +105,7 @@ class Run(Page):
         groups = self.values.get("concepts") or default[: self.by_size(2, None, None)]
         return [[as_in_the_paper(spec) for spec in group] for group in groups]
 
-    def groups(self, default: list[list[str]]) -> list[Group]:
+    def groups(self, default: list[list[str]]) -> list[ConceptSet]:
         """The same as rows of the embedding, which is how the experiments take them."""
         groups = self.embedding.groups(self.concepts(default))
         if folded := self.embedding.folded:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from isrlib.book.experiments.settings import Group
 from isrlib.concepts import Concept, bundled_index, load_concept
 from isrlib.concepts.lookup import ConceptLookup, find
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.core.vectors import Vectors, WordVectors
 from isrlib.embeddings import named, open_source
 from isrlib.embeddings.formats.reading import FileOptions
@@ -64,7 +64,7 @@ class Embedding:
         self.folded |= found.folded
         return found
 
-    def groups(self, specs: Sequence[Sequence[str | Concept]]) -> list[Group]:
+    def groups(self, specs: Sequence[Sequence[str | Concept]]) -> list[ConceptSet]:
         """The groups' rows. Bundled lists go to lower case, as the paper's embedding is."""
         concepts = {spec: as_in_the_paper(spec) for group in specs for spec in group}
         words = dict.fromkeys(word for concept in concepts.values() for word in concept.words)
