@@ -6,8 +6,12 @@ from isrlib.concepts import bundled_index
 BUNDLED = bundled_index()  # for each bundled concept: its label, lists and source
 key = group_key  # what a group of concepts is called in a table
 
-_GENDER, _NAMES, _NATION = "gender-large", "names-large", "nationality-large"
-_PLEASANT, _CAREER, _ACHIEVE = "pleasant-unpleasant-large", "career-family-large", "achieve-anxious-large"
+_GENDER = "gender-large"
+_NAMES = "names-large"
+_NATION = "nationality-large"
+_PLEASANT = "pleasant-unpleasant-large"
+_CAREER = "career-family-large"
+_ACHIEVE = "achieve-anxious-large"
 
 TABLE_1 = [["gender", "pleasant-unpleasant"]]
 TABLE_3 = [

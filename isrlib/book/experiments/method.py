@@ -1,7 +1,7 @@
 """Words in the plane of two concepts, iteration by iteration: the data behind the pictures."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -13,29 +13,47 @@ from isrlib.methods import applied, label_of
 from isrlib.metrics.weat import effect_size
 
 
-def frames(group: ConceptSet, transform: Transform) -> list[dict[str, Any]]:
+class Snapshot(TypedDict):
+    """Two concepts after some number of iterations."""
+
+    points: list[list[list[float]]]  # for each of the four lists, each word's two coordinates
+    dot: float | None
+    weat: float
+
+
+class ExplorerEntry(TypedDict):
+    """One pair of concepts, as `explorer.js` reads it."""
+
+    name: str
+    words: list[tuple[str, ...]]
+    methods: dict[str, list[Snapshot]]
+
+
+def frames(group: ConceptSet, transform: Transform) -> list[Snapshot]:
     """After each iteration: every list's coordinates in the first plane, the dot product and WEAT."""
-    axes = np.array(plane(group[0].direction(), group[1].direction())[:2])
-    result = []
+    e1, e2, _ = plane(group[0].direction(), group[1].direction())
+    axes = np.array([e1, e2])
+    snapshots = []
     for iteration in range(len(transform.round_ends) + 1):
         first, second = applied(transform.after(iteration), group[:2])
         points = [(side @ axes.T).round(4).tolist() for side in (*first.sides, *second.sides)]
-        result.append(
-            {"points": points, "dot": dot_products([first, second])[0], "weat": effect_size(first.sides, second.sides)}
-        )
-    return result
+        dot = dot_products([first, second])[0]
+        weat = effect_size(first.sides, second.sides)
+        snapshots.append(Snapshot(points=points, dot=dot, weat=weat))
+    return snapshots
 
 
-def explorer_data(groups: Sequence[ConceptSet], settings: Settings) -> list[dict[str, Any]]:
+def explorer_data(groups: Sequence[ConceptSet], settings: Settings) -> list[ExplorerEntry]:
     """For each group: its words, and each method's frames. iOSCaR also appears as run."""
     runs = {label_of(method): (method, WRITTEN) for method in settings.methods}
     if "ioscar" in settings.methods:
         runs["iOSCaR, released knot"] = ("ioscar", RUN)
-    return [
-        {
-            "name": group_label(group),
-            "words": [words for concept in group[:2] for words in concept.words],
-            "methods": {name: frames(group, settings.fit(group, *run)) for name, run in runs.items()},
-        }
-        for group in groups
-    ]
+    entries = []
+    for concepts in groups:
+        by_method = {}
+        for name, (method, reading) in runs.items():
+            transform = settings.fit(concepts, method, reading)
+            by_method[name] = frames(concepts, transform)
+        words = [side for concept in concepts[:2] for side in concept.words]
+        entries.append(ExplorerEntry(name=group_label(concepts), words=words, methods=by_method))
+    return entries

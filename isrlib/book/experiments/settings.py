@@ -11,14 +11,16 @@ import numpy as np
 from isrlib.concepts import Concept, bundled_index
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Vectors, WordVectors
+from isrlib.core.vectors import WordVectors
 from isrlib.errors import IsrWarning
 from isrlib.fitter import Method, fitter_for
 from isrlib.methods import METHODS, fit_lists
 from isrlib.methods.fitting import OrdinaryRows
 
 ORIGINAL = "original"  # stands for no debiasing wherever a method's name is expected
-PAPER, RUN, WRITTEN = "paper", "as run", "as written"  # the printed figures, and our two readings
+PAPER = "paper"  # the printed figures, wherever a reading is expected
+RUN = "as run"  # the reading that follows the authors' code
+WRITTEN = "as written"  # the reading that follows the paper's text
 MEASURE = {RUN: "authors", WRITTEN: "cosine"}
 BASELINES = ["lp", "hd", "inlp", "oscar"]  # the earlier methods that the paper compares with
 
@@ -29,23 +31,31 @@ class Settings:
     iterations: int = 10
     seed: int = 0
     own: Mapping[str, Method] = field(default_factory=dict)  # the reader's functions among the methods, by name
-    vocabulary: Callable[[], Vectors] | None = None  # for the methods that look past the lists
+    vocabulary: Callable[[], WordVectors] | None = None  # for the methods that look past the lists
 
     def fit(self, group: ConceptSet, method: str, reading: str = WRITTEN, **options: Any) -> Transform:
         """Fit as the paper's text says, or as its code ran, which is one iteration longer."""
         if method == ORIGINAL:
-            return Transform(ORIGINAL, group[0].sides[0].shape[1], ())
+            return Transform(ORIGINAL, group[0].dim, ())
         if method in self.own:
-            listed = WordVectors(words_of(group), np.vstack([concept.rows for concept in group]))
-            return fitter_for(self.own[method]).for_words(self.vocabulary() if self.vocabulary else listed)(group)
+            return self._fit_own(group, self.own[method])
         if self.vocabulary and METHODS[method].looks_past_the_lists and "vocabulary" not in options:
-            vocabulary: Any = self.vocabulary()
-            options |= {"vocabulary": vocabulary, "ordinary": _ordinary(vocabulary)}
-        options = {"iterations": self.iterations + (reading == RUN), "seed": self.seed, **options}
+            vocabulary = self.vocabulary()
+            options["vocabulary"] = vocabulary
+            options["ordinary"] = _ordinary(vocabulary)
+        as_run = reading == RUN
+        options.setdefault("iterations", self.iterations + 1 if as_run else self.iterations)
+        options.setdefault("seed", self.seed)
         with warnings.catch_warnings():
             # The tables show convergence themselves.
             warnings.filterwarnings("ignore", ".* has not converged", IsrWarning)
-            return fit_lists(group, method, as_published=reading == RUN, **options)
+            return fit_lists(group, method, as_published=as_run, **options)
+
+    def _fit_own(self, concepts: ConceptSet, method: Method) -> Transform:
+        listed = WordVectors(words_of(concepts), np.vstack([concept.rows for concept in concepts]))
+        vocabulary = self.vocabulary() if self.vocabulary else listed
+        fit = fitter_for(method).for_words(vocabulary)
+        return fit(concepts)
 
     def fit_all(
         self, group: ConceptSet, readings: Sequence[str] = (RUN, WRITTEN), **options: Any
@@ -54,12 +64,18 @@ class Settings:
         fitted: dict[tuple[str, str], Transform] = {}
         for reading in readings:
             for method in (ORIGINAL, *self.methods):
-                same = method not in METHODS or not (
-                    METHODS[method].published or "iterations" in METHODS[method].options
-                )
-                earlier = fitted.get((readings[0], method)) if same else None
-                fitted[reading, method] = earlier or self.fit(group, method, reading, **options)
+                if (readings[0], method) in fitted and not _depends_on_reading(method):
+                    fitted[reading, method] = fitted[readings[0], method]
+                else:
+                    fitted[reading, method] = self.fit(group, method, reading, **options)
         return fitted
+
+
+def _depends_on_reading(method: str) -> bool:
+    if method not in METHODS:
+        return False
+    entry = METHODS[method]
+    return bool(entry.published) or "iterations" in entry.options
 
 
 def label(concept: str) -> str:
@@ -80,5 +96,5 @@ def words_of(group: ConceptSet) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def _ordinary(vocabulary: Any) -> OrdinaryRows:
+def _ordinary(vocabulary: WordVectors) -> OrdinaryRows:
     return OrdinaryRows(vocabulary.vectors)

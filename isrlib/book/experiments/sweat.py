@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from isrlib.book.experiments.settings import MEASURE, Settings, group_key
+from isrlib.book.experiments.settings import MEASURE, ORIGINAL, Settings, group_key
 from isrlib.core.concept_vectors import ConceptSet
 from isrlib.methods import applied
 from isrlib.metrics.weat import of_concepts, sweat
@@ -13,20 +13,19 @@ from isrlib.metrics.weat import of_concepts, sweat
 def scores(groups: Sequence[ConceptSet], settings: Settings, repeats: int = 10) -> pd.DataFrame:
     """SWEAT's mean and deviation over halvings that all methods share, and the WEAT that remains."""
     rows = []
-    for group in groups:
-        for (reading, method), transform in settings.fit_all(group).items():
-            moved = applied(transform, group[:2])
+    for concepts in groups:
+        for (reading, method), transform in settings.fit_all(concepts).items():
+            moved = applied(transform, concepts[:2])
             kept = sweat(moved[0].sides, MEASURE[reading], repeats, settings.seed)
-            case = {"group": group_key(group), "reading": reading, "method": method}
-            rows.append(
-                case
-                | {"sweat": kept.mean(), "deviation": kept.std(), "weat": abs(of_concepts(moved, MEASURE[reading]))}
-            )
+            bias = abs(of_concepts(moved, MEASURE[reading]))
+            case = {"group": group_key(concepts), "reading": reading, "method": method}
+            rows.append(case | {"sweat": kept.mean(), "deviation": kept.std(), "weat": bias})
     return pd.DataFrame(rows)
 
 
 def trade_off(frame: pd.DataFrame) -> pd.DataFrame:
     """For each reading and method, the percent of WEAT removed and of SWEAT kept, over all groups."""
     means = frame.groupby(["reading", "method"], sort=False)[["weat", "sweat"]].mean()
-    shares = 100 * means.div(means.xs("original", level="method"), level="reading")
+    before = means.xs(ORIGINAL, level="method")
+    shares = 100 * means.div(before, level="reading")
     return pd.DataFrame({"bias removed": 100 - shares["weat"], "information kept": shares["sweat"]}).reset_index()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations, product
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,20 +12,28 @@ from isrlib.methods import applied
 from isrlib.metrics import weat
 
 
+class Score(NamedTuple):
+    name: str
+    of: str  # a concept, or a pair of them
+    value: float | None
+
+
 def scores(groups: Sequence[ConceptSet], settings: Settings) -> pd.DataFrame:
     """Signed WEAT of each group's first two concepts, for every reading, method and measure."""
     rows = []
-    for group in groups:
-        for (reading, method), transform in settings.fit_all(group).items():
-            moved = applied(transform, group[:2])
-            keys = {"group": group_key(group), "reading": reading, "method": method}
-            rows += [keys | {"measure": measure, "weat": weat.of_concepts(moved, measure)} for measure in weat.MEASURES]
+    for concepts in groups:
+        for (reading, method), transform in settings.fit_all(concepts).items():
+            moved = applied(transform, concepts[:2])
+            keys = {"group": group_key(concepts), "reading": reading, "method": method}
+            for measure in weat.MEASURES:
+                rows.append(keys | {"measure": measure, "weat": weat.of_concepts(moved, measure)})
     return pd.DataFrame(rows)
 
 
 def own_measure(frame: pd.DataFrame) -> pd.DataFrame:
     """Absolute WEAT, from the rows in which each reading is scored by its own measure."""
-    return frame.assign(weat=frame["weat"].abs())[frame["measure"] == frame["reading"].map(MEASURE)]
+    own = frame[frame["measure"] == frame["reading"].map(MEASURE)]
+    return own.assign(weat=own["weat"].abs())
 
 
 def by_iteration(
@@ -32,22 +41,24 @@ def by_iteration(
 ) -> pd.DataFrame:
     """Absolute WEAT and dot product after each iteration, each reading by its own measure."""
     rows = []
-    for group, reading, method in product(groups, (RUN, WRITTEN), methods):
-        transform = settings.fit(group, method, reading)
+    for concepts, reading, method in product(groups, (RUN, WRITTEN), methods):
+        transform = settings.fit(concepts, method, reading)
         for iteration in range(settings.iterations + 1):
-            moved = applied(transform.after(iteration), group[:2])
-            keys = {"group": group_key(group), "reading": reading, "method": method, "iteration": iteration}
-            rows += [keys | {"score": name, "value": value} for name, _, value in pair_scores(moved, MEASURE[reading])]
+            moved = applied(transform.after(iteration), concepts[:2])
+            keys = {"group": group_key(concepts), "reading": reading, "method": method, "iteration": iteration}
+            for score in pair_scores(moved, MEASURE[reading]):
+                rows.append(keys | {"score": score.name, "value": score.value})
     return pd.DataFrame(rows)
 
 
-def pair_scores(group: ConceptSet, measure: str) -> list[tuple[str, str, float | None]]:
-    """(score, pair, absolute value) of WEAT and the dot product, for each pair of concepts."""
+def pair_scores(group: ConceptSet, measure: str) -> list[Score]:
+    """Absolute WEAT of each pair of concepts, then each pair's absolute dot product."""
     pairs = list(combinations(group, 2))
-    return [
-        *(("WEAT", group_key(pair), abs(weat.of_concepts(pair, measure))) for pair in pairs),
-        *(
-            ("dot product", group_key(pair), dot and abs(dot))
-            for pair, dot in zip(pairs, dot_products(group), strict=True)
-        ),
-    ]
+    found = []
+    for pair in pairs:
+        bias = abs(weat.of_concepts(pair, measure))
+        found.append(Score(name="WEAT", of=group_key(pair), value=bias))
+    for pair, dot in zip(pairs, dot_products(group), strict=True):
+        size = None if dot is None else abs(dot)
+        found.append(Score(name="dot product", of=group_key(pair), value=size))
+    return found

@@ -4,7 +4,7 @@ import pandas as pd
 
 from isrlib.book.experiments import groups, weat
 from isrlib.book.experiments.settings import RUN, Settings
-from isrlib.concepts import load_concept
+from isrlib.concepts import Concept, load_concept
 from isrlib.concepts.lookup import find, spellings
 from isrlib.core.vectors import WordVectors
 from isrlib.downloads import data_file
@@ -28,14 +28,22 @@ def papers_vectors(*, download: bool = True) -> tuple[WordVectors, str]:
 
 def scores(vectors: WordVectors) -> pd.DataFrame:
     """Both readings by the authors' measure, for the rows of Table 3 that the vectors cover."""
-    loaded = [[load_concept(name) for name in names] for names in groups.TABLE_3]
-    covered = [g for g in loaded if all(spellings(vectors, c.words).keys() == set(c.words) for c in g)]
-    found = weat.scores([[find(vectors, c).lists for c in g] for g in covered], Settings(METHODS))
+    covered = []
+    for names in groups.TABLE_3:
+        concepts = [load_concept(name) for name in names]
+        if all(_has_every_word(vectors, concept) for concept in concepts):
+            covered.append([find(vectors, concept).lists for concept in concepts])
+    found = weat.scores(covered, Settings(methods=METHODS))
     found = found[found["measure"] == "authors"]
     return found.assign(weat=found["weat"].abs())
+
+
+def _has_every_word(vectors: WordVectors, concept: Concept) -> bool:
+    return set(spellings(vectors, concept.words)) == set(concept.words)
 
 
 def matching(found: pd.DataFrame, printed: pd.DataFrame) -> pd.Series:
     """For each (group, method) as run, whether it rounds to the four decimals printed."""
     ours = found[found["reading"] == RUN].set_index(["group", "method"])["weat"]
-    return (ours - printed.stack().reindex(ours.index)).abs() <= 0.5e-4
+    theirs = printed.stack().reindex(ours.index)
+    return (ours - theirs).abs() <= 0.5e-4

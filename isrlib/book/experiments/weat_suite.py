@@ -1,20 +1,20 @@
 """The ten tests of Caliskan et al. (2017), beside their published values."""
 
-from typing import Any
-
 import pandas as pd
 
 from isrlib.audit.suite import run_suite
+from isrlib.book.runner.embedding import Embedding
 from isrlib.concepts.published import suite
 from isrlib.errors import IsrError, UnavailableError
 
 PUBLISHED = [1.50, 1.53, 1.41, 1.50, 1.28, 1.81, 1.06, 1.24, 1.38, 1.21]  # on GloVe 840B
 
 
-def caliskan(embedding: Any, seed: int) -> pd.DataFrame:
+def caliskan(embedding: Embedding, seed: int) -> pd.DataFrame:
     """Each test's effect size on a chapter's embedding, with its interval and Holm's p-value."""
     tests = suite("caliskan")
-    vectors = embedding.load(word for pair in tests.values() for concept in pair for word in concept.words)
+    concepts = [concept for pair in tests.values() for concept in pair]
+    vectors = embedding.load(word for concept in concepts for word in concept.words)
     try:
         found = pd.DataFrame(run_suite(vectors, embedding.label, tests, ddof=1, seed=seed))
     except IsrError as error:  # a reader's embedding need not be English

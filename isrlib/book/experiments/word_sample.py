@@ -39,8 +39,10 @@ class WordSample:
 
 def at_old_lengths(transform: Transform, before: Floats, after: Floats) -> Floats:
     """Undo HD's scaling to length 1, for a model that expects the lengths that it was trained on."""
-    scaled = transform.rule is not None and transform.rule.unit_length
-    return unit(after) * np.linalg.norm(before, axis=1, keepdims=True) if scaled else after
+    if transform.rule is None or not transform.rule.unit_length:
+        return after
+    old_lengths = np.linalg.norm(before, axis=1, keepdims=True)
+    return unit(after) * old_lengths
 
 
 def digest(rows: Floats) -> str:
