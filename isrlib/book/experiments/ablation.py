@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Settings, group_key, words_of
+from isrlib.book.experiments.settings import MEASURE, ORIGINAL, RUN, WRITTEN, Settings, group_key, words_of
 from isrlib.concepts import Concept
 from isrlib.concepts.grow import grow_list
 from isrlib.concepts.lookup import find
@@ -24,7 +24,7 @@ CENTRES = {
     for center in ("origin", "means", "authors")
 }
 ITERATIONS = {str(count): {"iterations": count} for count in (1, 2, 3, 5, 10, 20)}
-ORDERS: dict[str, dict[str, Any]] = {"as given": {}, "swapped": {"swap": True}}
+ORDERS: dict[str, dict[str, bool]] = {"as given": {}, "swapped": {"swap": True}}
 DIRECTIONS = {kind: {"direction": kind} for kind in ("means", "pca", "classifier")}
 
 
@@ -35,24 +35,33 @@ def lengthened(vectors: Vectors, group: ConceptSet) -> ConceptSet:
 
 def _lengthened(vectors: Vectors, concept: ConceptVectors, size: int) -> ConceptVectors:
     lexicon = [word for word in vectors.index_to_key if word.isalpha() and word.islower()]
-    sides: list[list[str]] = []
+    taken = words_of([concept])
+    sides = []
+    side_words = []
     for words in concept.words:
-        taken = [word for side in (*concept.words, *sides) for word in side]
-        sides.append(grow_list(vectors, words, max(size, len(words)), lexicon=lexicon, exclude=taken))
-    rows = tuple(find(vectors, Concept(concept.name, side)).lists.sides[0] for side in sides)
-    return ConceptVectors(concept.name, rows, tuple(map(tuple, sides)))
+        grown = grow_list(vectors, words, max(size, len(words)), lexicon=lexicon, exclude=taken)
+        taken = [*taken, *grown]
+        found = find(vectors, Concept(concept.name, grown))
+        sides.append(found.lists.sides[0])
+        side_words.append(tuple(grown))
+    return ConceptVectors(name=concept.name, sides=tuple(sides), words=tuple(side_words))
 
 
 def list_size(group: ConceptSet, settings: Settings) -> pd.DataFrame:
     """Absolute WEAT of the first k words of each list, before and after ISR is fitted on them."""
     rows = []
     for size in SIZES:
-        short = [concept.keep([range(min(size, len(side))) for side in concept.sides]) for concept in group]
+        short = [_first(size, concept) for concept in group]
         for reading in (RUN, WRITTEN):
-            for method in ("original", "isr"):
-                score = of_concepts(applied(settings.fit(short, method, reading), short[:2]), MEASURE[reading])
+            for method in (ORIGINAL, "isr"):
+                transform = settings.fit(short, method, reading)
+                score = of_concepts(applied(transform, short[:2]), MEASURE[reading])
                 rows.append({"words": size, "reading": reading, "method": method, "weat": abs(score)})
     return pd.DataFrame(rows)
+
+
+def _first(size: int, concept: ConceptVectors) -> ConceptVectors:
+    return concept.keep([range(min(size, len(side))) for side in concept.sides])
 
 
 def held_out_by_size(
@@ -63,29 +72,36 @@ def held_out_by_size(
     The held-out half of the lists as given is the same for every k, so only the fitting changes. `long_lists` has the
     concepts from `lengthened`, and a group is left out unless all of its concepts are there.
     """
-    longer, rows = {concept.name: concept for concept in long_lists}, []
-    for group in (group for group in groups if all(concept.name in longer for concept in group)):
-        for _, test in halves(group, splits, settings.seed):
-            unseen = set(map(loose, words_of(test)))
+    longer = {concept.name: concept for concept in long_lists}
+    rows = []
+    for concepts in groups:
+        if any(concept.name not in longer for concept in concepts):
+            continue
+        for _, test in halves(concepts, splits, settings.seed):
+            unseen = {loose(word) for word in words_of(test)}
             for size in SIZES[::2]:
-                train = [_half_of_first(size, concept, longer[concept.name], unseen) for concept in group]
+                train = [_half_of_first(size, concept, longer[concept.name], unseen) for concept in concepts]
                 for reading in (RUN, WRITTEN):
-                    case = {"group": group_key(group), "words": size, "reading": reading}
-                    for method in ("original", "isr"):
-                        moved = applied(settings.fit(train, method, reading), test[:2])
-                        rows.append(case | {"method": method, "value": abs(of_concepts(moved, MEASURE[reading]))})
+                    case = {"group": group_key(concepts), "words": size, "reading": reading}
+                    for method in (ORIGINAL, "isr"):
+                        transform = settings.fit(train, method, reading)
+                        score = of_concepts(applied(transform, test[:2]), MEASURE[reading])
+                        rows.append(case | {"method": method, "value": abs(score)})
     scores = pd.DataFrame(rows).groupby(["group", "words", "reading", "method"], sort=False)["value"]
     return scores.agg(value="mean", deviation="std").reset_index()
 
 
 def _half_of_first(size: int, given: ConceptVectors, longer: ConceptVectors, unseen: set[str]) -> ConceptVectors:
     """Of each list's first `size` words, those that are not held out; past the given list's end, every second one."""
-    return longer.keep(
-        [
-            [at for at, word in enumerate(words[:size]) if loose(word) not in unseen and (at < len(short) or at % 2)]
-            for short, words in zip(given.words, longer.words, strict=True)
-        ]
-    )
+    chosen = []
+    for given_words, words in zip(given.words, longer.words, strict=True):
+        kept = []
+        for at, word in enumerate(words[:size]):
+            skipped = at >= len(given_words) and at % 2 == 0
+            if not skipped and loose(word) not in unseen:
+                kept.append(at)
+        chosen.append(kept)
+    return longer.keep(chosen)
 
 
 def choices(
@@ -96,21 +112,25 @@ def choices(
     The dot product and SWEAT are always of the lists' means and of the first concept as given.
     """
 
-    def score(train: ConceptSet, test: ConceptSet, swap: bool = False, **options: Any) -> tuple[float, ConceptSet]:
-        moved = applied(settings.fit(train[::-1] if swap else train, "isr", **options), test[:2])
-        return abs(of_concepts(moved)), moved
+    def debiased(train: ConceptSet, test: ConceptSet, swap: bool = False, **options: Any) -> ConceptSet:
+        in_order = train[::-1] if swap else train
+        transform = settings.fit(in_order, "isr", **options)
+        return applied(transform, test[:2])
 
     rows = []
     for name, options in variants.items():
-        for group in groups:
-            fitted, moved = score(group, group, **options)
-            unseen = np.mean([score(*split, **options)[0] for split in halves(group, count, settings.seed)])
+        for concepts in groups:
+            moved = debiased(concepts, concepts, **options)
+            held_out = []
+            for train, test in halves(concepts, count, settings.seed):
+                moved_test = debiased(train, test, **options)
+                held_out.append(abs(of_concepts(moved_test)))
             rows.append(
                 {
                     "variant": name,
-                    "held-out WEAT": unseen,
+                    "held-out WEAT": np.mean(held_out),
                     "dot product": abs(dot_products(moved)[0] or 0),
-                    "WEAT": fitted,
+                    "WEAT": abs(of_concepts(moved)),
                     "SWEAT": sweat(moved[0].sides, seed=settings.seed).mean(),
                 }
             )
@@ -121,9 +141,11 @@ def single_list(
     two_sided: ConceptVectors, single: ConceptVectors, settings: Settings
 ) -> tuple[pd.DataFrame, pd.Series]:
     """Each word of the single list along the two-sided direction, before and after ISR; and key figures."""
-    transform = settings.fit([two_sided, single], "isr")
+    concepts = [two_sided, single]
+    transform = settings.fit(concepts, "isr")
+    versions = {"before": concepts, "after": applied(transform, concepts)}
     leanings = {}
-    for when, (pair, words) in (("before", (two_sided, single)), ("after", applied(transform, [two_sided, single]))):
+    for when, (pair, words) in versions.items():
         middle = np.mean([side.mean(axis=0) for side in pair.sides], axis=0)
         leanings[when] = (words.rows - middle) @ unit(pair.direction())
     figures = {

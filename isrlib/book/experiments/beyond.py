@@ -23,21 +23,23 @@ SIMILARITY_SPLITS = 3  # it varies little between splits, and costs the most
 def scores(groups: Sequence[ConceptSet], settings: Settings, count: int, similarity: Similarity | None) -> pd.DataFrame:
     """As written and by cosine: held-out WEAT and SWEAT, word similarity, distance moved and fitting time."""
     rows = []
-    for group in progress(groups, desc="Splits"):
-        for number, (train, test) in enumerate(halves(group, count, settings.seed)):
+    for concepts in progress(groups, desc="Splits"):
+        for number, (train, test) in enumerate(halves(concepts, count, settings.seed)):
             for method in (ORIGINAL, *settings.methods):
                 start = time.process_time()
                 transform = settings.fit(train, method)
                 seconds = time.process_time() - start
                 first, second = applied(transform, test[:2])
-                row = {"group": group_key(group), "method": method, "split": number, "fit (ms)": 1000 * seconds}
+                row = {"group": group_key(concepts), "method": method, "split": number, "fit (ms)": 1000 * seconds}
                 row["weat"] = effect_size(first.sides, second.sides)
                 row["SWEAT"] = sweat(first.sides, repeats=2, seed=number).mean()
                 if similarity and similarity.sets and number < SIMILARITY_SPLITS:
                     moved = similarity.words.through(transform)
-                    row["similarity"] = np.mean(list(similarity.correlations(moved).values()))
+                    correlations = similarity.correlations(moved)
+                    row["similarity"] = np.mean(list(correlations.values()))
                     # Between unit vectors, so that HD is not charged for normalising.
-                    row["moved"] = np.linalg.norm(unit(moved) - unit(similarity.words.rows), axis=1).mean()
+                    distances = np.linalg.norm(unit(moved) - unit(similarity.words.rows), axis=1)
+                    row["moved"] = distances.mean()
                 rows.append(row)
     return pd.DataFrame(rows)
 
@@ -68,7 +70,8 @@ def by_method(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
 def _interval(weat: Floats, statistic: Callable[[Floats], float], seed: int) -> tuple[float, float]:
     if len(weat) < 2:
         return np.nan, np.nan
-    splits, rng = np.arange(len(weat)), np.random.default_rng(seed)
+    splits = np.arange(len(weat))
+    rng = np.random.default_rng(seed)
     drawn = bootstrap([splits], lambda at: statistic(weat[at]), n_resamples=1000, method="percentile", random_state=rng)
     return drawn.confidence_interval
 
@@ -79,14 +82,21 @@ def in_order(groups: Sequence[ConceptSet], settings: Settings) -> pd.Series:
     A word that trains in one list is left out of the test in every other.
     """
     rows = []
-    for group in groups:
-        lists = [[loose(word) for word in words] for concept in group for words in concept.words]
+    for concepts in groups:
+        lists = []
+        for concept in concepts:
+            for side in concept.words:
+                lists.append([loose(word) for word in side])
         trained = {word for words in lists for word in words[: len(words) // 2]}
         unseen = [np.array([word not in trained for word in words]) for words in lists]
         if not all(mask.any() for mask in unseen):
-            raise IsrError(f"The lists of {group_key(group)} overlap too much to split in order. Add words.")
-        train, _ = divided(group, [np.arange(len(words)) >= len(words) // 2 for words in lists])
-        _, test = divided(group, unseen)
-        fitted = {method: settings.fit(train, method) for method in (ORIGINAL, *settings.methods)}
-        rows.append({method: of_concepts(applied(transform, test[:2])) for method, transform in fitted.items()})
+            raise IsrError(f"The lists of {group_key(concepts)} overlap too much to split in order. Add words.")
+        second_halves = [np.arange(len(words)) >= len(words) // 2 for words in lists]
+        train, _ = divided(concepts, second_halves)
+        _, test = divided(concepts, unseen)
+        row = {}
+        for method in (ORIGINAL, *settings.methods):
+            transform = settings.fit(train, method)
+            row[method] = of_concepts(applied(transform, test[:2]))
+        rows.append(row)
     return pd.DataFrame(rows).abs().mean()

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from isrlib.book.experiments.settings import ORIGINAL, Settings
 from isrlib.book.experiments.word_sample import Load
 from isrlib.concepts import Concept, edited, load_concept
 from isrlib.concepts.lookup import spellings
-from isrlib.core.vectors import keyed_vectors, take
+from isrlib.core.vectors import Floats, Vectors, keyed_vectors, take
 from isrlib.downloads import data_file
 from isrlib.errors import UnavailableError
 from isrlib.fitter import Method
@@ -56,29 +55,42 @@ class Case:
     neutral: list[str]  # should lose their lean
     pairs: Pairs  # differ by definition, and should keep their difference
     probes: list[Concept]  # to take WEAT against
-    vocabulary: Any  # the first words and the concepts' own: what a method is given
-    vectors: Any  # the rows of all the words above: what it is scored on
+    vocabulary: Vectors  # the first words and the concepts' own: what a method is given
+    vectors: Vectors  # the rows of all the words above: what it is scored on
 
 
 def case(name: str, load: Load, ranked: int) -> Case:
     """`gender` or `age`, cut to the words that the embedding has. The vocabulary starts with its first `ranked`."""
     if name == "age":
-        concepts, neutral = [AGE, AGE_STEREOTYPES], AGE_NEUTRAL
-        pairs = [(young, old) for young, old in (pair.split("/") for pair in AGE_PAIRS)]
+        concepts = [AGE, AGE_STEREOTYPES]
+        neutral = AGE_NEUTRAL
+        pairs = []
+        for written in AGE_PAIRS:
+            young, old = written.split("/")
+            pairs.append((young, old))
     else:
         concepts = [_lower_case(each) for each in ("gender", "occupations-downstream", *PROBES)]
         professions = json.loads(data_file("debiaswe/professions.json").read_bytes())
         neutral = [word for word, definitional, _ in professions if abs(definitional) < 0.5]
-        pairs = list(dict.fromkeys((a.lower(), b.lower()) for a, b in hard_debias_lists()[1]))
+        _, equalise, _ = hard_debias_lists()
+        pairs = list(dict.fromkeys((male.lower(), female.lower()) for male, female in equalise))
+
     listed = [word for concept in concepts for word in concept.words]
-    wanted = [word for word in (*listed, *neutral, *(word for pair in pairs for word in pair)) if word.isalpha()]
+    paired = [word for pair in pairs for word in pair]
+    wanted = [word for word in (*listed, *neutral, *paired) if word.isalpha()]
     rows = load(wanted, ranked)
     keys = spellings(rows, wanted)
-    unseen = keys.keys() - {*concepts[0].words, *concepts[1].words}
-    neutral, pairs = [word for word in neutral if word in unseen], [pair for pair in pairs if unseen.issuperset(pair)]
-    if not (neutral and pairs and all(keys.keys() & side for concept in concepts for side in concept.sides)):
+
+    known = set(keys)
+    unseen = known - {*concepts[0].words, *concepts[1].words}
+    neutral = [word for word in neutral if word in unseen]
+    pairs = [pair for pair in pairs if unseen.issuperset(pair)]
+    lacks_a_list = any(known.isdisjoint(side) for concept in concepts for side in concept.sides)
+    if not neutral or not pairs or lacks_a_list:
         raise UnavailableError(f"This test needs English words about {name}, which the embedding lacks.")
-    given = [*rows.index_to_key[:ranked], *(keys[word] for word in listed if word in keys)]
+
+    listed_keys = [keys[word] for word in listed if word in keys]
+    given = [*rows.index_to_key[:ranked], *listed_keys]
     return Case(
         concept=concepts[0],
         stereotypes=concepts[1],
@@ -98,7 +110,9 @@ def scores(case: Case, settings: Settings) -> pd.DataFrame:
     """For gated, its rivals and the reader's own methods: the lean left, the pairs kept, and WEAT on each probe."""
     both = [case.concept, case.stereotypes]
     fits: dict[str, tuple[Method, Sequence[Concept]]] = {name: (name, both) for name in (*RIVALS, "gated")}
-    fits |= {ALONE: ("gated", both[:1])} | {name: (function, both) for name, function in settings.own.items()}
+    fits[ALONE] = ("gated", [case.concept])
+    for name, function in settings.own.items():
+        fits[name] = (function, both)
     versions = {ORIGINAL: case.vectors}
     for name, (method, concepts) in fits.items():
         transform = fit(case.vocabulary, concepts, method, iterations=settings.iterations, seed=settings.seed)
@@ -107,17 +121,23 @@ def scores(case: Case, settings: Settings) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
 
 
-def left_by(case: Case, debiased: Any) -> dict[str, float]:
+def left_by(case: Case, debiased: Vectors) -> dict[str, float]:
     """The neutral words' root mean square lean as a share of what it was, and the share of pairs that keep half."""
-    leans, gaps = [], []
-    for vectors in (case.vectors, debiased):
-        first, second = (associations(vectors, side, case.concept).to_numpy() for side in zip(*case.pairs, strict=True))
-        leans.append(np.linalg.norm(associations(vectors, case.neutral, case.concept)))
-        gaps.append(first - second)
-    return {"lean left": float(leans[1] / leans[0]), "pairs kept": float(np.mean(gaps[1] / gaps[0] > 0.5))}
+    lean_before = np.linalg.norm(associations(case.vectors, case.neutral, case.concept))
+    lean_after = np.linalg.norm(associations(debiased, case.neutral, case.concept))
+    gap_left = _gaps(case, debiased) / _gaps(case, case.vectors)
+    return {"lean left": float(lean_after / lean_before), "pairs kept": float(np.mean(gap_left > 0.5))}
 
 
-def _probed(case: Case, vectors: Any) -> dict[str, float]:
+def _gaps(case: Case, vectors: Vectors) -> Floats:
+    """For each pair, its first word's lean less its second's."""
+    first_words, second_words = zip(*case.pairs, strict=True)
+    first = associations(vectors, first_words, case.concept)
+    second = associations(vectors, second_words, case.concept)
+    return first.to_numpy() - second.to_numpy()
+
+
+def _probed(case: Case, vectors: Vectors) -> dict[str, float]:
     first, *probes = (found.lists for found in look_up(vectors, [case.concept, *case.probes]))
     return {probe.name: of_concepts([first, probe]) for probe in probes}
 
@@ -127,13 +147,17 @@ def mistakes(case: Case) -> pd.DataFrame:
 
     A word passes if it keeps over half of its component along the concept's direction.
     """
-    paired, rows = list(dict.fromkeys(word for pair in case.pairs for word in pair)), {}
+    paired = list(dict.fromkeys(word for pair in case.pairs for word in pair))
     keys = spellings(case.vectors, [*case.neutral, *paired])
-    order = associations(case.vectors, keys, case.concept).abs().sort_values(ascending=False).index
-    before = case.vectors[[keys[word] for word in order]]
+    leans = associations(case.vectors, keys, case.concept)
+    order = leans.abs().sort_values(ascending=False).index
+    before = take(case.vectors, [keys[word] for word in order]).vectors
     along = look_up(case.vectors, case.concept)[0].lists.direction()
-    for name, concepts in {ALONE: [case.concept], "gated": [case.concept, case.stereotypes]}.items():
-        passes = (fit(case.vocabulary, concepts, "gated").apply(before) @ along) / (before @ along) > 0.5
+    fitted_on = {ALONE: [case.concept], "gated": [case.concept, case.stereotypes]}
+    rows = {}
+    for name, concepts in fitted_on.items():
+        after = fit(case.vocabulary, concepts, "gated").apply(before)
+        passes = (after @ along) / (before @ along) > 0.5
         rows[name] = {
             "passed": [word for word in order[passes] if word in case.neutral],
             "stopped": [word for word in order[~passes] if word in paired],
