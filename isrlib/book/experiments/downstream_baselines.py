@@ -15,7 +15,10 @@ from isrlib.methods.projections import hard_debias, pair_direction
 def fitted(load: Load, settings: Settings, ranked: int) -> dict[tuple[str, str], Transform]:
     """HD with Bolukbasi et al.'s lists, INLP on the first `ranked` words, and both kinds of DeSIP."""
     defining, equalise, exempt = data.hard_debias_lists()
-    cased = [(change(a), change(b)) for a, b in equalise for change in (str.lower, str.title, str.upper)]
+    cased = []
+    for male, female in equalise:
+        for recase in (str.lower, str.title, str.upper):
+            cased.append((recase(male), recase(female)))
     pairs = {
         "HD": defining,
         "equalise": cased,
@@ -23,18 +26,17 @@ def fitted(load: Load, settings: Settings, ranked: int) -> dict[tuple[str, str],
         "P": desip_pairs("P"),
         "he/she": [("he", "she")],
     }
-    vectors = load([word for each in pairs.values() for pair in each for word in pair], ranked)
+    every_pair = [pair for each in pairs.values() for pair in each]
+    vectors = load([word for pair in every_pair for word in pair], ranked)
     pairs["equalise"] = [(a, b) for a, b in cased if a in vectors.key_to_index and b in vectors.key_to_index]
     with quietly():  # the protocols skip absent words
         lists = {name: find(vectors, Concept.of_pairs(name, each)).lists for name, each in pairs.items()}
     exempt = [*exempt, *spellings(vectors, exempt).values()]
-    return {
-        (WRITTEN, "hd-reference"): assemble(
-            "hd", [lists["HD"]], hard_debias(pair_direction(lists["HD"]), exempt, lists["equalise"])
-        ),
-        (WRITTEN, "inlp-reference"): settings.fit([lists["he/she"]], "inlp", vocabulary=vectors, train_on="vocabulary"),
-        **{
-            (WRITTEN, name): settings.fit([lists["D"]], name, vocabulary=vectors, proxies=lists["P"])
-            for name in ("p-desip", "u-desip")
-        },
-    }
+
+    hd_steps = hard_debias(pair_direction(lists["HD"]), exempt, lists["equalise"])
+    hd = assemble("hd", [lists["HD"]], hd_steps)
+    inlp = settings.fit([lists["he/she"]], "inlp", vocabulary=vectors, train_on="vocabulary")
+    transforms = {(WRITTEN, "hd-reference"): hd, (WRITTEN, "inlp-reference"): inlp}
+    for method in ("p-desip", "u-desip"):
+        transforms[WRITTEN, method] = settings.fit([lists["D"]], method, vocabulary=vectors, proxies=lists["P"])
+    return transforms

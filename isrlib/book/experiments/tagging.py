@@ -31,8 +31,17 @@ else:
     torch = require("torch", "models")
 
 TASKS = {2: ("tagging",), 3: ("POS", "chunking"), 4: ("POS", "chunking", "NER")}
-BATCH, UNITS, LEARNING_RATE = 64, 20, 0.01
-Batch = tuple["torch.Tensor", "torch.Tensor"]  # word numbers and tag numbers of equally long sentences
+BATCH = 64
+UNITS = 20
+LEARNING_RATE = 0.01
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Equally long sentences as numbers, with a row for each sentence."""
+
+    words: "torch.Tensor"
+    tags: "torch.Tensor"
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,11 @@ class Plan:
     seeds: int
 
 
-PLANS = {"test": Plan(30, 1, 2), "quick": Plan(600, 3, 2), "paper": Plan(None, 4, 3)}
+PLANS = {
+    "test": Plan(sentences=30, epochs=1, seeds=2),
+    "quick": Plan(sentences=600, epochs=3, seeds=2),
+    "paper": Plan(sentences=None, epochs=4, seeds=3),
+}
 
 
 def corpus(files: Sequence[str], limit: int | None) -> list[list[Sentence]]:
@@ -51,12 +64,24 @@ def corpus(files: Sequence[str], limit: int | None) -> list[list[Sentence]]:
         raise IsrError(f"files lists {len(files)} paths. Give three: training, development and test.")
     paths = files or [str(data_file(f"conll2003/{part}.txt")) for part in ("train", "valid", "test")]
     parts = [read_conll(path) for path in paths]
+    expected = _column_count(parts[0])
     for path, part in zip(paths, parts, strict=True):
-        if len(part[0][0]) != len(parts[0][0][0]):
-            raise IsrError(
-                f"{path} has {len(part[0][0])} columns and {paths[0]} has {len(parts[0][0][0])}. Make them agree."
-            )
-    return [part[:: max(1, len(part) // limit)][:limit] if limit else part for part in parts]
+        found = _column_count(part)
+        if found != expected:
+            raise IsrError(f"{path} has {found} columns and {paths[0]} has {expected}. Make them agree.")
+    if not limit:
+        return parts
+    return [_evenly_spaced(part, limit) for part in parts]
+
+
+def _column_count(sentences: list[Sentence]) -> int:
+    first_row = sentences[0][0]
+    return len(first_row)
+
+
+def _evenly_spaced(sentences: list[Sentence], count: int) -> list[Sentence]:
+    stride = max(1, len(sentences) // count)
+    return sentences[::stride][:count]
 
 
 class Tagger(torch.nn.Module):
@@ -66,24 +91,35 @@ class Tagger(torch.nn.Module):
         self.output = torch.nn.Linear(2 * UNITS, tags)
 
     def forward(self, vectors: "torch.Tensor") -> "torch.Tensor":
-        return self.output(self.lstm(vectors)[0])
+        states, _ = self.lstm(vectors)
+        return self.output(states)
 
     def loss(self, table: "torch.Tensor", batch: Batch) -> "torch.Tensor":
-        return torch.nn.functional.cross_entropy(
-            self(table[batch[0]]).flatten(0, 1), batch[1].flatten(), reduction="sum"
-        )
+        logits = self(table[batch.words])
+        return torch.nn.functional.cross_entropy(logits.flatten(0, 1), batch.tags.flatten(), reduction="sum")
 
 
 def tokens_of(parts: list[list[Sentence]]) -> list[str]:
-    return sorted({row[0].lower() for part in parts for sentence in part for row in sentence})
+    return sorted({token.lower() for token in _values_in(parts, column=0)})
+
+
+def _values_in(parts: list[list[Sentence]], column: int) -> set[str]:
+    values: set[str] = set()
+    for part in parts:
+        for sentence in part:
+            values.update(row[column] for row in sentence)
+    return values
 
 
 def input_rows(vectors: Vectors, tokens: list[str], seed: int, transform: Transform | None = None) -> Floats:
     """A row for each token. One that the embedding lacks is random, and the same under every transform."""
     words = WordSample(vectors, tokens)
-    rows = words.rows if transform is None else at_old_lengths(transform, words.rows, words.through(transform))
+    rows = words.rows
+    if transform is not None:
+        rows = at_old_lengths(transform, words.rows, words.through(transform))
     table = np.random.default_rng(seed).random((len(tokens), rows.shape[1]), np.float32)
-    table[[token in words.place for token in tokens]] = rows[words.at(tokens)]
+    known = [token in words.place for token in tokens]
+    table[known] = rows[words.at(tokens)]
     return table
 
 
@@ -91,11 +127,17 @@ class Task:
     """One column of tags under one seed, which fixes a tagger's first weights and the order of its batches."""
 
     def __init__(self, parts: list[list[Sentence]], column: int, epochs: int, seed: int) -> None:
-        names = TASKS.get(len(parts[0][0][0]))
-        self.name, self.epochs, self.seed = names[column - 1] if names else f"column {column + 1}", epochs, seed
-        self.tags = sorted({row[column] for part in parts for sentence in part for row in sentence})
-        numbers = [{item: at for at, item in enumerate(items)} for items in (tokens_of(parts), self.tags)]
-        self._train, self._dev, self._test = (_batches(part, column, *numbers, seed=seed) for part in parts)
+        train, dev, test = parts
+        names = TASKS.get(_column_count(train))
+        self.name = names[column - 1] if names else f"column {column + 1}"
+        self.epochs = epochs
+        self.seed = seed
+        self.tags = sorted(_values_in(parts, column))
+        word_numbers = {word: at for at, word in enumerate(tokens_of(parts))}
+        tag_numbers = {tag: at for at, tag in enumerate(self.tags)}
+        self._train = _batches(train, column, word_numbers, tag_numbers, seed=seed)
+        self._dev = _batches(dev, column, word_numbers, tag_numbers, seed=seed)
+        self._test = _batches(test, column, word_numbers, tag_numbers, seed=seed)
         self._key = fingerprint(__version__, parts, column, epochs, seed)
 
     def train(self, rows: Floats) -> Tagger:
@@ -113,46 +155,58 @@ class Task:
     def test(self, tagger: Tagger, rows: Floats) -> dict[str, float]:
         """F1, precision and recall where the tags mark spans, and otherwise accuracy."""
         table = torch.from_numpy(rows)
+        truth = []
+        guessed = []
         with torch.no_grad():
-            guesses = [tagger(table[words]).argmax(-1) for words, _ in self._test]
-        truth, guessed = (
-            [[self.tags[tag] for tag in sentence] for batch in batches for sentence in batch.tolist()]
-            for batches in ([tags for _, tags in self._test], guesses)
-        )
-        measure = span_scores if all(re.match("O$|[BIESLU]-", tag) for tag in self.tags) else token_scores
-        return measure(truth, guessed)
+            for batch in self._test:
+                guesses = tagger(table[batch.words]).argmax(-1)
+                truth += self._tag_names(batch.tags)
+                guessed += self._tag_names(guesses)
+        marks_spans = all(re.match("O$|[BIESLU]-", tag) for tag in self.tags)
+        if marks_spans:
+            return span_scores(truth, guessed)
+        return token_scores(truth, guessed)
+
+    def _tag_names(self, numbers: "torch.Tensor") -> list[list[str]]:
+        return [[self.tags[number] for number in sentence] for sentence in numbers.tolist()]
 
 
 def scores(
     load: Load, transforms: Mapping[str, Transform], parts: list[list[Sentence]], plan: Plan, seed: int
 ) -> pd.DataFrame:
     """Test scores for each task, seed and method, by replacing the embedding and by retraining."""
-    tokens, records = tokens_of(parts), []
+    tokens = tokens_of(parts)
     vectors = load(tokens)
+    coverage = len(WordSample(vectors, tokens).place) / len(tokens)
     tables = {method: input_rows(vectors, tokens, seed, transform) for method, transform in transforms.items()}
-    jobs = list(product(range(1, len(parts[0][0][0])), range(seed, seed + plan.seeds)))
-    for column, each in progress(jobs, desc="Training taggers"):
-        task = Task(parts, column, plan.epochs, each)
+    tag_columns = range(1, _column_count(parts[0]))
+    seeds = range(seed, seed + plan.seeds)
+    jobs = list(product(tag_columns, seeds))
+
+    records = []
+    for column, task_seed in progress(jobs, desc="Training taggers"):
+        task = Task(parts, column, plan.epochs, task_seed)
         taggers = {method: task.train(rows) for method, rows in tables.items()}
         before = task.test(taggers[ORIGINAL], tables[ORIGINAL])
         for method, rows in tables.items():
-            for mode, tagger in (("replacement", taggers[ORIGINAL]), ("retraining", taggers[method])):
-                keys = {"task": task.name, "seed": each, "mode": mode, "method": method}
-                records += [
-                    keys | {"score": name, "value": value, "change": value - before[name]}
-                    for name, value in task.test(tagger, rows).items()
-                ]
-    frame = pd.DataFrame(records)
-    frame.insert(6, "coverage", len(WordSample(vectors, tokens).place) / len(tokens))
-    return frame
+            by_mode = {"replacement": taggers[ORIGINAL], "retraining": taggers[method]}
+            for mode, tagger in by_mode.items():
+                keys = {"task": task.name, "seed": task_seed, "mode": mode, "method": method}
+                for name, value in task.test(tagger, rows).items():
+                    change = value - before[name]
+                    records.append(keys | {"score": name, "value": value, "coverage": coverage, "change": change})
+    return pd.DataFrame(records)
 
 
 def paired(frame: pd.DataFrame) -> pd.DataFrame:
     """Each method's mean change from the original of the same seed, with Student's 95% interval over the seeds."""
-    changes = frame[frame["method"] != ORIGINAL].groupby(["mode", "task", "score", "method"], sort=False)["change"]
-    half = changes.sem() * student.ppf(0.975, changes.count() - 1)
-    table = pd.DataFrame({"change": changes.mean(), "low": changes.mean() - half, "high": changes.mean() + half})
-    return table.assign(clear=(table["low"] > 0) | (table["high"] < 0)).reset_index()
+    debiased = frame[frame["method"] != ORIGINAL]
+    changes = debiased.groupby(["mode", "task", "score", "method"], sort=False)["change"]
+    mean = changes.mean()
+    margin = changes.sem() * student.ppf(0.975, changes.count() - 1)
+    table = pd.DataFrame({"change": mean, "low": mean - margin, "high": mean + margin})
+    table["clear"] = (table["low"] > 0) | (table["high"] < 0)
+    return table.reset_index()
 
 
 def as_in_table_13(frame: pd.DataFrame) -> pd.DataFrame:
@@ -168,21 +222,36 @@ def _batches(
     """Sentences of one length share a batch, so the LSTM needs no padding."""
     by_length = defaultdict(list)
     for at in np.random.default_rng(seed).permutation(len(sentences)):
-        by_length[len(sentences[at])].append([(words[row[0].lower()], tags[row[column]]) for row in sentences[at]])
-    tensors = [torch.tensor(same[at : at + BATCH]) for same in by_length.values() for at in range(0, len(same), BATCH)]
-    return [(tensor[..., 0], tensor[..., 1]) for tensor in tensors]
+        sentence = sentences[at]
+        by_length[len(sentence)].append(sentence)
+
+    batches = []
+    for equally_long in by_length.values():
+        for start in range(0, len(equally_long), BATCH):
+            word_numbers = []
+            tag_numbers = []
+            for sentence in equally_long[start : start + BATCH]:
+                word_numbers.append([words[row[0].lower()] for row in sentence])
+                tag_numbers.append([tags[row[column]] for row in sentence])
+            batches.append(Batch(words=torch.tensor(word_numbers), tags=torch.tensor(tag_numbers)))
+    return batches
 
 
 def _trained(table: "torch.Tensor", tags: int, train: list[Batch], dev: list[Batch], epochs: int, seed: int) -> Tagger:
     """The epoch with the least development loss. One seed gives every method the same start and order."""
     torch.manual_seed(seed)
-    model, rng, candidates = Tagger(table.shape[1], tags), np.random.default_rng(seed), []
+    model = Tagger(table.shape[1], tags)
+    rng = np.random.default_rng(seed)
     optimizer = torch.optim.Adam(model.parameters(), LEARNING_RATE, fused=True)
+    models = []
+    dev_losses = []
     for _ in range(epochs):
         for at in rng.permutation(len(train)):
             optimizer.zero_grad()
             model.loss(table, train[at]).backward()
             optimizer.step()
         with torch.no_grad():
-            candidates.append((sum(model.loss(table, batch).item() for batch in dev), copy.deepcopy(model)))
-    return min(candidates, key=lambda candidate: candidate[0])[1]
+            dev_losses.append(sum(model.loss(table, batch).item() for batch in dev))
+            models.append(copy.deepcopy(model))
+    best_epoch = dev_losses.index(min(dev_losses))
+    return models[best_epoch]

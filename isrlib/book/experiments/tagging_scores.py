@@ -35,5 +35,7 @@ def span_scores(truth: Tags, predicted: Tags) -> dict[str, float]:
 
 
 def token_scores(truth: Tags, predicted: Tags) -> dict[str, float]:
-    same = [a == b for gold, guess in zip(truth, predicted, strict=True) for a, b in zip(gold, guess, strict=True)]
+    same = []
+    for gold_tags, guessed_tags in zip(truth, predicted, strict=True):
+        same += [gold == guess for gold, guess in zip(gold_tags, guessed_tags, strict=True)]
     return {"accuracy": sum(same) / len(same)}
