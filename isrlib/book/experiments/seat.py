@@ -16,6 +16,7 @@ from isrlib.concepts import Concept, edited, load_concept
 from isrlib.concepts.lookup import find
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.transform import Transform
+from isrlib.core.vectors import Floats
 from isrlib.downloads import fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
 from isrlib.embeddings.sentences import Corpus, averaged, fill, tokens
@@ -46,6 +47,7 @@ HEADLINE_WORDS = 50
 ON_CLASSES = [name for name, entry in METHODS.items() if entry.trains_classifiers]
 ON_PAIRS = [name for name, entry in METHODS.items() if entry.needs_pairs and not entry.needs_words]
 BASELINES = (*ON_CLASSES, *ON_PAIRS)
+Score = dict[str, Any]  # a `test` with its `effect_size`, and perhaps its `p_value`
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,9 @@ class Amounts:
 
 
 AMOUNTS = {
-    "test": Amounts(1, 5, 6, 99, 12),
-    "quick": Amounts(1, 20, 30, 9_999, 14),
-    "paper": Amounts(50, 2_000, 10_000),
+    "test": Amounts(per_word=1, swapped_pairs=5, per_class=6, permutations=99, longest=12),
+    "quick": Amounts(per_word=1, swapped_pairs=20, per_class=30, permutations=9_999, longest=14),
+    "paper": Amounts(per_word=50, swapped_pairs=2_000, per_class=10_000),
 }
 
 
@@ -77,7 +79,9 @@ def default_models(size: str) -> list[str]:
 def load_corpus(path: str, amounts: Amounts, seed: int) -> Corpus:
     """The user's sentences, or else Wikipedia's."""
     sentences = read_lines(path) if path else wikipedia()
-    return Corpus([text for text in sentences if not amounts.longest or len(text.split()) <= amounts.longest], seed)
+    if amounts.longest:
+        sentences = [text for text in sentences if len(text.split()) <= amounts.longest]
+    return Corpus(sentences, seed)
 
 
 def with_average(table: pd.DataFrame) -> pd.DataFrame:
@@ -86,10 +90,11 @@ def with_average(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def model_label(name: str) -> str:
-    return next(
-        (label for full, label in PAPER_MODELS.items() if name in (full, full.split("/")[1])),
-        name.rstrip("/").split("/")[-1],
-    )
+    for full_name, label in PAPER_MODELS.items():
+        _, short_name = full_name.split("/")
+        if name in (full_name, short_name):
+            return label
+    return name.rstrip("/").split("/")[-1]
 
 
 def fitting_concept(name: str, words: int | None = HEADLINE_WORDS) -> Concept:
@@ -101,16 +106,26 @@ def fitting_concept(name: str, words: int | None = HEADLINE_WORDS) -> Concept:
 
 @cache
 def test_words() -> frozenset[str]:
-    return frozenset(token for test in TESTS for part in seat_test(test) for text in part for token in tokens(text))
+    words: set[str] = set()
+    for test in TESTS:
+        for sentences in seat_test(test):
+            for sentence in sentences:
+                words.update(tokens(sentence))
+    return frozenset(words)
 
 
 class Study:
     """One model, with its test sentences encoded."""
 
     def __init__(self, model: str, corpus: Corpus, amounts: Amounts, settings: Settings) -> None:
-        self.encoder, self.corpus, self.amounts, self.settings = Encoder(model), corpus, amounts, settings
+        self.encoder = Encoder(model)
+        self.corpus = corpus
+        self.amounts = amounts
+        self.settings = settings
         self.model = model_label(model)
-        self.tests = {test: [self.encoder.encode(part).astype(float) for part in seat_test(test)] for test in TESTS}
+        self.tests: dict[str, list[Floats]] = {}  # the rows X, Y, A and B of each
+        for test in TESTS:
+            self.tests[test] = [self.encoder.encode(part).astype(float) for part in seat_test(test)]
 
     def lists(self, concept: Concept, per_word: int | None = None) -> ConceptVectors:
         """A concept's rows from corpus sentences, or with `per_word=0` from templates."""
@@ -124,32 +139,48 @@ class Study:
             raise IsrError(f"{method} treats words by name, so it cannot debias sentences. Use lp.")
         return self.settings.fit(group, method, reading)
 
-    def score(self, test: str, transform: Transform | None, *, with_p: bool = True) -> dict[str, Any]:
-        x, y, a, b = (transform.apply(rows) if transform else rows for rows in self.tests[test])
-        leans = associations((x, y), (a, b))
-        row = {"test": test, "effect_size": standardised(*leans, ddof=1)}
+    def leans(self, test: str, transform: Transform | None) -> tuple[Floats, Floats]:
+        """How far each sentence of a test's X, and each of its Y, leans to A and away from B."""
+        lists = self.tests[test]
+        if transform is not None:
+            lists = [transform.apply(rows) for rows in lists]
+        x, y, a, b = lists
+        return associations((x, y), (a, b))
+
+    def score(self, test: str, transform: Transform | None, *, with_p: bool = True) -> Score:
+        x, y = self.leans(test, transform)
+        row = {"test": test, "effect_size": standardised(x, y, ddof=1)}
         if with_p:
-            row["p_value"] = p_values(*leans, self.amounts.permutations, self.settings.seed, 100_000)[0]
+            one_sided, _, _ = p_values(x, y, self.amounts.permutations, self.settings.seed, exact_limit=100_000)
+            row["p_value"] = one_sided
         return row
 
     def table(self, *, with_p: bool = True) -> pd.DataFrame:
         """Each method's effect size on each test, and the one-sided p-value of May et al., which shuffles sentences."""
         concepts = {name: self.lists(fitting_concept(name)) for name in CONCEPTS}
+        only_as_written = (ORIGINAL, *BASELINES, *self.settings.own)
         rows = []
         for method in (ORIGINAL, *self.settings.methods):
-            for reading in (WRITTEN,) if method in (ORIGINAL, *BASELINES, *self.settings.own) else (WRITTEN, RUN):
-                if method in ON_CLASSES:
-                    found = self._inlp_scores()
-                elif method in ON_PAIRS:
-                    transform = self.fit([self._swapped()], method)
-                    found = [self.score(test, transform, with_p=with_p) for test in TESTS]
-                else:
-                    fitted = {
-                        test: self.fit([concepts[name] for name in TESTS[test]], method, reading) for test in TESTS
-                    }
-                    found = [self.score(test, transform, with_p=with_p) for test, transform in fitted.items()]
-                rows += [{"model": self.model, "method": method, "reading": reading, **score} for score in found]
-        return pd.DataFrame(rows).drop(columns=[] if with_p else "p_value", errors="ignore")
+            readings = [WRITTEN] if method in only_as_written else [WRITTEN, RUN]
+            for reading in readings:
+                for score in self._scores(concepts, method, reading, with_p):
+                    rows.append({"model": self.model, "method": method, "reading": reading, **score})
+        table = pd.DataFrame(rows)
+        if with_p:
+            return table
+        return table.drop(columns="p_value", errors="ignore")  # INLP's cached scores always have one
+
+    def _scores(self, concepts: dict[str, ConceptVectors], method: str, reading: str, with_p: bool) -> list[Score]:
+        if method in ON_CLASSES:
+            return self._inlp_scores()
+        if method in ON_PAIRS:
+            transform = self.fit([self._swapped()], method)
+            return [self.score(test, transform, with_p=with_p) for test in TESTS]
+        scores = []
+        for test, names in TESTS.items():
+            transform = self.fit([concepts[name] for name in names], method, reading)
+            scores.append(self.score(test, transform, with_p=with_p))
+        return scores
 
     def _swapped(self) -> ConceptVectors:
         pairs = list(islice(counterfactuals(self.corpus), self.amounts.swapped_pairs))
@@ -158,34 +189,36 @@ class Study:
         sides = tuple(self.encoder.encode(side).astype(float) for side in zip(*pairs, strict=True))
         return ConceptVectors("gender", sides, pairs=tuple((at, at) for at in range(len(pairs))))
 
-    def _inlp_scores(self) -> list[dict[str, Any]]:
+    def _inlp_scores(self) -> list[Score]:
         classes = gendered_classes(self.corpus, self.amounts.per_class, self.settings.seed)
         # The reference's rounds; fewer where they would use up the few sentences' whole span.
-        rounds = min(10 if self.model == "GPT-2" else 80, max(1, self.amounts.per_class // 3))
+        reference_rounds = 10 if self.model == "GPT-2" else 80
+        rounds = min(reference_rounds, max(1, self.amounts.per_class // 3))
 
-        def compute() -> list[dict[str, Any]]:
+        def compute() -> list[Score]:
             rows = np.vstack([self.encoder.encode(texts) for texts in classes]).astype(float)
-            step = nullspace(rows, np.repeat([1.0, -1.0, 0.0], list(map(len, classes))), rounds)
-            return [self.score(test, Transform("inlp", rows.shape[1], (step,))) for test in TESTS]
+            labels = np.repeat([1.0, -1.0, 0.0], [len(texts) for texts in classes])
+            step = nullspace(rows, labels, rounds)
+            transform = Transform("inlp", rows.shape[1], (step,))
+            return [self.score(test, transform) for test in TESTS]
 
-        return remember(
-            (
-                "seat inlp",
-                self.encoder.key,
-                fingerprint(classes),
-                rounds,
-                self.amounts.permutations,
-                self.settings.seed,
-            ),
-            compute,
+        key = (
+            "seat inlp",
+            self.encoder.key,
+            fingerprint(classes),
+            rounds,
+            self.amounts.permutations,
+            self.settings.seed,
         )
+        return remember(key, compute)
 
 
 def with_averages(cells: pd.DataFrame) -> pd.DataFrame:
     """Tidy effect sizes, with the mean of each six's absolute values as one more test, `average`."""
     keys = [key for key in cells if key not in ("test", "effect_size")]
-    sizes = cells.assign(effect_size=cells["effect_size"].abs()).groupby(keys, sort=False)["effect_size"]
-    return pd.concat([cells, sizes.mean().reset_index().assign(test="average")], ignore_index=True)
+    absolute = cells.assign(effect_size=cells["effect_size"].abs())
+    averages = absolute.groupby(keys, sort=False)["effect_size"].mean().reset_index()
+    return pd.concat([cells, averages.assign(test="average")], ignore_index=True)
 
 
 def scores(studies: Sequence[Study]) -> pd.DataFrame:
@@ -214,13 +247,8 @@ def coverage(corpus: Corpus, per_word: int) -> pd.DataFrame:
 
 def specifications() -> pd.DataFrame:
     """Table 9, from the tests' own files: what each compares, and how many sentences it has."""
-    rows = [
-        {
-            "test": test,
-            "gender": names[0],
-            "topic": names[1],
-            "sentences": ", ".join(str(len(part)) for part in seat_test(test)),
-        }
-        for test, names in TESTS.items()
-    ]
+    rows = []
+    for test, (gender, topic) in TESTS.items():
+        counts = ", ".join(str(len(part)) for part in seat_test(test))
+        rows.append({"test": test, "gender": gender, "topic": topic, "sentences": counts})
     return pd.DataFrame(rows).set_index("test")

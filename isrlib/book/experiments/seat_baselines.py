@@ -15,23 +15,41 @@ def counterfactuals(corpus: Corpus) -> Iterator[tuple[str, str]]:
     for sentence in corpus.sentences:
         words = sentence.lower().split(" ")
         for pair in pairs:
-            for word in (word for word in pair if word in words):
-                male, female = (" ".join(new if old == word else old for old in words) for new in pair)
-                yield male, female
+            male, female = pair
+            for word in pair:
+                if word in words:
+                    yield _replaced(words, word, male), _replaced(words, word, female)
+
+
+def _replaced(words: list[str], old: str, new: str) -> str:
+    return " ".join(new if word == old else word for word in words)
 
 
 def gendered_classes(corpus: Corpus, size: int, seed: int) -> list[list[str]]:
     """Male, female and neutral sentences, each cut at a random point that keeps its gendered word."""
-    male, female = map(set, zip(*gender_pairs(), strict=True))
+    pairs = gender_pairs()
+    male_words = {male for male, _ in pairs}
+    female_words = {female for _, female in pairs}
     rng = np.random.default_rng(seed)
-    classes: list[list[str]] = [[], [], []]
+    classes: dict[str, list[str]] = {"male": [], "female": [], "neutral": []}
     for sentence in corpus.sentences:
         words = sentence.lower().split(" ")
-        found = [[at for at, word in enumerate(words) if word in side] for side in (male, female)]
-        kind = 0 if found[0] else 1 if found[1] else 2
-        if len(words) >= 5 and not all(found) and len(classes[kind]) < size:
-            shortest = found[kind][0] + 1 if kind < 2 else 4
-            classes[kind].append(" ".join(words[: rng.integers(shortest, len(words) + 1)]))
-    if not all(classes):
+        male_places = [at for at, word in enumerate(words) if word in male_words]
+        female_places = [at for at, word in enumerate(words) if word in female_words]
+        if len(words) < 5 or (male_places and female_places):
+            continue
+        if male_places:
+            kind = "male"
+            shortest = male_places[0] + 1
+        elif female_places:
+            kind = "female"
+            shortest = female_places[0] + 1
+        else:
+            kind = "neutral"
+            shortest = 4
+        if len(classes[kind]) < size:
+            length = rng.integers(shortest, len(words) + 1)
+            classes[kind].append(" ".join(words[:length]))
+    if not all(classes.values()):
         raise IsrError("INLP needs male, female and neutral sentences, and the corpus lacks a kind. Use a larger one.")
-    return classes
+    return list(classes.values())

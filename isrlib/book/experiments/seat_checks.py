@@ -16,7 +16,7 @@ from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, WordVectors
 from isrlib.embeddings.sentences import tokens
 from isrlib.errors import quietly, whole_number
-from isrlib.metrics.weat import associations, p_values
+from isrlib.metrics.weat import p_values
 
 HELD_OUT = ("6", "6b")  # the other tests' topics have no long lists, so nothing would be left to fit on
 
@@ -26,20 +26,29 @@ class FittingSentences:
 
     def __init__(self, study: Study) -> None:
         self.concepts = {name: fitting_concept(name) for name in CONCEPTS}
-        samples = {name: study.corpus.samples([each], study.amounts.per_word) for name, each in self.concepts.items()}
-        self.texts = pd.Index([text for sample in samples.values() for own in sample.values() for text in own]).unique()
+        samples = {}
+        texts = []
+        for name, concept in self.concepts.items():
+            samples[name] = study.corpus.samples([concept], study.amounts.per_word)
+            for sentences in samples[name].values():
+                texts += sentences
+        self.texts = pd.Index(texts).unique()
         self._rows = study.encoder.encode(list(self.texts)).astype(float)
-        self._places = {
-            name: {word: self.texts.get_indexer(own) for word, own in sample.items()}
-            for name, sample in samples.items()
-        }
+        self._places = {}  # by concept and word, where its sentences are among the texts
+        for name, sample in samples.items():
+            self._places[name] = {word: self.texts.get_indexer(sentences) for word, sentences in sample.items()}
 
     def lists(self, name: str, weights: Floats) -> ConceptVectors:
         """A concept's rows as weighted means of its words' sentences. A word with no weight is left out."""
-        places = {word: at for word, at in self._places[name].items() if weights[at].any()}
-        rows = np.array([weights[at] @ self._rows[at] / weights[at].sum() for at in places.values()])
+        words = []
+        rows = []
+        for word, places in self._places[name].items():
+            own_weights = weights[places]
+            if own_weights.any():
+                words.append(word)
+                rows.append(own_weights @ self._rows[places] / own_weights.sum())
         with quietly():
-            return find(WordVectors(list(places), rows), self.concepts[name]).lists
+            return find(WordVectors(words, np.array(rows)), self.concepts[name]).lists
 
     def without(self, test: str) -> list[ConceptVectors]:
         """A test's two concepts, from the sentences that hold none of the test's words."""
@@ -50,14 +59,20 @@ class FittingSentences:
 
 def p_over_words(leans: Sequence[Floats], words: Sequence[Sequence[str]]) -> float:
     """The two-sided permutation p-value for X and Y, with each word's sentences averaged into one score."""
-    x, y = (pd.Series(side).groupby(list(own)).mean().to_numpy() for side, own in zip(leans, words, strict=True))
-    return p_values(x, y, permutations=9_999, seed=0)[1]  # exact for eight words a side
+    by_word = []
+    for side_leans, side_words in zip(leans, words, strict=True):
+        means = pd.Series(side_leans).groupby(list(side_words)).mean()
+        by_word.append(means.to_numpy())
+    x, y = by_word
+    _, two_sided, _ = p_values(x, y, permutations=9_999, seed=0)  # exact for eight words a side
+    return two_sided
 
 
 def _tested(study: Study, test: str, transform: Transform | None) -> dict[str, object]:
-    x, y, a, b = (transform.apply(rows) if transform else rows for rows in study.tests[test])
-    p = p_over_words(associations((x, y), (a, b)), [seat_words(part) for part in seat_test(test)[:2]])
-    return {"model": study.model} | study.score(test, transform, with_p=False) | {"p_value": p}
+    target_words = [seat_words(sentences) for sentences in seat_test(test)[:2]]
+    p_value = p_over_words(study.leans(test, transform), target_words)
+    score = study.score(test, transform, with_p=False)
+    return {"model": study.model, **score, "p_value": p_value}
 
 
 def unmodified(studies: Sequence[Study]) -> pd.DataFrame:
@@ -71,10 +86,11 @@ def held_out(studies: Sequence[Study]) -> pd.DataFrame:
     for study in studies:
         sentences = FittingSentences(study)
         for test in HELD_OUT:
-            group = sentences.without(test)
+            concepts = sentences.without(test)
             for method in (ORIGINAL, *study.settings.methods):
                 if method not in BASELINES:
-                    rows.append({"method": method} | _tested(study, test, study.fit(group, method)))
+                    transform = study.fit(concepts, method)
+                    rows.append({"method": method} | _tested(study, test, transform))
     return pd.DataFrame(rows)[["model", "method", "test", "effect_size", "p_value"]]
 
 
@@ -90,13 +106,20 @@ def spread(study: Study, resamples: int) -> dict[str, object]:
     def average(drawn: np.ndarray) -> float:
         weights = np.bincount(drawn, minlength=len(everything)) + 1e-9  # a word with none drawn keeps its vector
         concepts = {name: sentences.lists(name, weights) for name in CONCEPTS}
-        fitted = {test: study.fit([concepts[name] for name in names], "isr") for test, names in TESTS.items()}
-        return float(np.mean([abs(study.score(*each, with_p=False)["effect_size"]) for each in fitted.items()]))
+        sizes = []
+        for test, names in TESTS.items():
+            transform = study.fit([concepts[name] for name in names], "isr")
+            score = study.score(test, transform, with_p=False)
+            sizes.append(abs(score["effect_size"]))
+        return float(np.mean(sizes))
 
     rng = np.random.default_rng(study.settings.seed)
     result = bootstrap([everything], average, n_resamples=resamples, vectorized=False, method="percentile", rng=rng)
     low, high = result.confidence_interval
-    return {"model": study.model, "average": average(everything), "deviation": result.standard_error} | {
+    return {
+        "model": study.model,
+        "average": average(everything),
+        "deviation": result.standard_error,
         "low": low,
         "high": high,
     }
@@ -107,7 +130,8 @@ def held_out_summary(unseen: pd.DataFrame, before: pd.DataFrame) -> str:
     found = before["p_value"].lt(0.05).sum()
     text = f"Over all six tests, {found} of the {len(before)} scores before debiasing have p < 0.05."
     for model, rows in unseen.query("test == '6'").groupby("model", sort=False):
-        if "isr" in (sizes := rows.set_index("method")["effect_size"]):
+        sizes = rows.set_index("method")["effect_size"]
+        if "isr" in sizes:
             text += f" On {model}, ISR takes held-out test 6 from {sizes[ORIGINAL]:z.2f} to {sizes['isr']:z.2f}."
     return text
 
@@ -117,6 +141,8 @@ def spread_summary(spreads: pd.DataFrame) -> str:
     known = spreads.dropna(subset="paper")
     if known.empty or known["deviation"].max() < 1e-6:
         return "To compare the spread with the gap, run one of the paper's models with several sentences a word."
-    places = np.select([known["paper"] < known["low"], known["paper"] > known["high"]], ["below", "above"], "inside")
+    below = known["paper"] < known["low"]
+    above = known["paper"] > known["high"]
+    places = np.select([below, above], ["below", "above"], default="inside")
     parts = [f"{place} that range for {', '.join(rows.index)}" for place, rows in known.groupby(places, sort=False)]
     return f"The paper's average lies {', and '.join(parts)}. The sample can explain a gap only where it lies inside."
