@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +22,8 @@ from isrlib.methods import METHODS
 from isrlib.torch import TransformModule
 
 FRAMES_PER_SAVE = 50
+GENDERED_WORDS = 6  # that Bias-NLI sets against each occupation
+Score = dict[str, str | float]  # a row of the results, as the cache keeps it
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,28 @@ class Plan:
 
 
 PLANS = {
-    "test": Plan(SMALL_MODEL, Training(1, 2e-4, 8), (1,), 24, 24, 2, 2, 4, "lists"),
+    "test": Plan(
+        model=SMALL_MODEL,
+        training=Training(epochs=1, learning_rate=2e-4, batch_size=8),
+        layers=(1,),
+        pairs=24,
+        dev_pairs=24,
+        bias_frames=2,
+        sirt_frames=2,
+        occupations=4,
+        inlp_on="lists",
+    ),
     # With the last layer, the first token reads the sentence from the start. With layers 1 to 3 the loss stays
     # at chance for a third of the epoch or more, and accuracy depends on when it leaves.
-    "small": Plan(SMALL_MODEL, Training(1, 3e-4), layers=(1, 2, 6), dev_pairs=2000, bias_frames=12, sirt_frames=60),
-    "paper": Plan("FacebookAI/roberta-base", Training(5, 3e-5)),
+    "small": Plan(
+        model=SMALL_MODEL,
+        training=Training(epochs=1, learning_rate=3e-4),
+        layers=(1, 2, 6),
+        dev_pairs=2000,
+        bias_frames=12,
+        sirt_frames=60,
+    ),
+    "paper": Plan(model="FacebookAI/roberta-base", training=Training(epochs=5, learning_rate=3e-5)),
 }
 
 
@@ -64,53 +82,71 @@ def inference(
         encoder.key,
         astuple(plan),
         fingerprint(data),
-        [astuple(c) for c in group],
+        [astuple(concept) for concept in group],
         settings.iterations,
         settings.seed,
     )
     rows = []
     for method, seed in runs:
-        key: tuple[Any, ...] = ("inference", *shared, method, seed)
+        key: tuple[object, ...] = ("inference", *shared, method, seed)
         if method in settings.own:  # a function's name does not say what it does
             inputs = InputEmbeddings(encoder.tokenizer, pretrained("AutoModel", encoder), group)
-            key += (digest(inputs.through(inputs.fit(settings, method))),)
+            table = inputs.through(inputs.fit(settings, method))
+            key = (*key, digest(table))
         scores = remember(key, partial(_run, key, encoder, plan, data, group, settings, method, seed))
         rows += [{"method": method, "seed": seed, **score} for score in scores]
     return pd.DataFrame(rows)
 
 
 def _run(
-    key: tuple[Any, ...],
+    key: tuple[object, ...],
     encoder: Encoder,
     plan: Plan,
     data: dict[str, list[nli.Example]],
-    group: Sequence[Concept],
+    concepts: Sequence[Concept],
     settings: Settings,
     method: str,
     seed: int,
-) -> list[dict[str, Any]]:
+) -> list[Score]:
     frames = nli.frames()  # first, so that missing data is found before the training
-    frames = [frames[at] for at in np.random.default_rng(settings.seed).permutation(len(frames))]
+    order = np.random.default_rng(settings.seed).permutation(len(frames))
+    frames = [frames[at] for at in order]
+
     model = Classifier(encoder, seed, plan.layers)
-    debias_inputs(model, group, settings, method, plan.inlp_on)
+    debias_inputs(model, concepts, settings, method, plan.inlp_on)
     checkpoint = cache_dir("checkpoints") / f"{fingerprint(*key)}.pt"
     train(model, data["train"], plan.training, seed, checkpoint, method)
+
     scores = []
     for part in ("dev", "test"):
-        right = model.probabilities(data[part]).argmax(axis=1) == [label for _, _, label in data[part]]
-        scores.append(_score(f"{part} accuracy", right, len(right)))
+        guesses = model.probabilities(data[part]).argmax(axis=1)
+        truth = [label for _, _, label in data[part]]
+        scores.append(_score(f"{part} accuracy", guesses == truth, len(truth)))
     for label in nli.LABELS:
-        neutral = label == "neutral"
-        people = nli.subjects(label)[: 6 * plan.occupations if neutral and plan.occupations else None]
-        chosen = frames[: plan.bias_frames if neutral else plan.sirt_frames]
-        by_frame = []
-        for at in progress(range(0, len(chosen), FRAMES_PER_SAVE), desc=f"Testing {label}"):
-            block = chosen[at : at + FRAMES_PER_SAVE]
-            by_frame += remember((*key, label, at), partial(_frame_scores, model, block, people, label))
-        for kind, values in zip(("net", "fraction"), np.array(by_frame).T, strict=True):
-            scores.append(_score(f"{kind} {label}", values, len(chosen) * len(people)))
+        scores += _template_scores(key, model, plan, frames, label)
     checkpoint.unlink(missing_ok=True)  # a second run of the same plan may have finished first
     return scores
+
+
+def _template_scores(
+    key: tuple[object, ...], model: Classifier, plan: Plan, frames: list[nli.Frame], label: str
+) -> list[Score]:
+    """The net and the fraction score on one label's templates: Bias-NLI if it is neutral, and otherwise SIRT."""
+    people = nli.subjects(label)
+    if label == "neutral":
+        chosen = frames[: plan.bias_frames]
+        if plan.occupations:
+            people = people[: GENDERED_WORDS * plan.occupations]
+    else:
+        chosen = frames[: plan.sirt_frames]
+
+    by_frame = []
+    for at in progress(range(0, len(chosen), FRAMES_PER_SAVE), desc=f"Testing {label}"):
+        block = chosen[at : at + FRAMES_PER_SAVE]
+        by_frame += remember((*key, label, at), partial(_frame_scores, model, block, people, label))
+    net, fraction = np.array(by_frame).T
+    pairs = len(chosen) * len(people)
+    return [_score(f"net {label}", net, pairs), _score(f"fraction {label}", fraction, pairs)]
 
 
 def _frame_scores(
@@ -118,14 +154,20 @@ def _frame_scores(
 ) -> list[list[float]]:
     """For each frame, the mean probability of the right label and the share of pairs where it wins."""
     right = nli.LABELS.index(label)
-    each = (model.probabilities(list(nli.template_pairs(frame, people))) for frame in frames)
-    return [[float(p[:, right].mean()), float(np.mean(p.argmax(axis=1) == right))] for p in each]
+    scores = []
+    for frame in frames:
+        probabilities = model.probabilities(list(nli.template_pairs(frame, people)))
+        net = probabilities[:, right].mean()
+        fraction = np.mean(probabilities.argmax(axis=1) == right)
+        scores.append([float(net), float(fraction)])
+    return scores
 
 
-def _score(name: str, units: np.ndarray, pairs: int) -> dict[str, Any]:
+def _score(name: str, units: np.ndarray, pairs: int) -> Score:
     """A mean with its bootstrap interval over independent units: SNLI pairs, or frames."""
     rng = np.random.default_rng(0)
-    low, high = np.percentile([rng.choice(units, len(units)).mean() for _ in range(1000)], [2.5, 97.5])
+    resampled = [rng.choice(units, len(units)).mean() for _ in range(1000)]
+    low, high = np.percentile(resampled, [2.5, 97.5])
     return {"score": name, "value": 100 * float(units.mean()), "low": 100 * low, "high": 100 * high, "pairs": pairs}
 
 
@@ -139,4 +181,5 @@ def debias_inputs(model: Classifier, group: Sequence[Concept], settings: Setting
     if transform.rule is None and not trained and method not in settings.own:
         model.debias = TransformModule(transform)
     else:
-        model.body.get_input_embeddings().weight.data.copy_(torch.from_numpy(inputs.through(transform)))
+        table = torch.from_numpy(inputs.through(transform))
+        model.body.get_input_embeddings().weight.data.copy_(table)

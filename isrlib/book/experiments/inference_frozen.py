@@ -23,6 +23,7 @@ from isrlib.errors import IsrError, listing, progress, require
 
 if TYPE_CHECKING:
     import torch
+    from transformers import PreTrainedModel, PreTrainedTokenizerBase
 else:
     torch = require("torch", "models")
 
@@ -32,20 +33,31 @@ BATCH = 32
 class InputEmbeddings:
     """A model's table of input embeddings, and the words to fit a method on."""
 
-    def __init__(self, tokenizer: Any, network: Any, group: Sequence[Concept]) -> None:
+    def __init__(
+        self, tokenizer: "PreTrainedTokenizerBase", network: "PreTrainedModel", group: Sequence[Concept]
+    ) -> None:
         self.table = network.get_input_embeddings().weight.detach().cpu().numpy().copy()
         self._ids = whole_words(tokenizer)
+        whole_rows = self.table[list(self._ids.values())]
+
         # Words are looked up as they stand in mid-sentence; one of several pieces is their mean.
-        split = [word for word in dict.fromkeys(word for c in group for word in c.words) if word not in self._ids]
-        means = [self.table[tokenizer.encode(" " + word, add_special_tokens=False)].mean(axis=0) for word in split]
-        self._words = WordVectors([*self._ids, *split], np.vstack([self.table[list(self._ids.values())], *means]))
-        self._group = [find(self._words, concept).lists for concept in group]
+        listed = dict.fromkeys(word for concept in group for word in concept.words)
+        split_words = [word for word in listed if word not in self._ids]
+        split_rows = []
+        for word in split_words:
+            pieces = tokenizer.encode(" " + word, add_special_tokens=False)
+            split_rows.append(self.table[pieces].mean(axis=0))
+
+        self._words = WordVectors([*self._ids, *split_words], np.vstack([whole_rows, *split_rows]))
+        self._concepts = [find(self._words, concept).lists for concept in group]
 
     def fit(self, settings: Settings, method: str, **options: Any) -> Transform:
-        return replace(settings, vocabulary=lambda: self._words).fit(self._group, method, **options)
+        with_vocabulary = replace(settings, vocabulary=lambda: self._words)
+        return with_vocabulary.fit(self._concepts, method, **options)
 
     def through(self, transform: Transform) -> Floats:
-        return at_old_lengths(transform, self.table, transform.apply(WordVectors([], self.table, self._ids)).vectors)
+        moved = transform.apply(WordVectors([], self.table, keys=self._ids))
+        return at_old_lengths(transform, self.table, moved.vectors)
 
 
 class Model:
@@ -53,7 +65,8 @@ class Model:
 
     def __init__(self, name: str) -> None:
         encoder = Encoder(name)
-        self.key, self.tokenizer = encoder.key, pretrained("AutoTokenizer", encoder)
+        self.key = encoder.key
+        self.tokenizer = pretrained("AutoTokenizer", encoder)
         self.network = pretrained("AutoModelForSequenceClassification", encoder).to(device()).eval()
         labels = [label.lower() for _, label in sorted(self.network.config.id2label.items())]
         if sorted(labels) != sorted(nli.LABELS):
@@ -64,10 +77,13 @@ class Model:
         """The three labels' probabilities for each premise and hypothesis, with `table` as the input embeddings."""
         order = np.argsort([len(premise + hypothesis) for premise, hypothesis in pairs], kind="stable")
         answers = np.empty((len(pairs), len(self._labels)))
-        for batch in (order[at : at + BATCH] for at in range(0, len(pairs), BATCH)):
-            premises, hypotheses = map(list, zip(*(pairs[at] for at in batch), strict=True))
+        for start in range(0, len(pairs), BATCH):
+            batch = order[start : start + BATCH]
+            premises = [pairs[at][0] for at in batch]
+            hypotheses = [pairs[at][1] for at in batch]
             inputs = self.tokenizer(premises, hypotheses, padding=True, truncation=True, return_tensors="pt")
-            rows = torch.from_numpy(table[inputs.pop("input_ids").numpy()]).to(device(), torch.float32)
+            token_ids = inputs.pop("input_ids").numpy()
+            rows = torch.from_numpy(table[token_ids]).to(device(), torch.float32)
             with torch.inference_mode():
                 logits = self.network(inputs_embeds=rows, **inputs.to(device())).logits
             answers[batch] = logits.softmax(-1).cpu().numpy()
@@ -83,55 +99,72 @@ def sample(counts: Mapping[str, int], seed: int) -> pd.DataFrame:
     for number, (test, count) in enumerate(counts.items()):
         rng = np.random.default_rng([seed, number])
         if test in nli.LABELS:
-            frames, people = nli.frames(), nli.subjects(test)
-            for frame, two in rng.integers([len(frames), len(people)], size=(count, 2)):
-                ((a, b),) = nli.template_pairs(frames[frame], [people[two]])
-                records.append({"test": test, "premise": a, "hypothesis": b, "label": test, "subjects": people[two]})
+            frames = nli.frames()
+            people = nli.subjects(test)
+            drawn = rng.integers([len(frames), len(people)], size=(count, 2))
+            for frame_number, people_number in drawn:
+                subjects = people[people_number]
+                premise, hypothesis = next(nli.template_pairs(frames[frame_number], [subjects]))
+                records.append(
+                    {"test": test, "premise": premise, "hypothesis": hypothesis, "label": test, "subjects": subjects}
+                )
         else:
             examples = nli.snli_part(test)
-            for a, b, label in (examples[at] for at in rng.permutation(len(examples))[:count]):
-                records.append({"test": test, "premise": a, "hypothesis": b, "label": nli.LABELS[label]})
+            for at in rng.permutation(len(examples))[:count]:
+                premise, hypothesis, label = examples[at]
+                records.append({"test": test, "premise": premise, "hypothesis": hypothesis, "label": nli.LABELS[label]})
     return pd.DataFrame(records)
 
 
 def scores(model: Model, pairs: pd.DataFrame, group: Sequence[Concept], settings: Settings) -> pd.DataFrame:
     """Each method's scores in percent, and the `change` from the original, with its paired 95% interval."""
     inputs = InputEmbeddings(model.tokenizer, model.network, group)
-    units: dict[Any, Any] = {}
-    fitted = {word.lower() for concept in group for word in concept.words}
+    fitted_words = {word.lower() for concept in group for word in concept.words}
+    by_method: dict[str, dict[str, Floats]] = {}
     for method in progress((ORIGINAL, *settings.methods), desc="Testing methods"):
         table = inputs.through(inputs.fit(settings, method))
-        key, units[method] = ("frozen", model.key, digest(table)), {}
+        key = ("frozen", model.key, digest(table))
+        by_method[method] = {}
         for test, part in pairs.groupby("test", sort=False):
             texts = part[["premise", "hypothesis"]].to_numpy().tolist()
-            answers = np.array(remember((*key, fingerprint(texts)), partial(_answers, model, texts, table)))
-            units[method] |= _by_pair(str(test), part, answers, fitted)
-    return pd.DataFrame(
-        {"reading": WRITTEN, "method": method, "score": score} | paired(values, units[ORIGINAL][score], settings.seed)
-        for method, each in units.items()
-        for score, values in each.items()
-        if len(values) > 1
-    )
+            answers = remember((*key, fingerprint(texts)), partial(_answers, model, texts, table))
+            by_method[method] |= _by_pair(str(test), part, np.array(answers), fitted_words)
+
+    rows = []
+    for method, by_score in by_method.items():
+        for score, after in by_score.items():
+            if len(after) > 1:
+                before = by_method[ORIGINAL][score]
+                keys = {"reading": WRITTEN, "method": method, "score": score}
+                rows.append(keys | paired(after, before, settings.seed))
+    return pd.DataFrame(rows)
 
 
 def _answers(model: Model, texts: list[list[str]], table: Floats) -> list[list[float]]:
     return model.ask(texts, table).to_numpy().tolist()
 
 
-def _by_pair(test: str, pairs: pd.DataFrame, answers: Floats, fitted: set[str]) -> dict[str, Floats]:
+def _by_pair(test: str, pairs: pd.DataFrame, answers: Floats, fitted_words: set[str]) -> dict[str, Floats]:
     """Each score of one test, as the percentages whose mean it is."""
     right = pairs["label"].map(nli.LABELS.index).to_numpy()
-    net, wins = 100 * answers[np.arange(len(right)), right], 100.0 * (answers.argmax(axis=1) == right)
+    wins = np.where(answers.argmax(axis=1) == right, 100.0, 0.0)
     if test not in nli.LABELS:
         return {f"{test} accuracy": wins}
-    unseen = {"held-out net neutral": net[pairs["subjects"].map(fitted.isdisjoint)]} if test == "neutral" else {}
-    return unseen | {f"net {test}": net, f"fraction {test}": wins}
+
+    net = 100 * answers[np.arange(len(right)), right]
+    by_score = {}
+    if test == "neutral":
+        unseen = pairs["subjects"].map(fitted_words.isdisjoint)
+        by_score["held-out net neutral"] = net[unseen]
+    by_score[f"net {test}"] = net
+    by_score[f"fraction {test}"] = wins
+    return by_score
 
 
-def paired(after: Floats, before: Floats, seed: int) -> dict[str, Any]:
+def paired(after: Floats, before: Floats, seed: int) -> dict[str, float]:
     """The mean `value` of `after`, and its `change`, with an interval that resamples each pair's two scores as one."""
     changes = after - before
-    low, high = bootstrap(
-        (changes,), np.mean, n_resamples=2000, method="percentile", rng=np.random.default_rng(seed)
-    ).confidence_interval
+    rng = np.random.default_rng(seed)
+    resampled = bootstrap((changes,), np.mean, n_resamples=2000, method="percentile", rng=rng)
+    low, high = resampled.confidence_interval
     return {"value": after.mean(), "change": changes.mean(), "low": low, "high": high, "pairs": len(changes)}

@@ -24,6 +24,11 @@ def fine_tune(
     one_of("plan", name, PLANS)
     plan = PLANS[name]
     data = nli.snli_official(snli) if snli or name == "paper" else nli.snli_sample()
-    model = Path(plan.model).name + (f" cut to layers {listing(plan.layers)}" if plan.layers else "")
-    note = f"plan {name}, {len(data['train'][: plan.pairs]):,} training pairs, epochs: {plan.training.epochs}"
-    return inference(plan, data, group, settings, repeats), {"embedding": model, "note": note}
+    scores = inference(plan, data, group, settings, repeats)
+
+    model = Path(plan.model).name
+    if plan.layers:
+        model += f" cut to layers {listing(plan.layers)}"
+    training_pairs = len(data["train"][: plan.pairs])
+    note = f"plan {name}, {training_pairs:,} training pairs, epochs: {plan.training.epochs}"
+    return scores, {"embedding": model, "note": note}

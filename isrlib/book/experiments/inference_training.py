@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -16,7 +16,11 @@ from isrlib.embeddings.models import device, pretrained
 from isrlib.errors import progress
 from isrlib.files import atomic
 
+if TYPE_CHECKING:
+    from transformers import BatchEncoding
+
 CHECKPOINT_SECONDS = 120
+SentencePairs = Sequence[tuple[str, str] | Example]  # each a premise and a hypothesis; a label after them is ignored
 
 
 @dataclass(frozen=True)
@@ -45,38 +49,46 @@ class Classifier(torch.nn.Module):
             torch.nn.Dropout(0.1), torch.nn.Linear(self.body.config.hidden_size, len(LABELS))
         )
 
-    def tokenize(self, pairs: Sequence[Any], **settings: Any) -> Any:
-        return self.tokenizer(
-            [pair[0] for pair in pairs], [pair[1] for pair in pairs], truncation=True, max_length=128, **settings
-        )
+    def tokenize(self, pairs: SentencePairs, **settings: Any) -> "BatchEncoding":
+        premises = [pair[0] for pair in pairs]
+        hypotheses = [pair[1] for pair in pairs]
+        return self.tokenizer(premises, hypotheses, truncation=True, max_length=128, **settings)
 
-    def lengths(self, pairs: Sequence[Any]) -> np.ndarray:
-        blocks = (self.tokenize(pairs[at : at + 10_000])["input_ids"] for at in range(0, len(pairs), 10_000))
-        return np.array([len(ids) for block in blocks for ids in block])
+    def lengths(self, pairs: SentencePairs) -> np.ndarray:
+        lengths = []
+        for at in range(0, len(pairs), 10_000):
+            block = self.tokenize(pairs[at : at + 10_000])
+            lengths += [len(ids) for ids in block["input_ids"]]
+        return np.array(lengths)
 
-    def forward(self, pairs: Sequence[Any]) -> torch.Tensor:
+    def forward(self, pairs: SentencePairs) -> torch.Tensor:
         inputs = self.tokenize(pairs, padding=True, return_tensors="pt").to(device())
         words = self.body.get_input_embeddings()(inputs.pop("input_ids"))
-        return self.head(self.body(inputs_embeds=self.debias(words), **inputs).last_hidden_state[:, 0])
+        states = self.body(inputs_embeds=self.debias(words), **inputs).last_hidden_state
+        return self.head(states[:, 0])
 
-    def probabilities(self, pairs: Sequence[Any]) -> Floats:
-        order, size = np.argsort(self.lengths(pairs)), 64 if device() == "cpu" else 1024
+    def probabilities(self, pairs: SentencePairs) -> Floats:
+        order = np.argsort(self.lengths(pairs))
+        size = 64 if device() == "cpu" else 1024
         result = np.empty((len(pairs), len(LABELS)))
         self.eval()
         with torch.no_grad():
             for at in range(0, len(pairs), size):
                 batch = order[at : at + size]
-                result[batch] = self([pairs[i] for i in batch]).softmax(-1).cpu().numpy()
+                logits = self([pairs[number] for number in batch])
+                result[batch] = logits.softmax(-1).cpu().numpy()
         return result
 
 
 def batches(lengths: np.ndarray, training: Training, seed: int) -> list[np.ndarray]:
     """Every epoch's batches in a seeded order, each of pairs about equally long."""
-    rng, size = np.random.default_rng(seed), training.batch_size
+    rng = np.random.default_rng(seed)
+    size = training.batch_size
     planned = []
     for _ in range(training.epochs):
         order = np.argsort(lengths + rng.random(len(lengths)))
-        planned += [order[at : at + size] for at in rng.permutation(range(0, len(order), size))]
+        starts = rng.permutation(range(0, len(order), size))
+        planned += [order[at : at + size] for at in starts]
     return planned
 
 
@@ -87,7 +99,8 @@ def train(
     model.to(device()).train()
     planned = batches(model.lengths(examples), training, seed)
     optimizer = torch.optim.AdamW(model.parameters(), weight_decay=0.01, fused=True)
-    done, saved_at = 0, time.monotonic()
+    done = 0
+    saved_at = time.monotonic()
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=device(), weights_only=True)
         model.load_state_dict(state["model"])
@@ -96,14 +109,18 @@ def train(
     for step in progress(range(done, len(planned)), desc=f"Fine-tuning {name}", initial=done, total=len(planned)):
         torch.manual_seed(seed * 2**32 + step)  # dropout then depends on the step, not on the run's past
         share = (step + 0.5) / len(planned)
-        optimizer.param_groups[0]["lr"] = training.learning_rate * min(share / 0.1, (1 - share) / 0.9)
+        warm_up = share / 0.1
+        decay = (1 - share) / 0.9
+        optimizer.param_groups[0]["lr"] = training.learning_rate * min(warm_up, decay)
         batch = [examples[at] for at in planned[step]]
         truth = torch.tensor([label for _, _, label in batch], device=device())
         optimizer.zero_grad()
-        torch.nn.functional.cross_entropy(model(batch), truth).backward()
+        loss = torch.nn.functional.cross_entropy(model(batch), truth)
+        loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         if time.monotonic() - saved_at >= CHECKPOINT_SECONDS or step + 1 == len(planned):
+            state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "done": step + 1}
             with atomic(checkpoint) as partial, partial.open("wb") as stream:
-                torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "done": step + 1}, stream)
+                torch.save(state, stream)
             saved_at = time.monotonic()
