@@ -176,24 +176,34 @@ def verdicts(evidence: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
     `evidence` has frames under keys of EVIDENCE, each with a `reading`. Where it has no rows, there is no verdict.
     """
-    rows = [
-        {"claim": claim.text, "reading": reading, "verdict": _verdict(claim, evidence.get(claim.evidence), reading)}
-        for claim in CLAIMS
-        for reading in (PAPER, RUN, WRITTEN)
-    ]
+    rows = []
+    for claim in CLAIMS:
+        frame = evidence.get(claim.evidence)
+        for reading in (PAPER, RUN, WRITTEN):
+            rows.append({"claim": claim.text, "reading": reading, "verdict": _verdict(claim, frame, reading)})
     return pd.DataFrame(rows).set_index(["claim", "reading"])
 
 
 def _verdict(claim: Claim, frame: pd.DataFrame | None, reading: str) -> str | None:
-    if frame is None or (rows := frame[frame["reading"] == reading]).empty:
+    if frame is None:
+        return None
+    rows = frame[frame["reading"] == reading]
+    if rows.empty:
         return None
     if reading == RUN and "method" in frame:  # a method that reads the same both ways may be listed only as written
-        rows = pd.concat([rows, frame[(frame["reading"] == WRITTEN) & ~frame["method"].isin(rows["method"])]])
+        written = frame[frame["reading"] == WRITTEN]
+        only_written = written[~written["method"].isin(rows["method"])]
+        rows = pd.concat([rows, only_written])
+    rows = rows.astype({column: int for column in ("iteration", "words") if column in rows})
+
     try:
-        holds, figure = claim.judge(rows.astype({key: int for key in ("iteration", "words") if key in rows}))
+        holds, figure = claim.judge(rows)
     except KeyError:
         return "Not judged: the run lacks a method or a row that the rule needs"
-    return f"{'Holds' if holds else 'Fails'}: {figure}" + (f"; {claim.ours}" if claim.ours and reading != PAPER else "")
+    verdict = f"Holds: {figure}" if holds else f"Fails: {figure}"
+    if claim.ours and reading != PAPER:
+        verdict += f"; {claim.ours}"
+    return verdict
 
 
 def gather(
@@ -201,12 +211,15 @@ def gather(
 ) -> dict[str, pd.DataFrame]:
     """The evidence on word vectors, computed afresh for another embedding. `long_lists` are `ablation.lengthened`."""
     settings = replace(settings, methods=COMPARED)
-    short, large, three = load(groups.TABLE_1 + groups.TABLE_3), load(groups.TABLE_4), load(groups.THREE)
-    dots, keys = weat.by_iteration(large, settings), ["group", "reading", "method"]
-    net_bias = train_test.scores(large, settings, splits).groupby(keys)["weat"].mean().abs()
+    short = load(groups.TABLE_1 + groups.TABLE_3)
+    large = load(groups.TABLE_4)
+    three = load(groups.THREE)
+    by_iteration = weat.by_iteration(large, settings)
+    held_out = train_test.scores(large, settings, splits)
+    net_bias = held_out.groupby(["group", "reading", "method"])["weat"].mean().abs()
     return {
         "fitted": weat.own_measure(weat.scores(short, settings)).rename(columns={"weat": "value"}),
-        "convergence": dots[dots["score"] == "dot product"],
+        "convergence": by_iteration[by_iteration["score"] == "dot product"],
         "held out": net_bias.reset_index(name="value"),
         "kept": sweat.scores(load(groups.TABLE_7), settings).rename(columns={"sweat": "value"}),
         "three concepts": three_concept.by_iteration(three[:1], settings),

@@ -21,7 +21,8 @@ def _wide(frame: pd.DataFrame, rows: str | list[str], columns: str = "method") -
 
 
 def _named(scores: pd.Series, method: object, decimals: int = 3) -> str:
-    return f"{'no debiasing' if method == ORIGINAL else label_of(str(method))} {scores[method]:.{decimals}f}"
+    name = "no debiasing" if method == ORIGINAL else label_of(str(method))
+    return f"{name} {scores[method]:.{decimals}f}"
 
 
 def removed(frame: pd.DataFrame) -> Verdict:
@@ -37,7 +38,8 @@ def beats_baselines(frame: pd.DataFrame) -> Verdict:
 
 
 def _last_dots(frame: pd.DataFrame, method: str) -> pd.Series:
-    return _wide(frame[frame["iteration"] == frame["iteration"].max()], "group")[method]
+    last = frame[frame["iteration"] == frame["iteration"].max()]
+    return _wide(last, "group")[method]
 
 
 def orthogonal(frame: pd.DataFrame) -> Verdict:
@@ -51,25 +53,31 @@ def needs_centring(frame: pd.DataFrame) -> Verdict:
 
 
 def among_the_best(frame: pd.DataFrame) -> Verdict:
-    top = _wide(frame, "group")[COMPARED].rank(axis=1)["isr"] <= 3
+    ranks = _wide(frame, "group")[COMPARED].rank(axis=1)
+    top = ranks["isr"] <= 3
     return top.mean() >= 0.5, f"in the top three on {top.sum()} of {len(top)} pairs"
 
 
 def best_overall(frame: pd.DataFrame) -> Verdict:
     table = _wide(frame, "group")[COMPARED]
-    means, wins = table.mean(), table.idxmin(axis=1).isin(["isr", "ioscar"])
-    own, rival = means[["isr", "ioscar"]].idxmin(), means[BASELINES].idxmin()
+    means = table.mean()
+    wins = table.idxmin(axis=1).isin(["isr", "ioscar"])
+    own = means[["isr", "ioscar"]].idxmin()
+    rival = means[BASELINES].idxmin()
     figure = f"{_named(means, own)}, {_named(means, rival)}; ISR or iOSCaR wins {wins.sum()} of {len(wins)} pairs"
     return means[own] < means[rival], figure
 
 
 def lowest_seat(frame: pd.DataFrame) -> Verdict:
-    table = _wide(frame[(frame["test"] == "average") & (frame["model"] != "GPT-2")], "model")
+    averages = frame[(frame["test"] == "average") & (frame["model"] != "GPT-2")]
+    table = _wide(averages, "model")
     rivals = table[[ORIGINAL, "inlp", "sentence-debias", "ioscar"]].dropna()
     lowest = table["isr"][rivals.index] < rivals.min(axis=1)
-    figures = [
-        f"{model}: {_named(table.loc[model], 'isr')}, {_named(row, row.idxmin())}" for model, row in rivals.iterrows()
-    ]
+    figures = []
+    for model, row in rivals.iterrows():
+        isr = _named(table.loc[model], "isr")
+        best_rival = _named(row, row.idxmin())
+        figures.append(f"{model}: {isr}, {best_rival}")
     if not figures:
         raise KeyError("no model has every method")
     return lowest.all(), f"lowest on {lowest.sum()} of {len(lowest)} models ({'; '.join(figures)})"
@@ -83,22 +91,29 @@ def kept(frame: pd.DataFrame) -> Verdict:
 
 def three_concepts(frame: pd.DataFrame) -> Verdict:
     table = _wide(frame, ["score", "of"], "iteration")
-    before, after = table[0], table[5]
-    dot, kept = after["dot product"].max(), (after["SWEAT"] / before["SWEAT"]).min()
-    was, now = before["WEAT"].max(), after["WEAT"].max()
+    before = table[0]
+    after = table[5]
+    dot = after["dot product"].max()
+    kept = (after["SWEAT"] / before["SWEAT"]).min()
+    was = before["WEAT"].max()
+    now = after["WEAT"].max()
     figure = f"dot product at most {dot:.4f}, largest WEAT from {was:.2f} to {now:.2f}, at least {kept:.0%} kept"
     return dot < 0.006 and now <= was / 2 and kept >= 0.95, figure
 
 
 def interpretable(frame: pd.DataFrame) -> Verdict:
     worst = three_concept.worst_axes(frame)
-    own, other = (worst[column].unstack("method") for column in ("own axis", "another's axis"))
-    coordinate, direction = own[three_concept.COORDINATE], other[three_concept.DIRECTION]
-    holds = ((own["isr"] >= 0.9) & (own["isr"] > coordinate) & (other["isr"] < direction)).all()
-    return holds, (
+    own = worst["own axis"].unstack("method")
+    other = worst["another's axis"].unstack("method")
+    coordinate = own[three_concept.COORDINATE]
+    direction = other[three_concept.DIRECTION]
+    clear_on_own = (own["isr"] >= 0.9) & (own["isr"] > coordinate)
+    fainter_on_others = other["isr"] < direction
+    figure = (
         f"AUC on its own axis at least {own['isr'].min():.2f} (originally {coordinate.min():.2f}), "
         f"on another's up to {other['isr'].max():.2f} (originally {direction.max():.2f})"
     )
+    return (clear_on_own & fainter_on_others).all(), figure
 
 
 def more_neutral(frame: pd.DataFrame) -> Verdict:
@@ -115,7 +130,10 @@ def still_infers(frame: pd.DataFrame) -> Verdict:
 
 def stable(frame: pd.DataFrame) -> Verdict:
     after = _wide(frame, "words")["isr"].sort_index()
-    long = after.loc[80:120]  # empty for the paper, which gives no values there
+    falls = after[60] < after[20]
     figure = f"{after[20]:.2f} at 20 words, {after[60]:.2f} at 60"
-    figure += f", {long.min():.2f} to {long.max():.2f} from 80 to 120" if len(long) else ", no values beyond"
-    return after[60] < after[20] and (long.empty or long.max() - long.min() <= 0.05), figure
+    long = after.loc[80:120]
+    if long.empty:  # the paper gives no values there
+        return falls, f"{figure}, no values beyond"
+    levels_off = long.max() - long.min() <= 0.05
+    return falls and levels_off, f"{figure}, {long.min():.2f} to {long.max():.2f} from 80 to 120"
