@@ -5,18 +5,19 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import combinations
 from math import pi
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from isrlib.book.experiments.method import ExplorerEntry, Snapshot
 from isrlib.book.report import html
 from isrlib.book.report.canvas import finished, panels, spread_labels
 from isrlib.book.report.names import pretty
 from isrlib.core.geometry import graded_turn
 
-LIST_COLOURS, LIST_MARKERS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73"), "ooss"
+LIST_COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73")
+LIST_MARKERS = "ooss"
 _NOTES = {
     "lp": "LP projects the first concept's direction out of every word, so that its two lists fall on one line.",
     "hd": "HD scales every word to length 1 and projects as LP does, but spares the first concept's own words.",
@@ -38,11 +39,13 @@ _NOTES = {
 
 def warped_grid(degrees: float) -> list[Figure]:
     """A grid before and after the graded rotation that takes `degrees` to a right angle."""
-    theta, circle = np.radians(degrees), np.linspace(-pi, pi, 200)
+    theta = np.radians(degrees)
+    circle = np.linspace(-pi, pi, 200)
+    line = np.linspace(-1, 1, 201)
     axes = panels(["Before", "After"], 3.5)
     for axis, end in zip(axes, (theta, pi / 2), strict=True):
         for level in np.linspace(-1, 1, 11):
-            line, fixed = np.linspace(-1, 1, 201), np.full(201, level)
+            fixed = np.full_like(line, level)
             for p, q in ((line, fixed), (fixed, line)):
                 axis.plot(*graded_turn(p, q, theta, end), color="0.7", linewidth=0.7)
         axis.plot(np.cos(circle), np.sin(circle), color="0.4", linewidth=0.7, linestyle=":")
@@ -69,10 +72,10 @@ def warped_grid(degrees: float) -> list[Figure]:
 
 
 def planes(
-    frames: Mapping[str, dict[str, Any]], concepts: Sequence[str], words: Sequence[Sequence[str]] = ()
+    frames: Mapping[str, Snapshot], concepts: Sequence[str], words: Sequence[Sequence[str]] = ()
 ) -> list[Figure]:
     """A panel for each frame: the four lists, and an arrow from mean to mean for each concept."""
-    axes = panels(frames, 4.9 if words else 3.4, "xy")
+    axes = panels(frames, height=4.9 if words else 3.4, share="xy")
     for axis, (name, frame) in zip(axes, frames.items(), strict=True):
         lists = [np.array(points) for points in frame["points"]]
         for at, points in enumerate(lists):
@@ -87,14 +90,12 @@ def planes(
         axis.margins(0.3 if words else 0.16, 0.1)
     figures = finished(axes, 1)
     for axis, frame in zip(axes, frames.values(), strict=True):
-        pairs = [
-            pair
-            for points, names in zip(frame["points"], words, strict=False)
-            for pair in list(zip(points, names, strict=True))[:5]
-        ]
-        spread_labels(
-            axis, [point for point, _ in pairs], [word for _, word in pairs], avoid=np.vstack(frame["points"])
-        )
+        labelled = []
+        labels: list[str] = []
+        for list_points, list_words in zip(frame["points"], words, strict=False):
+            labelled += list_points[:5]
+            labels += list_words[:5]
+        spread_labels(axis, labelled, labels, avoid=np.vstack(frame["points"]))
     return figures
 
 
@@ -122,12 +123,13 @@ def concept_axes(frame: pd.DataFrame) -> list[Figure]:
     return figures
 
 
-def explorer(data: list[dict[str, Any]], caption: str) -> str:
+def explorer(data: list[ExplorerEntry], caption: str) -> str:
     """A static picture that the book's `explorer.js` turns into a chart, from the data beside it."""
     first = data[0]
     name = "ISR" if "ISR" in first["methods"] else next(iter(first["methods"]))
     steps = first["methods"][name]
-    still = planes({"Before": steps[0], f"After {name}": steps[-1]}, first["name"].split(" vs "), first["words"])
+    ends = {"Before": steps[0], f"After {name}": steps[-1]}
+    still = planes(ends, concepts=first["name"].split(" vs "), words=first["words"])
     picture = html.picture(still, caption, f"The words of {first['name']} in their plane, before and after {name}.")
     known = {pretty(method): note for method, note in _NOTES.items()}
     notes = {method: known.get(method, f"The words before and after {method}.") for method in first["methods"]}

@@ -1,18 +1,23 @@
 """Sentences about results. Each takes its numbers and its verdict from the run."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from isrlib.book.experiments.settings import ORIGINAL, RUN, WRITTEN
 from isrlib.book.report.names import pretty
 
+if TYPE_CHECKING:
+    from isrlib.book.experiments.seat import Amounts
+
 
 def _ranking(scores: pd.Series, decimals: int = 3) -> str:
     """The two lowest methods, and ISR if it is not one of them."""
     order = scores.drop(ORIGINAL).sort_values()
     text = " and ".join(f"{order[method]:.{decimals}f} for {pretty(method)}" for method in order.index[:2])
-    return text + (f", while ISR has {order['isr']:.{decimals}f}" if "isr" in order.index[2:] else "")
+    if "isr" in order.index[2:]:
+        text += f", while ISR has {order['isr']:.{decimals}f}"
+    return text
 
 
 def bias_removed(own: pd.DataFrame) -> str:
@@ -25,9 +30,10 @@ def bias_removed(own: pd.DataFrame) -> str:
 
 
 def convergence(dots: pd.DataFrame) -> str:
-    last = dots[dots["iteration"] == dots["iteration"].max()].groupby(["method", "reading"])["value"].max()
+    iterations = dots["iteration"].max()
+    last = dots[dots["iteration"] == iterations].groupby(["method", "reading"])["value"].max()
     return (
-        f"After {dots['iteration'].max()} iterations, ISR's largest dot product is {last['isr'].max():.4f}. "
+        f"After {iterations} iterations, ISR's largest dot product is {last['isr'].max():.4f}. "
         f"iOSCaR's is {last['ioscar'][RUN]:.4f} as run and {last['ioscar'][WRITTEN]:.4f} as written."
     )
 
@@ -35,17 +41,18 @@ def convergence(dots: pd.DataFrame) -> str:
 def baselines_as_written(found: pd.DataFrame) -> str:
     means = found.groupby(["method", "reading"])["weat"].mean()
     changes = " and ".join(
-        f"{pretty(m)}'s from {means[m][RUN]:.3f} to {means[m][WRITTEN]:.3f}" for m in ("lp", "ioscar")
+        f"{pretty(method)}'s from {means[method][RUN]:.3f} to {means[method][WRITTEN]:.3f}"
+        for method in ("lp", "ioscar")
     )
-    level = max(means["lp"][WRITTEN], means["ioscar"][WRITTEN]) < means["isr"][WRITTEN] + 0.05
-    moral = (
-        " So on these pairs the gain comes from iterating a correct rotation, and ISR's edge over LP must lie in "
-        "the information it keeps."
-    )
-    return (
-        f"Going from as run to as written takes the mean scores: {changes}. ISR's is {means['isr'][WRITTEN]:.3f}."
-        + moral * bool(level)
-    )
+    isr = means["isr"][WRITTEN]
+    text = f"Going from as run to as written takes the mean scores: {changes}. ISR's is {isr:.3f}."
+    worse_baseline = max(means["lp"][WRITTEN], means["ioscar"][WRITTEN])
+    if worse_baseline < isr + 0.05:
+        text += (
+            " So on these pairs the gain comes from iterating a correct rotation, and ISR's edge over LP must lie in "
+            "the information it keeps."
+        )
+    return text
 
 
 def trade_off(shares: pd.DataFrame) -> str:
@@ -57,21 +64,24 @@ def trade_off(shares: pd.DataFrame) -> str:
     )
 
 
-def seat_amounts(amounts: Any, full: Any, sentences: int, corpus: str) -> str:
+def seat_amounts(amounts: "Amounts", full: "Amounts", sentences: int, corpus: str) -> str:
     short = f" of at most {amounts.longest} words" if amounts.longest else ""
-    reduced = (
-        f" This is a reduced run: in full they are {full.per_word}, {full.swapped_pairs:,} and {full.per_class:,}."
-    )
-    return (
-        f"{sentences:,} sentences{short} from "
-        f"{'your corpus' if corpus else 'Wikipedia, far fewer than the paper had'}. Of those, up to "
+    source = "your corpus" if corpus else "Wikipedia, far fewer than the paper had"
+    text = (
+        f"{sentences:,} sentences{short} from {source}. Of those, up to "
         f"{amounts.per_word} for each word, {amounts.swapped_pairs:,} pairs for SentenceDebias and "
         f"{amounts.per_class:,} of each class for INLP."
-    ) + reduced * (amounts != full)
+    )
+    if amounts != full:
+        text += (
+            f" This is a reduced run: in full they are {full.per_word}, {full.swapped_pairs:,} and {full.per_class:,}."
+        )
+    return text
 
 
 def inference(scores: pd.DataFrame) -> str:
-    values = scores[scores["seed"] == scores["seed"].iloc[0]].pivot_table("value", "method", "score", sort=False)
+    first_seed = scores[scores["seed"] == scores["seed"].iloc[0]]
+    values = first_seed.pivot_table("value", "method", "score", sort=False)
     accuracy = values["test accuracy"]
     sentences = [
         f"The models get {accuracy.min():.1f}% to {accuracy.max():.1f}% of SNLI's test pairs right, where guessing "
@@ -89,6 +99,8 @@ def inference(scores: pd.DataFrame) -> str:
             sentences.append(
                 f"The seed alone moves it from {seeds.min():.1f} to {seeds.max():.1f} ({len(seeds)} runs)."
             )
-    if weak := ", ".join(map(pretty, accuracy.index[accuracy < accuracy[ORIGINAL] - 5])):
+    weak_methods = accuracy.index[accuracy < accuracy[ORIGINAL] - 5]
+    weak = ", ".join(map(pretty, weak_methods))
+    if weak:
         sentences.append(f"With {weak} the model learnt the task much less well, so its scores are not comparable.")
     return " ".join(sentences)

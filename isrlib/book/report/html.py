@@ -6,7 +6,6 @@ import re
 import warnings
 from collections.abc import Mapping, Sequence
 from html import escape
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from matplotlib.figure import Figure
 from pandas.io.formats.style import Styler
 from PIL import Image
 
+from isrlib.book.experiments.settings import ORIGINAL
 from isrlib.book.report.names import pretty
 from isrlib.book.report.results import as_csv
 from isrlib.errors import visible
@@ -42,23 +42,26 @@ def command(words: str) -> str:
 
 def png(*figures: Figure) -> bytes:
     """Figures side by side, in 256 colours, which take a third of the space."""
-    images, packed = [], io.BytesIO()
+    images = []
     for figure in figures:
+        drawn = io.BytesIO()
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-            figure.savefig(drawn := io.BytesIO(), format="png", dpi=170, facecolor="white")
+            figure.savefig(drawn, format="png", dpi=170, facecolor="white")
         images.append(np.asarray(Image.open(drawn).convert("RGB")))
-    Image.fromarray(np.hstack(images)).quantize(256, Image.Quantize.MAXCOVERAGE).save(packed, "png")
+    side_by_side = Image.fromarray(np.hstack(images))
+    packed = io.BytesIO()
+    side_by_side.quantize(256, Image.Quantize.MAXCOVERAGE).save(packed, "png")
     return packed.getvalue()
 
 
 def picture(panels: Sequence[Figure], caption: str, alt: str) -> str:
     """Each panel is an image of its own, so that on a phone they stand one above another at full size."""
-    images = "".join(
-        f'<img src="data:image/png;base64,{base64.b64encode(png(panel)).decode()}" '
-        f'alt="{text(f"{panel.axes[0].get_title()} {alt}".strip())}">'
-        for panel in panels
-    )
+    images = ""
+    for panel in panels:
+        data = base64.b64encode(png(panel)).decode()
+        description = f"{panel.axes[0].get_title()} {alt}".strip()
+        images += f'<img src="data:image/png;base64,{data}" alt="{text(description)}">'
     return f'<figure><div class="isr-panels">{images}</div><figcaption>{text(caption)}</figcaption></figure>'
 
 
@@ -75,27 +78,42 @@ def table(
 ) -> str:
     """A table with its CSV, which `Run.table` describes. Its anchor is its name."""
 
-    def cell(value: Any) -> str:
+    def cell(value: str | float) -> str:
         if isinstance(value, str):
-            return f'<a href="{escape(links[value])}">{text(value)}</a>' if links and value in links else text(value)
-        return f"{value:,}" if isinstance(value, int | np.integer) else f"{value:z.{decimals}f}"
+            if links and value in links:
+                return f'<a href="{escape(links[value])}">{text(value)}</a>'
+            return text(value)
+        if isinstance(value, int | np.integer):
+            return f"{value:,}"
+        return f"{value:z.{decimals}f}"
 
     def p_value(value: float) -> str:  # never printed as 0
-        return f"&lt;{10**-decimals:.{decimals}f}" if value < 10**-decimals else cell(value)
+        smallest = 10**-decimals
+        if value < smallest:
+            return f"&lt;{smallest:.{decimals}f}"
+        return cell(value)
 
     def heading(key: object) -> str:
-        return text(re.sub(r"^(?!iOSC|p |nDCG)\w", lambda first: first[0].upper(), pretty(key)))
+        capitalised = re.sub(r"^(?!iOSC|p |nDCG)\w", lambda first: first[0].upper(), pretty(key))
+        return text(capitalised)
 
-    words = np.where(frame.map(lambda value: isinstance(value, str)), "isr-text", "")
-    shown = frame.rename_axis([name and heading(name) for name in frame.index.names])
+    def row_name(key: object) -> str:
+        words = pretty(key) if labels else str(key)
+        return text(words).replace("/", "/<wbr>")
+
+    is_text = frame.map(lambda value: isinstance(value, str))
+    classes = pd.DataFrame(np.where(is_text, "isr-text", ""), index=frame.index, columns=frame.columns)
+    classes = classes.mask(_best(frame, best, decimals), "isr-best")
+    p_columns = [column for column in frame if str(column).startswith("p ")]
+    shown = frame.rename_axis([heading(level) if level else level for level in frame.index.names])
     shown.columns = frame.columns.set_names([None] * frame.columns.nlevels)
     styler = (
         Styler(shown, uuid="", cell_ids=False)
         .format(cell, na_rep="\u2013")
-        .format(p_value, [column for column in frame if str(column).startswith("p ")], na_rep="\u2013")
-        .format_index(lambda key: text(pretty(key) if labels else str(key)).replace("/", "/<wbr>"))
+        .format(p_value, p_columns, na_rep="\u2013")
+        .format_index(row_name)
         .format_index(heading, axis=1)
-        .set_td_classes(pd.DataFrame(words, frame.index, frame.columns).mask(_best(frame, best, decimals), "isr-best"))
+        .set_td_classes(classes)
     )
     grid = re.sub(r'(?s)<style.*?</style>| id="T_\w*"| (row|col)\d+(?=[ \w-]*")|\n +', "", styler.to_html())
     data = base64.b64encode(as_csv(frame).encode()).decode()
@@ -112,18 +130,22 @@ def _best(frame: pd.DataFrame, best: str | Mapping[str, str] | None, decimals: i
     """The unmodified embedding is not a method, so it is never marked. Rows compete if only their method differs."""
 
     def winners(values: pd.Series, rule: str) -> pd.Series:
-        cost = {"low": values, "high": -values, "zero": values.abs()}[rule].astype(float).round(decimals)
+        costs = {"low": values, "high": -values, "zero": values.abs()}
+        cost = costs[rule].astype(float).round(decimals)
         return cost.eq(cost.min()) & (cost.count() > 1)
 
     marks = pd.DataFrame(False, frame.index, frame.columns)
     if isinstance(best, str):
-        methods = [column for column in frame if column not in ("original", "chance")]
+        methods = [column for column in frame if column not in (ORIGINAL, "chance")]
         marks[methods] = frame[methods].apply(winners, axis=1, rule=best)
-    keys = frame.index.to_frame(index=False)
-    method = keys.pop("method" if "method" in keys else keys.columns[0])
-    for column, rule in best.items() if isinstance(best, Mapping) else ():
-        if column in frame:
-            values = frame[column].reset_index(drop=True).mask(method == "original")
-            rivals = values.groupby([keys[key].astype(str) for key in keys] or np.zeros(len(values)))
-            marks[column] = rivals.transform(winners, rule).to_numpy(bool)
+    elif isinstance(best, Mapping):
+        keys = frame.index.to_frame(index=False)
+        method = keys.pop("method" if "method" in keys else keys.columns[0])
+        contests = [keys[key].astype(str) for key in keys]
+        if not contests:  # only the method differs, so all rows compete
+            contests = [np.zeros(len(frame))]
+        for column, rule in best.items():
+            if column in frame:
+                values = frame[column].reset_index(drop=True).mask(method == ORIGINAL)
+                marks[column] = values.groupby(contests).transform(winners, rule).to_numpy(bool)
     return marks

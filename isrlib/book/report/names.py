@@ -23,7 +23,11 @@ def pretty(key: object) -> str:
     if isinstance(key, tuple):
         return ": ".join(map(pretty, key))
     name = group_key(key) if isinstance(key, list) else str(key)
-    return METHODS[name].label if name in METHODS else _OTHERS.get(name) or " vs ".join(map(label, name.split(" + ")))
+    if name in METHODS:
+        return METHODS[name].label
+    if name in _OTHERS:
+        return _OTHERS[name]
+    return " vs ".join(label(concept) for concept in name.split(" + "))
 
 
 def colour(method: str) -> str:

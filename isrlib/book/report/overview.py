@@ -1,6 +1,7 @@
 """The page "What reproduces", from the chapters' result files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -33,14 +34,38 @@ TABLES = {  # the chapter and the subject of each; no two subjects are the same,
     18: ("three_concept", "SWEAT for Table 17"),
     19: ("three_concept", "Three concepts, more iterations"),
     20: ("three_concept", "SWEAT for Table 19"),
-    **{20 + part: ("train_test", f"Dot products, half lists, part {part}") for part in (1, 2, 3)},
-    **{23 + part: ("train_test", f"Dot products, whole lists, part {part}") for part in (1, 2, 3)},
+    21: ("train_test", "Dot products, half lists, part 1"),
+    22: ("train_test", "Dot products, half lists, part 2"),
+    23: ("train_test", "Dot products, half lists, part 3"),
+    24: ("train_test", "Dot products, whole lists, part 1"),
+    25: ("train_test", "Dot products, whole lists, part 2"),
+    26: ("train_test", "Dot products, whole lists, part 3"),
     27: ("train_test", "Spread over splits"),
 }
-_ITEMS = {f"Table {number}": (paper.name_of(number), *entry) for number, entry in TABLES.items()} | {
-    "Figure 1": ("figure-01", "ablation", "List size")
-}
-LINKS = {subject: f"{chapter}.html#{chapter}-{name}" for name, chapter, subject in _ITEMS.values()}
+
+
+@dataclass(frozen=True)
+class _Item:
+    """One of the paper's tables, or its figure."""
+
+    title: str
+    name: str  # of our result file and its anchor, after the chapter's
+    chapter: str
+    subject: str
+
+
+_ITEMS = [
+    _Item(title=f"Table {number}", name=paper.name_of(number), chapter=chapter, subject=subject)
+    for number, (chapter, subject) in TABLES.items()
+]
+_ITEMS.append(_Item(title="Figure 1", name="figure-01", chapter="ablation", subject="List size"))
+LINKS = {item.subject: f"{item.chapter}.html#{item.chapter}-{item.name}" for item in _ITEMS}
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    results: dict[str, Result]  # by file name
+    origin: str
 
 
 def folders(output_dir: Path) -> list[Path]:
@@ -48,39 +73,58 @@ def folders(output_dir: Path) -> list[Path]:
     return [output_dir, Path("results"), bundled("book") / "results"]
 
 
-def _found(places: Iterable[Path], names: Iterable[str]) -> tuple[dict[str, Result], str]:
+def _found(places: Iterable[Path], names: Sequence[str]) -> _Evidence:
     """These files from the first folder that has any, so that no verdict mixes two runs; and their origin."""
     for at, folder in enumerate(places):
-        if results := {name: result for name in names if (result := read_result(folder, name))}:
-            record = next(iter(results.values())).record
-            stored = folder.resolve() == (bundled("book") / "results").resolve()
-            where = "" if at == 0 else STORED if stored else f"from {folder}/"
-            parts = (record["embedding"], "size " + record["parameters"]["size"], record["note"], where)
-            return results, ", ".join(filter(None, parts))
-    return {}, "not run"
+        results = {}
+        for name in names:
+            result = read_result(folder, name)
+            if result is not None:
+                results[name] = result
+        if not results:
+            continue
+        if at == 0:
+            where = ""
+        elif folder.resolve() == (bundled("book") / "results").resolve():
+            where = STORED
+        else:
+            where = f"from {folder}/"
+        record = next(iter(results.values())).record
+        parts = [record["embedding"], "size " + record["parameters"]["size"], record["note"], where]
+        return _Evidence(results=results, origin=", ".join(part for part in parts if part))
+    return _Evidence(results={}, origin="not run")
 
 
 def tables(*places: Path) -> pd.DataFrame:
     """For each of the paper's tables and its figure: where ours is, on what, and how far from the paper's."""
     rows = {}
-    for title, (name, chapter, subject) in _ITEMS.items():
-        results, origin = _found(places, [f"{chapter}-{name}"])
-        compared = [result.table for result in results.values() if "source" in result.table.index.names]
-        gaps = paper.distance(compared[0]) if compared else {}
-        gap = "; ".join(f"{value:.3f} {source} ({cells} cells)" for source, (value, cells) in gaps.items())
-        rows[title] = {
-            "subject": subject,
-            "chapter": chapter,
-            "run on": origin,
-            "mean gap to the paper": gap or ("nothing to compare" if results else ""),
+    for item in _ITEMS:
+        name = f"{item.chapter}-{item.name}"
+        found = _found(places, [name])
+        rows[item.title] = {
+            "subject": item.subject,
+            "chapter": item.chapter,
+            "run on": found.origin,
+            "mean gap to the paper": _gap_in_words(found.results[name].table) if found.results else "",
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("item")
+
+
+def _gap_in_words(table: pd.DataFrame) -> str:
+    gaps = paper.distance(table) if "source" in table.index.names else {}
+    if not gaps:
+        return "nothing to compare"
+    return "; ".join(f"{gap:.3f} {source} ({cells} cells)" for source, (gap, cells) in gaps.items())
 
 
 def _printed_as(name: str) -> str | None:
     """What the paper prints in the place of a result file."""
     item = name.partition("-")[2]
-    return item if item.startswith("table-") else {"held-out-size": "figure-01"}.get(item)
+    if item.startswith("table-"):
+        return item
+    if item == "held-out-size":
+        return "figure-01"
+    return None
 
 
 def _cells(name: str, result: Result) -> pd.DataFrame:
@@ -97,42 +141,44 @@ def evidence(*places: Path) -> tuple[dict[str, pd.DataFrame], str]:
     """What the claims are judged from, the paper's printed cells included; and what to call it."""
     frames = {}
     for kind, names in EVIDENCE.items():
-        ours = [_cells(name, result) for name, result in _found(places, names)[0].items()]
+        results = _found(places, names).results
+        ours = [_cells(name, result) for name, result in results.items()]
         printed = [paper.tidy(item) for item in map(_printed_as, names) if item]
-        if parts := printed + ours:
-            frames[kind] = pd.concat(parts, ignore_index=True)
+        if printed or ours:
+            frames[kind] = pd.concat(printed + ours, ignore_index=True)
     return frames, "the chapters' results"
 
 
 def origins(*places: Path) -> pd.DataFrame:
     """For each claim, what its evidence was run on, and where it was found if not in the first folder."""
-    found = {claim.text: _found(places, EVIDENCE[claim.evidence])[1] for claim in CLAIMS}
+    found = {claim.text: _found(places, EVIDENCE[claim.evidence]).origin for claim in CLAIMS}
     return pd.DataFrame({"run on": found}).rename_axis("claim")
 
 
 def rules() -> pd.DataFrame:
     """Each claim in the paper's words, and its rule."""
-    rows = {
-        claim.text: (
-            {"the paper says": f"\u201c{claim.quotation}\u201d ({claim.section}).", "rule": claim.rule}
-            | {"remark": claim.remark}
-        )
-        for claim in CLAIMS
-    }
+    rows = {}
+    for claim in CLAIMS:
+        quotation = f"\u201c{claim.quotation}\u201d ({claim.section})."
+        rows[claim.text] = {"the paper says": quotation, "rule": claim.rule, "remark": claim.remark}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("claim")
 
 
 def summary(verdicts: pd.Series, run_on: pd.Series) -> str:
     """How many claims hold, from a column of `reproduces.verdicts` and one of `origins`."""
-    outcomes, stored = _outcomes(verdicts), run_on.str.endswith(STORED).sum()
-    holds, judged = outcomes.eq("Holds").sum(), outcomes.isin(["Holds", "Fails"]).sum()
+    outcomes = _outcomes(verdicts)
+    holds = outcomes.eq("Holds").sum()
+    judged = outcomes.isin(["Holds", "Fails"]).sum()
     text = (
         f"We test {len(outcomes)} of the paper's claims. With the options behind its printed digits (as run), "
         f"{holds[RUN]} hold of the {judged[RUN]} that have a result. Following its text (as written), "
         f"{holds[WRITTEN]} of {judged[WRITTEN]} do. The word vectors are {run_on.iloc[0]}; inference is tested "
         "without the paper's training."
     )
-    return f"{text} For {stored} claims we use results that are {STORED}." if stored else text
+    stored = run_on.str.endswith(STORED).sum()
+    if stored:
+        text += f" For {stored} claims we use results that are {STORED}."
+    return text
 
 
 def failures(verdicts: pd.Series) -> dict[str, str]:
@@ -148,4 +194,5 @@ def failures(verdicts: pd.Series) -> dict[str, str]:
 
 
 def _outcomes(verdicts: pd.Series) -> pd.DataFrame:
-    return verdicts.fillna("").str.partition(":")[0].unstack("reading", sort=False)[[RUN, WRITTEN]]
+    before_colon = verdicts.fillna("").str.partition(":")[0]
+    return before_colon.unstack("reading", sort=False)[[RUN, WRITTEN]]

@@ -20,17 +20,23 @@ def name_of(item: int | str) -> str:
 
 def published(item: int | str) -> pd.DataFrame:
     """A table as printed. The names of its rows and columns are text."""
-    cells = pd.read_csv(Path(__file__).with_name("published") / f"{name_of(item)}.csv", header=None, dtype=str)
-    top = int(cells.iloc[:, -1].isna().argmax())
+    file = Path(__file__).with_name("published") / f"{name_of(item)}.csv"
+    cells = pd.read_csv(file, header=None, dtype=str)
+    top = int(cells.iloc[:, -1].isna().argmax())  # the line with the rows' keys is the first that ends in a blank
     left = int(cells.iloc[top].count())
-    heads = cells.iloc[:top, left:].T.set_axis(cells.iloc[:top, 0].tolist(), axis=1)
-    body = cells.iloc[top + 1 :].set_index(list(range(left))).rename_axis(cells.iloc[top, :left].tolist())
-    return body.astype(float).set_axis(heads.set_index(list(heads)).index, axis=1)
+    column_keys = cells.iloc[:top, 0].tolist()
+    row_keys = cells.iloc[top, :left].tolist()
+
+    headings = cells.iloc[:top, left:].T.set_axis(column_keys, axis=1)
+    columns = headings.set_index(column_keys).index
+    body = cells.iloc[top + 1 :].set_index(list(range(left)))
+    return body.astype(float).rename_axis(row_keys).set_axis(columns, axis=1)
 
 
 def tidy(item: int | str, value: str = "value") -> pd.DataFrame:
     """A printed table with a row for each cell, as our own scores have. Its `reading` is `paper`."""
-    return published(item).melt(value_name=value, ignore_index=False).dropna().reset_index().assign(reading=PAPER)
+    cells = published(item).melt(value_name=value, ignore_index=False)
+    return cells.dropna().reset_index().assign(reading=PAPER)
 
 
 def beside(item: int | str, ours: pd.DataFrame, value: str = "value", quoted: Iterable[str] = ()) -> pd.DataFrame:
@@ -40,14 +46,24 @@ def beside(item: int | str, ours: pd.DataFrame, value: str = "value", quoted: It
     which the paper's rows are shown though we have none.
     """
     printed = published(item)
-    rows, columns = list(printed.index.names), list(printed.columns.names)
-    ours, theirs = ours.astype(dict.fromkeys(rows + columns, str)), tidy(item, value)
-    wanted = {key: {*ours[key], *(quoted if key == "method" else ())} for key in rows + columns}
-    both = pd.concat([theirs[theirs[list(wanted)].isin(wanted).all(axis=1)], ours]).rename(
-        columns={"reading": "source"}
-    )
-    for key in rows + columns:  # in our order, or the paper's where it has all our names
-        order = theirs[key] if wanted[key] <= set(theirs[key]) else pd.concat([ours[key], both[key]])
+    rows = list(printed.index.names)
+    columns = list(printed.columns.names)
+    keys = rows + columns
+    ours = ours.astype(dict.fromkeys(keys, str))
+    theirs = tidy(item, value)
+
+    wanted = {key: set(ours[key]) for key in keys}
+    if "method" in wanted:
+        wanted["method"].update(quoted)
+    is_wanted = theirs[keys].isin(wanted).all(axis=1)
+    both = pd.concat([theirs[is_wanted], ours]).rename(columns={"reading": "source"})
+
+    for key in keys:
+        paper_has_all_our_names = wanted[key] <= set(theirs[key])
+        if paper_has_all_our_names:
+            order = theirs[key]
+        else:
+            order = pd.concat([ours[key], both[key]])
         both[key] = pd.Categorical(both[key], order.unique())
     both["source"] = pd.Categorical(both["source"], both["source"].unique())
     return both.pivot_table(value, [*rows, "source"], columns, observed=True)
@@ -56,12 +72,17 @@ def beside(item: int | str, ours: pd.DataFrame, value: str = "value", quoted: It
 def cells_of(number: int, ours: pd.DataFrame) -> pd.DataFrame:
     """Those of our rows that have a cell in a printed table."""
     cells = tidy(number).drop(columns=["value", "reading"])
-    return ours[pd.MultiIndex.from_frame(ours[list(cells)].astype(str)).isin(pd.MultiIndex.from_frame(cells))]
+    printed_keys = pd.MultiIndex.from_frame(cells)
+    our_keys = pd.MultiIndex.from_frame(ours[list(cells)].astype(str))
+    return ours[our_keys.isin(printed_keys)]
 
 
 def with_iterations(frame: pd.DataFrame, numbers: Iterable[int], keys: list[str]) -> pd.DataFrame:
     """Add printed tables of iterations to our scores as one more reading, where the `keys` agree."""
-    printed = [tidy(number).astype({"iteration": int}).merge(frame[keys].drop_duplicates()) for number in numbers]
+    printed = []
+    for number in numbers:
+        cells = tidy(number).astype({"iteration": int})
+        printed.append(cells.merge(frame[keys].drop_duplicates()))
     return pd.concat([frame, *printed], ignore_index=True)
 
 
@@ -70,15 +91,21 @@ def headline(own: pd.DataFrame) -> pd.DataFrame:
     ours = own.pivot_table("weat", "reading", "method", sort=False)
     printed = pd.concat([published(1), published(3)])
     if own["group"].isin(printed.index).all():
-        means = printed.loc[own["group"].unique()].mean().reindex(ours.columns).to_frame(PAPER).T
-        ours = pd.concat([means, ours])
+        means = printed.loc[own["group"].unique()].mean()
+        papers_row = means.reindex(ours.columns).to_frame(PAPER).T
+        ours = pd.concat([papers_row, ours])
     return ours.rename_axis("source")
 
 
 def distance(table: pd.DataFrame) -> dict[str, tuple[float, int]]:
     """For each of our sources in a table from `beside`: the mean absolute gap to the paper, and over how many cells."""
     sources = {source: part.droplevel("source") for source, part in table.groupby(level="source", sort=False)}
-    if (printed := sources.pop(PAPER, None)) is None:
+    if PAPER not in sources:
         return {}
-    gaps = {str(source): (part - printed).abs().stack().dropna() for source, part in sources.items()}
-    return {source: (float(gap.mean()), len(gap)) for source, gap in gaps.items() if len(gap)}
+    printed = sources.pop(PAPER)
+    distances = {}
+    for source, part in sources.items():
+        gaps = (part - printed).abs().stack().dropna()
+        if len(gaps):
+            distances[str(source)] = (float(gaps.mean()), len(gaps))
+    return distances

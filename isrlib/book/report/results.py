@@ -15,7 +15,8 @@ import pandas as pd
 from isrlib.errors import IsrError
 from isrlib.files import as_text, write_text
 
-FORMAT, VERSION = "isrlib-result", 1
+FORMAT = "isrlib-result"
+VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,10 @@ class Result:
 
 def as_csv(table: pd.DataFrame) -> str:
     """With one line of headings: where the columns have two keys, the first joins those of the rows."""
-
     table = _stacked(table)
     flat = table.reset_index(drop=_index_levels(table) == 0)
-    return "\ufeff" + flat.map(as_text).rename(columns=as_text).to_csv(
-        index=False, float_format="%.6g", lineterminator="\n"
-    )
+    without_formulas = flat.map(as_text).rename(columns=as_text)
+    return "\ufeff" + without_formulas.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 
 def _stacked(table: pd.DataFrame) -> pd.DataFrame:
@@ -39,7 +38,8 @@ def _stacked(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _index_levels(table: pd.DataFrame) -> int:
-    return 0 if isinstance(table.index, pd.RangeIndex) and table.index.name is None else table.index.nlevels
+    only_numbered = isinstance(table.index, pd.RangeIndex) and table.index.name is None
+    return 0 if only_numbered else table.index.nlevels
 
 
 def write_result(folder: Path, name: str, table: pd.DataFrame, record: dict[str, Any]) -> None:
@@ -72,8 +72,9 @@ def read_result(folder: Path, name: str) -> Result | None:
             f"{file} and its .json cannot be read ({error}). Rerun its chapter, or upgrade isrlib."
         ) from error
 
-    def text(value: Any) -> Any:
+    def text(value: object) -> object:
         return value.removeprefix("'") if isinstance(value, str) else value
 
     flat = flat.map(text).rename(columns=text)
-    return Result(flat.set_index(list(flat.columns[:levels])) if levels else flat, record)
+    table = flat.set_index(list(flat.columns[:levels])) if levels else flat
+    return Result(table=table, record=record)
