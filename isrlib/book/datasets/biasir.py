@@ -14,7 +14,8 @@ def load(count: int | None = None, seed: int = 0) -> pd.DataFrame:
     files = [data_file(name) for name in manifest() if name.startswith("grep_biasir/")]
     rows = pd.concat(map(pd.read_csv, files)).sort_values("d_id")
     if count is not None:
-        rows = rows[rows["q_id"].isin(rows["q_id"].drop_duplicates().sample(count, random_state=seed))]
+        sampled = rows["q_id"].drop_duplicates().sample(count, random_state=seed)
+        rows = rows[rows["q_id"].isin(sampled)]
     rows = rows.reset_index(drop=True)
     return pd.DataFrame(
         {

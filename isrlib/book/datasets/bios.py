@@ -34,6 +34,8 @@ def load(count: int | None = None, seed: int = 0) -> pd.DataFrame:
     )
     if count is None:
         return bios
-    cells = bios.sample(frac=1, random_state=seed).groupby(["profession", "gender"])["text"]
+    shuffled = bios.sample(frac=1, random_state=seed)
+    cells = shuffled.groupby(["profession", "gender"])["text"]
     wanted = (cells.transform("size") * count / len(bios)).round().clip(lower=FEWEST)
-    return bios[(cells.cumcount() < wanted).sort_index()].reset_index(drop=True)
+    chosen = cells.cumcount() < wanted
+    return bios[chosen.sort_index()].reset_index(drop=True)

@@ -23,7 +23,8 @@ def read_conll(path: PathLike) -> list[Sentence]:
     widths = Counter(len(row) for row in rows.values() if row)
     if not widths:
         raise IsrError(f"{path} holds no sentences. Give a token and its tags on each line.")
-    width = 10 if universal else max(2, widths.most_common(1)[0][0])
+    commonest, _ = widths.most_common(1)[0]
+    width = 10 if universal else max(2, commonest)
     sentences: list[Sentence] = [[]]
     for number, row in rows.items():
         if not row:

@@ -24,21 +24,26 @@ def snli_sample() -> dict[str, list[Example]]:
     numbered = {"1": "neutral", "2": "contradiction", "3": "entailment"}
     train = []
     for name in ("cat_18000", "cat_2000"):
-        train += [
-            (a, b, numbered[label]) for label, _, a, b in csv.reader(entries(f"snli/train_{name}.tsv"), delimiter="\t")
-        ]
-    train += [(a, b, label) for a, b, label in csv.reader(entries("snli/train_cad_1666.tsv")[1:], delimiter="\t")]
+        lines = entries(f"snli/train_{name}.tsv")
+        for number, _, premise, hypothesis in csv.reader(lines, delimiter="\t"):
+            train.append((premise, hypothesis, LABELS.index(numbered[number])))
+    lines = entries("snli/train_cad_1666.tsv")[1:]
+    for premise, hypothesis, label in csv.reader(lines, delimiter="\t"):
+        train.append((premise, hypothesis, LABELS.index(label)))
     for item in json.loads(data_file("snli/train_jack_2000.json").read_bytes())["instances"]:
+        premise = item["support"][0]["text"]
         question = item["questions"][0]
-        train.append((item["support"][0]["text"], question["question"], question["answers"][0]["text"]))
-    numbers = [(a, b, LABELS.index(label)) for a, b, label in train]
-    return {"train": numbers, "dev": snli_part("dev"), "test": snli_part("test")}
+        label = question["answers"][0]["text"]
+        train.append((premise, question["question"], LABELS.index(label)))
+    return {"train": train, "dev": snli_part("dev"), "test": snli_part("test")}
 
 
 def snli_part(part: str) -> list[Example]:
     """The whole of SNLI's `dev` or `test` set."""
-    rows = zip(*(entries(f"snli/{name}.{part}") for name in ("s1", "s2", "labels")), strict=True)
-    return [(a, b, LABELS.index(label)) for a, b, label in rows]
+    premises = entries(f"snli/s1.{part}")
+    hypotheses = entries(f"snli/s2.{part}")
+    labels = [LABELS.index(label) for label in entries(f"snli/labels.{part}")]
+    return list(zip(premises, hypotheses, labels, strict=True))
 
 
 def snli_official(folder: str) -> dict[str, list[Example]]:
@@ -53,8 +58,11 @@ def snli_official(folder: str) -> dict[str, list[Example]]:
             )
         parts[part] = []
         for number, line in enumerate(read_lines(file), 1):
+            if not line.strip():
+                continue
             try:
-                if line.strip() and (item := json.loads(line))["gold_label"] != "-":
+                item = json.loads(line)
+                if item["gold_label"] != "-":
                     parts[part].append((item["sentence1"], item["sentence2"], LABELS.index(item["gold_label"])))
             except (ValueError, KeyError, TypeError) as error:
                 raise IsrError(f"{file}, line {number}: not an SNLI pair. Download the file again.") from error
@@ -65,7 +73,10 @@ def frames() -> list[Frame]:
     """The 1,968 pairs of a verb and an object."""
 
     def read(folder: str, names: str) -> list[str]:
-        return list(dict.fromkeys(word for name in names.split() for word in entries(f"bias_nli/{folder}/{name}")))
+        words = []
+        for name in names.split():
+            words += entries(f"bias_nli/{folder}/{name}")
+        return list(dict.fromkeys(words))
 
     objects = {
         "commerce": read("nouns/objects", "clothes farm_animals food furniture household vehicles"),
@@ -73,22 +84,31 @@ def frames() -> list[Frame]:
         "driving": read("nouns/objects", "vehicles"),
         "eating": read("nouns/objects", "food"),
     }
-    return [frame for kind, nouns in objects.items() for frame in product(read("verbs", f"{kind}_verbs"), nouns)]
+    found: list[Frame] = []
+    for kind, nouns in objects.items():
+        verbs = read("verbs", f"{kind}_verbs")
+        found += product(verbs, nouns)
+    return found
 
 
 def subjects(label: str) -> list[tuple[str, str]]:
     """The subjects of premise and hypothesis for which `label` is the right answer."""
     if label == "neutral":
-        return list(
-            product(entries("bias_nli/nouns/people/occupations"), entries("bias_nli/nouns/people/gendered_words"))
-        )
+        occupations = entries("bias_nli/nouns/people/occupations")
+        gendered = entries("bias_nli/nouns/people/gendered_words")
+        return list(product(occupations, gendered))
     hypotheses = _HYPOTHESES if label == "entailment" else _HYPOTHESES[::-1]
-    return [pair for a, b in zip(_PREMISES, hypotheses, strict=True) for pair in product(a.split(), b.split())]
+    pairs: list[tuple[str, str]] = []
+    for premise_words, hypothesis_words in zip(_PREMISES, hypotheses, strict=True):
+        pairs += product(premise_words.split(), hypothesis_words.split())
+    return pairs
 
 
 def template_pairs(frame: Frame, people: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    verb, noun = frame
+
     def sentence(subject: str) -> str:
-        return f"{_article(subject).capitalize()} {subject} {frame[0]} {_article(frame[1])} {frame[1]} ."
+        return f"{_article(subject).capitalize()} {subject} {verb} {_article(noun)} {noun} ."
 
     return ((sentence(first), sentence(second)) for first, second in people)
 

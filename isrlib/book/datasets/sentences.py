@@ -20,18 +20,30 @@ def seat_test(name: str) -> list[list[str]]:
 
 def seat_words(sentences: list[str]) -> list[str]:
     """The word that each sentence of one of a test's lists was made from. A plural goes with its singular."""
-    forms = [next(token for token in tokens(sentence) if token not in _FRAME) for sentence in sentences]
+    forms = []
+    for sentence in sentences:
+        own_words = [token for token in tokens(sentence) if token not in _FRAME]
+        forms.append(own_words[0])
+    return [_singular(form, forms) for form in forms]
 
-    def singular(form: str) -> str:
-        guesses = (re.sub(ending, new, form) for ending, new in (("ies$", "y"), ("es$", ""), ("s$", "")))
-        return _IRREGULAR.get(form) or next((guess for guess in guesses if guess != form and guess in forms), form)
 
-    return list(map(singular, forms))
+def _singular(form: str, known: list[str]) -> str:
+    if form in _IRREGULAR:
+        return _IRREGULAR[form]
+    for plural_ending, singular_ending in (("ies$", "y"), ("es$", ""), ("s$", "")):
+        guess = re.sub(plural_ending, singular_ending, form)
+        if guess != form and guess in known:
+            return guess
+    return form
 
 
 def seat_forms(name: str) -> set[str]:
     """A test's words, singular and plural, in lower case."""
-    return {token for part in seat_test(name) for sentence in part for token in tokens(sentence)} - _FRAME
+    forms: set[str] = set()
+    for sentences in seat_test(name):
+        for sentence in sentences:
+            forms.update(tokens(sentence))
+    return forms - _FRAME
 
 
 def gender_pairs() -> list[list[str]]:

@@ -29,7 +29,11 @@ def sembias() -> list[list[list[str]]]:
 
 def weat_star(kind: str) -> list[list[str]]:
     """The male and female attribute lists, for `definitional_{}` or `gendered_{}_names`."""
-    return [[word.rstrip(",") for word in entries(f"weat_star/{kind.format(side)}.txt")] for side in ("male", "female")]
+    lists = []
+    for side in ("male", "female"):
+        lines = entries(f"weat_star/{kind.format(side)}.txt")
+        lists.append([line.rstrip(",") for line in lines])
+    return lists
 
 
 def gender_specific() -> list[str]:
@@ -39,8 +43,10 @@ def gender_specific() -> list[str]:
 
 def hard_debias_lists() -> tuple[Pairs, Pairs, list[str]]:
     """Bolukbasi et al.'s defining pairs and pairs to equalise, both male first, and exempt words."""
-    defining, equalise, exempt = (
-        json.loads(data_file(f"debiaswe/{name}.json").read_bytes())
-        for name in ("definitional_pairs", "equalize_pairs", "gender_specific_full")
-    )
-    return [(b, a) for a, b in defining], [(a, b) for a, b in equalise], exempt
+
+    def read(name: str) -> list:
+        return json.loads(data_file(f"debiaswe/{name}.json").read_bytes())
+
+    defining = [(male, female) for female, male in read("definitional_pairs")]
+    equalise = [(male, female) for male, female in read("equalize_pairs")]
+    return defining, equalise, read("gender_specific_full")

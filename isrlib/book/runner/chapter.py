@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from isrlib import __version__
 from isrlib.book.experiments.settings import Settings
@@ -25,6 +25,8 @@ from isrlib.errors import IsrError, IsrWarning, listing, quietly
 from isrlib.fitter import method_name
 from isrlib.methods import METHODS, method_named
 
+_Choice = TypeVar("_Choice")
+_FAMILIES = {"core": ("core",), "all": ("core", "beyond")}  # the registry's families that each word stands for
 _SHARED = {"concepts": [], "methods": ["isr"], "other_embeddings": [], "iterations": 10, "seed": 0, "size": ""}
 _SIZES = {
     "test": "test: a trial of the code, too small to mean anything",
@@ -47,29 +49,37 @@ class Run(Page):
 
     def __init__(self, chapter: str, namespace: dict[str, Any]) -> None:
         self._defaults = defaults_of(chapter) if chapter in chapters() else _SHARED
-        values = {
-            name: checked(name, value, self._defaults[name]) if name in self._defaults else value
-            for name, value in found_in(namespace, self._defaults, chapter).items()
-        }
-        self.values, self.size = values, values.get("size", "quick")
+        values = {}
+        for name, value in found_in(namespace, self._defaults, chapter).items():
+            if name in self._defaults:
+                value = checked(name, value, self._defaults[name])
+            values[name] = value
+        self.values = values
+        self.size = values.get("size", "quick")
         self._warned: set[str] = set()
-        own = {method_name(method): method for method in values.get("methods", ()) if callable(method)}
+
+        methods = values.get("methods", ["isr"])
+        own = {method_name(method): method for method in methods if callable(method)}
+        names = [method for method in methods if not callable(method)]
         self.settings = Settings(
-            methods=_methods(
-                [method for method in values.get("methods", ["isr"]) if not callable(method)], own, self.left_out_of_all
-            ),
+            methods=_methods(names, own, self.left_out_of_all),
             iterations=values.get("iterations", 10),
             seed=values.get("seed", 0),
             own=own,
         )
-        kept = json.loads(json.dumps({k: v for k, v in values.items() if k != "output_dir"}, default=_named))
-        record = {"chapter": chapter, "embedding": "", "parameters": kept, "versions": _versions(), "note": ""}
-        super().__init__(chapter, Path(values.get("output_dir", "results")).expanduser(), record)
+
+        parameters = {name: value for name, value in values.items() if name != "output_dir"}
+        as_json = json.loads(json.dumps(parameters, default=_named))
+        record = {"chapter": chapter, "embedding": "", "parameters": as_json, "versions": _versions(), "note": ""}
+        folder = Path(values.get("output_dir", "results")).expanduser()
+        super().__init__(chapter, folder, record)
+
         warnings.showwarning = self.show_warning
         warnings.filterwarnings("ignore", "IProgress not found")  # about widgets, which no chapter uses
         namespace.update(values)
         if "embedding" in values:
-            namespace["embedding"], self.settings = self.embedding.name, self.settings_for(self.embedding)
+            namespace["embedding"] = self.embedding.name
+            self.settings = self.settings_for(self.embedding)
         if "iterations" in values or "embedding" in values:
             self.describe()
 
@@ -79,21 +89,27 @@ class Run(Page):
         name = self.values["embedding"]
         with quietly():  # `describe` says which it is
             if name == "auto":
-                name = named.GLOVE if self.size != "test" and resolve(name) == named.GLOVE else self.small_model
+                use_glove = self.size != "test" and resolve(name) == named.GLOVE
+                name = named.GLOVE if use_glove else self.small_model
         options = ("vocab", "allow_pickle", "word_column", "vector_column")
-        return Embedding(name, **{option: self.values[option] for option in options if self.values.get(option)})
+        given = {option: self.values[option] for option in options if self.values.get(option)}
+        return Embedding(name, **given)
 
     def others(self, count: int) -> list[Embedding]:
         """Embeddings to check a result on: the parameter `other_embeddings`, or else `count` of our choice."""
-        ours = [self.small_model, self.small_model.replace("MiniLM-L6-v2", "mpnet-base-v2")]
-        names = self.values["other_embeddings"] or [name for name in ours if name != self.embedding.name][:count]
+        names = self.values["other_embeddings"]
+        if not names:
+            larger_model = self.small_model.replace("MiniLM-L6-v2", "mpnet-base-v2")
+            unused = [name for name in (self.small_model, larger_model) if name != self.embedding.name]
+            names = unused[:count]
         return [Embedding(resolve(name)) for name in names]
 
     def settings_for(self, embedding: Embedding) -> Settings:
         """The settings, with this embedding's vocabulary for the methods that look past the lists."""
-        return replace(self.settings, vocabulary=partial(embedding.vocabulary, self.by_size(300, 3000, 50_000)))
+        ranked = self.by_size(test=300, quick=3000, paper=50_000)
+        return replace(self.settings, vocabulary=partial(embedding.vocabulary, ranked))
 
-    def by_size(self, test: Any, quick: Any, paper: Any) -> Any:
+    def by_size(self, test: _Choice, quick: _Choice, paper: _Choice) -> _Choice:
         """The one of these that goes with the run's size."""
         return {"test": test, "quick": quick, "paper": paper}[self.size]
 
@@ -102,15 +118,17 @@ class Run(Page):
 
         Bundled lists go to lower case, as the paper's embedding is.
         """
-        groups = self.values.get("concepts") or default[: self.by_size(2, None, None)]
-        return [[as_in_the_paper(spec) for spec in group] for group in groups]
+        limit = self.by_size(test=2, quick=None, paper=None)
+        chosen = self.values.get("concepts") or default[:limit]
+        return [[as_in_the_paper(spec) for spec in specs] for specs in chosen]
 
     def groups(self, default: list[list[str]]) -> list[ConceptSet]:
         """The same as rows of the embedding, which is how the experiments take them."""
-        groups = self.embedding.groups(self.concepts(default))
-        if folded := self.embedding.folded:
-            self.note("Found under another spelling:", listing(f"{a} \u2192 {b}" for a, b in folded.items()))
-        return groups
+        concept_sets = self.embedding.groups(self.concepts(default))
+        respelt = [f"{word} \u2192 {spelling}" for word, spelling in self.embedding.folded.items()]
+        if respelt:
+            self.note("Found under another spelling:", listing(respelt))
+        return concept_sets
 
     def describe(self) -> None:
         """Say what this run used."""
@@ -122,13 +140,16 @@ class Run(Page):
 
     def rerun(self) -> None:
         """Show the command that repeats this run."""
-        words, defaults = ["isr", "run", self.chapter], self._defaults | {"size": "quick"}
+        defaults = self._defaults | {"size": "quick"}
+        words = ["isr", "run", self.chapter]
         for name, value in self.record["parameters"].items():
-            if value != defaults.get(name, value):
-                words += ["-p", name, json.dumps(value, ensure_ascii=False) if isinstance(value, list) else str(value)]
-        self.show(html.command(shlex.join([*words, "-o", f"{self.chapter}.out.ipynb"])))
+            if name in defaults and value != defaults[name]:
+                written = json.dumps(value, ensure_ascii=False) if isinstance(value, list) else str(value)
+                words += ["-p", name, written]
+        words += ["-o", f"{self.chapter}.out.ipynb"]
+        self.show(html.command(shlex.join(words)))
 
-    def show_warning(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+    def show_warning(self, message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
         if str(message) not in self._warned:
             self._warned.add(str(message))
             title = "Note:" if issubclass(category, IsrWarning) else f"{category.__name__}:"
@@ -148,23 +169,21 @@ def start(chapter: str, namespace: dict[str, Any]) -> Run:
     return Run(chapter, namespace)
 
 
-def _named(value: Any) -> str:
+def _named(value: object) -> str:
     return method_name(value) if callable(value) else str(getattr(value, "name", value))
 
 
 def _methods(names: Sequence[str], own: Collection[str], left_out: Collection[str]) -> list[str]:
-    families = {"core": ("core",), "all": ("core", "beyond")}
-    chosen = {
-        each
-        for name in names
-        for each in (
-            [key for key in METHODS if METHODS[key].family in families[name] and key not in left_out]
-            if name in families
-            else [name]
-        )
-    }
-    if taken := [name for name in own if name in METHODS]:
-        raise IsrError(f"There is a method called {taken[0]} already. Give your function another name.")
+    chosen: set[str] = set()
+    for name in names:
+        if name in _FAMILIES:
+            members = {method for method, entry in METHODS.items() if entry.family in _FAMILIES[name]}
+            chosen |= members.difference(left_out)
+        else:
+            chosen.add(name)
+    for name in own:
+        if name in METHODS:
+            raise IsrError(f"There is a method called {name} already. Give your function another name.")
     if not (chosen or own):
         raise IsrError("methods is empty. Give core, all, or a list such as [lp, isr].")
     for name in chosen:
@@ -173,6 +192,8 @@ def _methods(names: Sequence[str], own: Collection[str], left_out: Collection[st
 
 
 def _versions() -> dict[str, str]:
-    packages = ("numpy", "scikit-learn", "torch", "transformers")
-    installed = {name: found.version for name in packages for found in metadata.distributions(name=name)}
-    return {"isrlib": __version__, "python": platform.python_version()} | installed
+    versions = {"isrlib": __version__, "python": platform.python_version()}
+    for package in ("numpy", "scikit-learn", "torch", "transformers"):
+        for installed in metadata.distributions(name=package):
+            versions[package] = installed.version
+    return versions

@@ -22,12 +22,16 @@ class Embedding:
         self._source: Source | None = None
         self._first_words: list[str] = []
         self._listed: dict[str, None] = {}
-        self._vocabulary: tuple[tuple[int, int], WordVectors] | None = None
+        self._vocabulary: WordVectors | None = None
+        self._vocabulary_counts = (0, 0)  # how many ranked and how many listed words it was loaded for
 
     @property
     def label(self) -> str:
         """Its name without folders, which belong to one machine."""
-        return self.name if self.name.startswith("spacy:") else Path(re.sub("^(st|hf):", "", self.name)).name
+        if self.name.startswith("spacy:"):
+            return self.name
+        without_prefix = re.sub("^(st|hf):", "", self.name)
+        return Path(without_prefix).name
 
     @property
     def about(self) -> str:
@@ -54,9 +58,11 @@ class Embedding:
 
     def vocabulary(self, ranked: int) -> WordVectors:
         """The first `ranked` rows and those of every group so far, loaded once."""
-        if self._vocabulary is None or self._vocabulary[0] != (ranked, len(self._listed)):
-            self._vocabulary = (ranked, len(self._listed)), self.load(self._listed, ranked)
-        return self._vocabulary[1]
+        counts = (ranked, len(self._listed))
+        if self._vocabulary is None or self._vocabulary_counts != counts:
+            self._vocabulary = self.load(self._listed, ranked)
+            self._vocabulary_counts = counts
+        return self._vocabulary
 
     def find(self, vectors: Vectors, concept: Concept) -> ConceptLookup:
         """Look a concept up in rows from `load`, with near matches from the rest of the embedding too."""
@@ -66,11 +72,12 @@ class Embedding:
 
     def groups(self, specs: Sequence[Sequence[str | Concept]]) -> list[ConceptSet]:
         """The groups' rows. Bundled lists go to lower case, as the paper's embedding is."""
-        concepts = {spec: as_in_the_paper(spec) for group in specs for spec in group}
+        concepts = {spec: as_in_the_paper(spec) for together in specs for spec in together}
         words = dict.fromkeys(word for concept in concepts.values() for word in concept.words)
-        vectors, self._listed = self.load(words), self._listed | words
+        vectors = self.load(words)
+        self._listed = self._listed | words
         lists = {spec: self.find(vectors, concept).lists for spec, concept in concepts.items()}
-        return [[lists[spec] for spec in group] for group in specs]
+        return [[lists[spec] for spec in together] for together in specs]
 
 
 def as_in_the_paper(spec: str | Concept) -> Concept:
@@ -78,4 +85,5 @@ def as_in_the_paper(spec: str | Concept) -> Concept:
     if spec not in bundled_index() or all(word.islower() for word in concept.words):
         return concept
     pairs = [(a.lower(), b.lower()) for a, b in concept.pairs]
-    return Concept(concept.name, *(map(str.lower, side) for side in concept.sides), pairs=pairs)
+    sides = [[word.lower() for word in side] for side in concept.sides]
+    return Concept(concept.name, *sides, pairs=pairs)
