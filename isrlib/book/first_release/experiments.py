@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from isrlib.book.experiments.beyond import net_bias, typical_bias
 from isrlib.book.experiments.settings import BASELINES, ORIGINAL, RUN, WRITTEN, Settings, group_key
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.methods import applied
@@ -14,13 +15,13 @@ from isrlib.metrics import weat
 def significance(groups: Sequence[ConceptSet], settings: Settings) -> pd.DataFrame:
     """Cosine WEAT as written, with its bootstrap interval and permutation p-values."""
     rows = []
-    for group in groups:
-        for (_, method), transform in settings.fit_all(group, [WRITTEN]).items():
-            targets, attributes = (concept.sides for concept in applied(transform, group[:2]))
+    for concepts in groups:
+        for (_, method), transform in settings.fit_all(concepts, [WRITTEN]).items():
+            targets, attributes = (concept.sides for concept in applied(transform, concepts[:2]))
             leanings = weat.associations(targets, attributes)
             low, high = weat.interval(targets, attributes, "cosine", 1000, settings.seed)
             one, two, _ = weat.p_values(*leanings, 10_000, settings.seed)
-            keys = {"group": group_key(group), "method": method, "weat": weat.standardised(*leanings)}
+            keys = {"group": group_key(concepts), "method": method, "weat": weat.standardised(*leanings)}
             rows.append(keys | {"low": low, "high": high, "p one-sided": one, "p two-sided": two})
     return pd.DataFrame(rows)
 
@@ -30,7 +31,7 @@ def centring(groups: Sequence[ConceptSet], settings: Settings) -> pd.DataFrame:
     rows = []
     for reading, knot in ((RUN, "released"), (WRITTEN, "correct")):
         for centred, center in (("yes", None), ("no", "origin")):
-            fits = [settings.fit(group, "isr", reading, knot=knot, center=center) for group in groups]
+            fits = [settings.fit(concepts, "isr", reading, knot=knot, center=center) for concepts in groups]
             dot = np.mean([abs(fit.history[-1][0] or 0) for fit in fits])
             rows.append({"reading": reading, "centred": centred, "dot product": dot})
     return pd.DataFrame(rows)
@@ -38,13 +39,16 @@ def centring(groups: Sequence[ConceptSet], settings: Settings) -> pd.DataFrame:
 
 def toy(seed: int, offset: float = 0.0, degrees: float = 40.0) -> ConceptSet:
     """Two made-up concepts in two dimensions, `degrees` apart and `offset` away from the origin."""
-    rng, angle = np.random.default_rng(seed), np.radians(degrees)
+    rng = np.random.default_rng(seed)
+    angle = np.radians(degrees)
     directions = {"first": np.array([1.0, 0.0]), "second": np.array([np.cos(angle), np.sin(angle)])}
     shift = offset * np.array([-0.6, 0.8])
-    return [
-        ConceptVectors(name, tuple(shift + sign * along + 0.15 * rng.normal(size=(8, 2)) for sign in (1, -1)))
-        for name, along in directions.items()
-    ]
+    concepts = []
+    for name, along in directions.items():
+        first = shift + along + 0.15 * rng.normal(size=(8, 2))
+        second = shift - along + 0.15 * rng.normal(size=(8, 2))
+        concepts.append(ConceptVectors(name=name, sides=(first, second)))
+    return concepts
 
 
 def split_summary(frame: pd.DataFrame, by: Sequence[str] = ("group", "reading", "method")) -> pd.DataFrame:
@@ -64,14 +68,12 @@ def method_summary(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
     rows = {}
     for method, part in frame.groupby("method", sort=False):
         weat = part.pivot_table("weat", "split", "group").to_numpy()
-        drawn = weat[np.random.default_rng(seed).integers(len(weat), size=(1000, len(weat)))]
+        resamples = np.random.default_rng(seed).integers(len(weat), size=(1000, len(weat)))
         row: dict[str, float] = {}
-        for name, value, spread in (
-            ("absolute mean", np.abs(weat.mean(axis=0)).mean(), np.abs(drawn.mean(axis=1)).mean(axis=1)),
-            ("mean absolute", np.abs(weat).mean(), np.abs(drawn).mean(axis=(1, 2))),
-        ):
+        for name, statistic in {"absolute mean": net_bias, "mean absolute": typical_bias}.items():
+            spread = [statistic(weat[splits]) for splits in resamples]
             low, high = np.percentile(spread, [2.5, 97.5])
-            row |= {name: value, f"{name} low": low, f"{name} high": high}
+            row |= {name: statistic(weat), f"{name} low": low, f"{name} high": high}
         others = [name for name in ("SWEAT", "similarity", "moved") if name in part]
         rows[method] = row | part[others].mean().to_dict() | {"fit (ms)": part["fit (ms)"].median()}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")

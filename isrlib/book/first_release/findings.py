@@ -17,15 +17,16 @@ def held_out(summary: pd.DataFrame, splits: int) -> str:
 
 
 def knot_or_centre(dots: pd.Series) -> str:
-    correct, released = (dots[dots.index.str.contains(knot)] for knot in ("correct", "released"))
+    correct = dots[dots.index.str.contains("correct")]
+    released = dots[dots.index.str.contains("released")]
     text = (
         f"With the correct knot the dot product ends between {correct.min():.4f} and {correct.max():.4f}, whatever "
         "the centre. "
         f"With the released knot it ends between {released.min():.3f} and {released.max():.3f}."
     )
-    return text + " So it is the knot, not the centre, that decides convergence here." * bool(
-        correct.max() < 0.01 < released.min()
-    )
+    if correct.max() < 0.01 < released.min():
+        text += " So it is the knot, not the centre, that decides convergence here."
+    return text
 
 
 def against_original(frame: pd.DataFrame, score: str) -> str:
@@ -39,12 +40,15 @@ def against_original(frame: pd.DataFrame, score: str) -> str:
 
 
 def seat_gap(averages: pd.Series) -> str:
-    base, others = averages["headline"].iloc[0], averages.drop(["headline", "floor"], level=0)
-    moves = [
-        f"the {choice} by {(part - base).min():+.3f}"
-        + f" to {(part - base).max():+.3f}" * (part.round(3).nunique() > 1)
-        for choice, part in others.groupby(level=0, sort=False)
-    ]
+    base = averages["headline"].iloc[0]
+    others = averages.drop(["headline", "floor"], level=0)
+    moves = []
+    for choice, part in others.groupby(level=0, sort=False):
+        changes = part - base
+        move = f"the {choice} by {changes.min():+.3f}"
+        if part.round(3).nunique() > 1:
+            move += f" to {changes.max():+.3f}"
+        moves.append(move)
     return (
         f"From the headline's {base:.3f}, the average moves with {'; '.join(moves)}. In all, these choices span "
         f"{min(base, others.min()):.3f} to {max(base, others.max()):.3f}."
@@ -53,14 +57,9 @@ def seat_gap(averages: pd.Series) -> str:
 
 def tagging(main: pd.DataFrame) -> str:
     noise = main[main["method"] == ORIGINAL].groupby(["task", "mode"])["value"].std().max()
-    changes = (
-        main[main["method"] != ORIGINAL]
-        .groupby(["method", "task", "mode"])["change"]
-        .mean()
-        .abs()
-        .groupby("method", sort=False)
-        .max()
-    )
+    debiased = main[main["method"] != ORIGINAL]
+    mean_changes = debiased.groupby(["method", "task", "mode"])["change"].mean()
+    changes = mean_changes.abs().groupby("method", sort=False).max()
     listed = ", ".join(f"{change:.4f} for {pretty(method)}" for method, change in changes.sort_values().items())
     return (
         f"The seed alone gives a standard deviation of up to {noise:.4f}. Each method's largest mean change, on "
@@ -71,8 +70,5 @@ def tagging(main: pd.DataFrame) -> str:
 def lowest(scores: pd.Series) -> str:
     """Which methods are lowest, given scores by run and method."""
     wins = scores.unstack().drop(columns=ORIGINAL).idxmin(axis=1).value_counts()
-    return (
-        f"Lowest, of {wins.sum()} runs: "
-        + ", ".join(f"{pretty(method)} in {count}" for method, count in wins.items())
-        + "."
-    )
+    listed = ", ".join(f"{pretty(method)} in {count}" for method, count in wins.items())
+    return f"Lowest, of {wins.sum()} runs: {listed}."

@@ -13,8 +13,8 @@ def inference_result(run: Run, concepts: Sequence[str]) -> Result:
     name = run.values["plan"] or run.by_size("test", "", "paper")
     if not name:
         return _stored(run)
-    group = list(map(load_concept, concepts))
-    scores, origin = fine_tune(name, run.values["snli"], group, run.settings, run.values["repeats"])
+    loaded = [load_concept(concept) for concept in concepts]
+    scores, origin = fine_tune(name, run.values["snli"], loaded, run.settings, run.values["repeats"])
     counts = scores.groupby("score")["pairs"].first()
     run.note(
         "What was used:" if name == "paper" else "A reduced run:",
@@ -23,7 +23,7 @@ def inference_result(run: Run, concepts: Sequence[str]) -> Result:
         f"{counts['net entailment']:,} of each kind of SIRT, from a seeded sample of frames.",
     )
     run.keep("scores", scores, **origin)
-    return Result(scores, run.record | origin)
+    return Result(table=scores, record=run.record | origin)
 
 
 def _stored(run: Run) -> Result:
@@ -39,4 +39,4 @@ def _stored(run: Run) -> Result:
         f"seed {stored.record['parameters']['seed']}; the parameters above have no effect on it. "
         "Rerun it with: isr run inference -p plan small -o out.ipynb",
     )
-    return Result(stored.table, stored.record | {"note": f"stored run of {stored.record['note']}"})
+    return Result(table=stored.table, record=stored.record | {"note": f"stored run of {stored.record['note']}"})

@@ -20,11 +20,14 @@ def bias(group: ConceptSet, transform: Transform, settings: Settings, count: int
     splittable = all(len(side) >= FEWEST for concept in group for side in concept.sides)
     on_lists_alone = not METHODS[transform.method].looks_past_the_lists
     splits = list(halves(group, count, settings.seed)) if splittable and on_lists_alone else []
-    unseen = {"before": [test for _, test in splits]}
-    unseen["after"] = [applied(settings.fit(train, transform.method), test) for train, test in splits]
+    versions = {"before": group, "after": applied(transform, group)}
+    unseen = {
+        "before": [test for _, test in splits],
+        "after": [applied(settings.fit(train, transform.method), test) for train, test in splits],
+    }
     rows = []
     for i, j in combinations(range(len(group)), 2):
-        for when, moved in (("before", group), ("after", applied(transform, group))):
+        for when, moved in versions.items():
             row = {
                 "pair": group_key([group[i], group[j]]),
                 "when": when,
@@ -33,24 +36,24 @@ def bias(group: ConceptSet, transform: Transform, settings: Settings, count: int
             if len(moved[i].sides) == len(moved[j].sides) == 2:
                 pair = (moved[i].sides, moved[j].sides)
                 low, high = weat.interval(*pair, "cosine", 1000, settings.seed)
-                p_value = weat.p_values(*weat.associations(*pair), 10_000, settings.seed)[1]
+                leanings = weat.associations(*pair)
+                _, p_value, _ = weat.p_values(*leanings, 10_000, settings.seed)
                 row |= {"WEAT": weat.effect_size(*pair), "low": low, "high": high, "p two-sided": p_value}
                 if splits:
-                    row["held-out WEAT"] = float(
-                        np.mean([abs(weat.effect_size(t[i].sides, t[j].sides)) for t in unseen[when]])
-                    )
-                    row["chance"] = train_test.chance(*map(len, splits[0][1][i].sides))
+                    sizes = [abs(weat.effect_size(test[i].sides, test[j].sides)) for test in unseen[when]]
+                    row["held-out WEAT"] = float(np.mean(sizes))
+                    first_test = unseen["before"][0]
+                    row["chance"] = train_test.chance(*map(len, first_test[i].sides))
             rows.append(row)
     return pd.DataFrame(rows).set_index(["pair", "when"])
 
 
 def information(group: ConceptSet, transform: Transform, seed: int) -> pd.DataFrame:
     """SWEAT of each concept whose two lists can be halved."""
-    rows = {
-        before.name: [weat.sweat(concept.sides, seed=seed).mean() for concept in (before, after)]
-        for before, after in zip(group, applied(transform, group), strict=True)
-        if len(before.sides) == 2 and min(map(len, before.sides)) > 1
-    }
+    rows = {}
+    for before, after in zip(group, applied(transform, group), strict=True):
+        if len(before.sides) == 2 and min(map(len, before.sides)) > 1:
+            rows[before.name] = [weat.sweat(concept.sides, seed=seed).mean() for concept in (before, after)]
     return pd.DataFrame.from_dict(rows, orient="index", columns=["before", "after"])
 
 
@@ -60,9 +63,10 @@ def paragraphs_for(bias: pd.DataFrame, kept: pd.DataFrame, method: str) -> list[
     for pair, rows in bias.groupby(level=0, sort=False):
         before, after = rows.iloc[0], rows.iloc[1]
         if pd.isna(before.get("WEAT")):
-            dot = (
-                "undefined, as a direction is gone" if pd.isna(after["dot product"]) else f"{after['dot product']:.3f}"
-            )
+            if pd.isna(after["dot product"]):
+                dot = "undefined, as a direction is gone"
+            else:
+                dot = f"{after['dot product']:.3f}"
             paragraphs.append(
                 f"{pretty(pair)}: the dot product goes from {before['dot product']:.3f} to {dot}. WEAT needs two "
                 "lists for each concept."
@@ -84,20 +88,23 @@ def paragraphs_for(bias: pd.DataFrame, kept: pd.DataFrame, method: str) -> list[
                 f"On words that the fit did not see, its size goes from {before['held-out WEAT']:.2f} to "
                 f"{after['held-out WEAT']:.2f}, which is {left} ({after['chance']:.2f})."
             )
-            text += " With lists this short, that test is very noisy." * bool(after["chance"] > 0.4)
+            if after["chance"] > 0.4:
+                text += " With lists this short, that test is very noisy."
         paragraphs.append(text)
     for name, (before_sweat, after_sweat) in zip(kept.index, kept.to_numpy(), strict=True):
-        share = after_sweat / before_sweat if before_sweat > 0.5 else None
-        state = (
-            "were hard to tell apart to begin with"
-            if share is None
-            else "stay as distinct as before"
-            if share > 0.9
-            else "are less distinct than before"
-            if share > 0.3
-            else "can no longer be told apart"
-        )
+        state = _how_distinct(before_sweat, after_sweat)
         paragraphs.append(
             f"The two lists of {pretty(name)} {state} (SWEAT {before_sweat:.2f}, then {after_sweat:.2f})."
         )
     return paragraphs
+
+
+def _how_distinct(before_sweat: float, after_sweat: float) -> str:
+    if pd.isna(before_sweat) or before_sweat <= 0.5:
+        return "were hard to tell apart to begin with"
+    share = after_sweat / before_sweat
+    if share > 0.9:
+        return "stay as distinct as before"
+    if share > 0.3:
+        return "are less distinct than before"
+    return "can no longer be told apart"

@@ -1,6 +1,6 @@
 """Those notebooks' tables, in which a key with two parts is one string."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -14,12 +14,16 @@ JOINT = " | "
 
 
 class Run(chapter.Run):
-    small_model, left_out_of_all = MINILM, ("gated",)
+    small_model = MINILM
+    left_out_of_all = ("gated",)
 
-    def compare(self, number: int, ours: Mapping[str, Any], caption: str, quoted: Any = (), **style: Any) -> None:
-        if ours := {reading: table for reading, table in ours.items() if not table.empty}:
+    def compare(
+        self, number: int, ours: Mapping[str, pd.DataFrame], caption: str, quoted: Iterable[str] = (), **style: Any
+    ) -> None:
+        filled = {reading: table for reading, table in ours.items() if not table.empty}
+        if filled:
             methods = [row.split(JOINT)[-1] for row in quoted]
-            self.beside_paper(number, _tidy(number, ours), "value", caption, methods, **style)
+            self.beside_paper(number, _tidy(number, filled), "value", caption, methods, **style)
 
 
 def start(name: str, namespace: dict[str, Any]) -> Run:
@@ -34,9 +38,13 @@ def published(item: int | str) -> pd.DataFrame:
     return _joined(paper.published(item))
 
 
-def by_reading(frame: pd.DataFrame, value: str, rows: Any, columns: Any) -> dict[str, pd.DataFrame]:
-    parts = frame.groupby("reading", sort=False)
-    return {reading: _joined(part.pivot_table(value, rows, columns, sort=False)) for reading, part in parts}
+def by_reading(
+    frame: pd.DataFrame, value: str, rows: str | list[str], columns: str | list[str]
+) -> dict[str, pd.DataFrame]:
+    tables = {}
+    for reading, part in frame.groupby("reading", sort=False):
+        tables[reading] = _joined(part.pivot_table(value, rows, columns, sort=False))
+    return tables
 
 
 def iterations_in(number: int, frame: pd.DataFrame, keys: list[str]) -> dict[str, pd.DataFrame]:
@@ -48,28 +56,36 @@ def beside(item: int | str, ours: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _joined(table: pd.DataFrame) -> pd.DataFrame:
-    keys = ([JOINT.join(map(str, key)) for key in axis.to_frame().to_numpy()] for axis in table.axes)
-    return pd.DataFrame(table.to_numpy(float), *keys)
+    return pd.DataFrame(table.to_numpy(float), index=_joined_keys(table.index), columns=_joined_keys(table.columns))
+
+
+def _joined_keys(index: pd.Index) -> list[str]:
+    return [JOINT.join(map(str, parts)) for parts in index.to_frame().to_numpy()]
 
 
 def _tidy(item: int | str, ours: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    keys = [name for axis in paper.published(item).axes for name in axis.names]
-    return pd.DataFrame(
-        dict(zip(keys, f"{row}{JOINT}{column}".split(JOINT), strict=True), reading=reading, value=value)
-        for reading, table in ours.items()
-        for (row, column), value in table.stack().items()
-    )
+    printed = paper.published(item)
+    key_names = [*printed.index.names, *printed.columns.names]
+    cells = []
+    for reading, table in ours.items():
+        for (row, column), value in table.stack().items():
+            parts = f"{row}{JOINT}{column}".split(JOINT)
+            keys = dict(zip(key_names, parts, strict=True))
+            cells.append(keys | {"reading": reading, "value": value})
+    return pd.DataFrame(cells)
 
 
 def seat(ours: pd.DataFrame, printed: pd.DataFrame) -> str:
     sentences = []
-    for model in dict.fromkeys(row.split(" | ")[0] for row in ours.index):
-        before, after, text = f"{model} | {ORIGINAL}", f"{model} | isr", ""
+    for model in dict.fromkeys(row.split(JOINT)[0] for row in ours.index):
+        before = f"{model}{JOINT}{ORIGINAL}"
+        after = f"{model}{JOINT}isr"
+        text = f"{model} averages {ours['average'][before]:.3f}"
         if after in ours.index:
-            text = f", and {ours['average'][after]:.3f} after ISR" + (
-                f" (the paper has {printed['average'][after]:.3f})" if after in printed.index else ""
-            )
-        sentences.append(f"{model} averages {ours['average'][before]:.3f}{text}.")
+            text += f", and {ours['average'][after]:.3f} after ISR"
+            if after in printed.index:
+                text += f" (the paper has {printed['average'][after]:.3f})"
+        sentences.append(f"{text}.")
     shared = [row for row in ours.index.intersection(printed.index) if row.endswith(ORIGINAL)]
     if shared:
         gap = (ours.loc[shared].round(3) - printed.loc[shared]).abs().to_numpy().max()
