@@ -1,7 +1,7 @@
 """Words in the plane of two concepts, iteration by iteration: the data behind the pictures."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from isrlib.book.experiments.settings import RUN, WRITTEN, Settings, group_label
 from isrlib.core.concept_vectors import ConceptSet, dot_products
 from isrlib.core.geometry import plane
 from isrlib.core.transform import Transform
+from isrlib.core.vectors import Floats
 from isrlib.methods import applied, label_of
 from isrlib.metrics.weat import effect_size
 
@@ -16,9 +17,9 @@ from isrlib.metrics.weat import effect_size
 class Snapshot(TypedDict):
     """Two concepts after some number of iterations."""
 
-    points: list[list[list[float]]]  # for each of the four lists, each word's two coordinates
+    points: Sequence[Floats | list[list[float]]]  # for each of the four lists, each word's two coordinates
     dot: float | None
-    weat: float
+    weat: NotRequired[float]  # only the explorer shows it
 
 
 class ExplorerEntry(TypedDict):

@@ -15,6 +15,7 @@ from isrlib.book.report import html
 from isrlib.book.report.canvas import finished, panels, spread_labels
 from isrlib.book.report.names import pretty
 from isrlib.core.geometry import graded_turn
+from isrlib.core.vectors import Floats
 
 LIST_COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73")
 LIST_MARKERS = "ooss"
@@ -90,11 +91,11 @@ def planes(
         axis.margins(0.3 if words else 0.16, 0.1)
     figures = finished(axes, 1)
     for axis, frame in zip(axes, frames.values(), strict=True):
-        labelled = []
+        labelled: list[Floats] = []
         labels: list[str] = []
         for list_points, list_words in zip(frame["points"], words, strict=False):
-            labelled += list_points[:5]
-            labels += list_words[:5]
+            labelled.extend(np.array(list_points[:5]))
+            labels.extend(list_words[:5])
         spread_labels(axis, labelled, labels, avoid=np.vstack(frame["points"]))
     return figures
 
