@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any
 
@@ -23,6 +23,7 @@ from isrlib.embeddings.sentences import Corpus, averaged, fill, tokens
 from isrlib.errors import IsrError, quietly
 from isrlib.files import read_lines
 from isrlib.methods import METHODS
+from isrlib.methods.fitting import OrdinaryRows
 from isrlib.methods.inlp import nullspace
 from isrlib.metrics.weat import associations, p_values, standardised
 
@@ -47,6 +48,7 @@ HEADLINE_WORDS = 50
 ON_CLASSES = [name for name, entry in METHODS.items() if entry.trains_classifiers]
 ON_PAIRS = [name for name, entry in METHODS.items() if entry.needs_pairs and not entry.needs_words]
 BASELINES = (*ON_CLASSES, *ON_PAIRS)
+ON_ORDINARY = [name for name, entry in METHODS.items() if entry.needs_ordinary_rows]
 Score = dict[str, Any]  # a `test` with its `effect_size`, and perhaps its `p_value`
 
 
@@ -57,11 +59,12 @@ class Amounts:
     per_class: int  # for INLP
     permutations: int = 99_999
     longest: int | None = None  # words in a corpus sentence
+    ordinary: int = 500  # sentences for gated to measure against
 
 
 AMOUNTS = {
-    "test": Amounts(per_word=1, swapped_pairs=5, per_class=6, permutations=99, longest=12),
-    "quick": Amounts(per_word=1, swapped_pairs=20, per_class=30, permutations=9_999, longest=14),
+    "test": Amounts(per_word=1, swapped_pairs=5, per_class=6, permutations=99, longest=12, ordinary=25),
+    "quick": Amounts(per_word=1, swapped_pairs=20, per_class=30, permutations=9_999, longest=14, ordinary=50),
     "paper": Amounts(per_word=50, swapped_pairs=2_000, per_class=10_000),
 }
 
@@ -137,7 +140,14 @@ class Study:
     def fit(self, group: ConceptSet, method: str, reading: str = WRITTEN) -> Transform:
         if method in METHODS and METHODS[method].needs_words:
             raise IsrError(f"{method} treats words by name, so it cannot debias sentences. Use lp.")
+        if method in ON_ORDINARY:
+            return self.settings.fit(group, method, reading, ordinary=self._ordinary)
         return self.settings.fit(group, method, reading)
+
+    @cached_property
+    def _ordinary(self) -> OrdinaryRows:
+        sentences = list(self.corpus.sentences[: self.amounts.ordinary])
+        return OrdinaryRows(self.encoder.encode(sentences))
 
     def leans(self, test: str, transform: Transform | None) -> tuple[Floats, Floats]:
         """How far each sentence of a test's X, and each of its Y, leans to A and away from B."""
@@ -158,7 +168,7 @@ class Study:
     def table(self, *, with_p: bool = True) -> pd.DataFrame:
         """Each method's effect size on each test, and the one-sided p-value of May et al., which shuffles sentences."""
         concepts = {name: self.lists(fitting_concept(name)) for name in CONCEPTS}
-        only_as_written = (ORIGINAL, *BASELINES, *self.settings.own)
+        only_as_written = (ORIGINAL, *BASELINES, *ON_ORDINARY, *self.settings.own)
         rows = []
         for method in (ORIGINAL, *self.settings.methods):
             readings = [WRITTEN] if method in only_as_written else [WRITTEN, RUN]

@@ -16,6 +16,7 @@ from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, WordVectors
 from isrlib.embeddings.sentences import tokens
 from isrlib.errors import quietly, whole_number
+from isrlib.methods import label_of
 from isrlib.metrics.weat import p_values
 
 HELD_OUT = ("6", "6b")  # the other tests' topics have no long lists, so nothing would be left to fit on
@@ -131,8 +132,9 @@ def held_out_summary(unseen: pd.DataFrame, before: pd.DataFrame) -> str:
     text = f"Over all six tests, {found} of the {len(before)} scores before debiasing have p < 0.05."
     for model, rows in unseen.query("test == '6'").groupby("model", sort=False):
         sizes = rows.set_index("method")["effect_size"]
-        if "isr" in sizes:
-            text += f" On {model}, ISR takes held-out test 6 from {sizes[ORIGINAL]:z.2f} to {sizes['isr']:z.2f}."
+        after = [f"{size:z.2f} with {label_of(method)}" for method, size in sizes.drop(ORIGINAL).items()]
+        if after:
+            text += f" On {model}, held-out test 6 goes from {sizes[ORIGINAL]:z.2f} to {', '.join(after)}."
     return text
 
 

@@ -76,7 +76,7 @@ def seat_amounts(amounts: "Amounts", full: "Amounts", sentences: int, corpus: st
         text += (
             f" This is a reduced run: in full they are {full.per_word}, {full.swapped_pairs:,} and {full.per_class:,}."
         )
-    return text
+    return f"{text} Gated measures against {amounts.ordinary:,} sentences taken at random."
 
 
 def inference(scores: pd.DataFrame) -> str:
