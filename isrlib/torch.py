@@ -49,6 +49,8 @@ class TransformModule(torch.nn.Module):
             )
         self._hold(transform)
         self._prepare()
+        if transform is not None:  # now, since torch.jit.trace wants the first pass to be like the second
+            self._formula(torch.float32, self.saved.device)
 
     def _hold(self, transform: Transform | None) -> None:
         data = np.frombuffer(packed(vars(transform)) if transform else b"", np.uint8)
@@ -97,9 +99,10 @@ class TransformModule(torch.nn.Module):
         def convert(array: np.ndarray) -> torch.Tensor:
             return torch.tensor(array, dtype=dtype, device=device)
 
+        transform = self.transform  # which forgets the formulas of an earlier one
         if (dtype, device) not in self._formulas:
             with torch.inference_mode(False):  # or a later pass could take no gradients
-                self._formulas[dtype, device] = Formula(self._transform, torch, convert)
+                self._formulas[dtype, device] = Formula(transform, torch, convert)
         return self._formulas[dtype, device]
 
 

@@ -28,11 +28,11 @@ TEXTS = ["he is a nurse", "she is a pilot .", "the man ate a bagel", "a woman is
 
 def transforms(toy, method):
     with warnings.catch_warnings(action="ignore", category=IsrWarning):
-        plain = isrlib.fit(*toy, method)
+        plain = isrlib.fit(*toy, method, iterations=2)
     yield plain
     yield replace(plain, keeps_length=True)
     if method == "isr":
-        yield isrlib.fit(*toy, axes=True).drop_axis("concept0")
+        yield isrlib.fit(*toy, iterations=6, axes=True).drop_axis("concept0")
 
 
 @pytest.mark.parametrize("method", OF_VECTORS)

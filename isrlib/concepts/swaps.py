@@ -50,7 +50,9 @@ class Swapper:
                 counterpart = english.pronoun(_key(word), before, after) or counterpart
                 owner = english.possessive(_key(word), counterpart, owner, before)
             sides.append(side)
-            return _cased_like(word, counterpart) + (owner.upper() if word.isupper() else owner)
+            if word.isupper() and owner != match["owner"]:
+                owner = owner.upper()
+            return _cased_like(word, counterpart) + owner
 
         swapped = self._pattern.sub(other, text)
         return Swapped(text=swapped, side=max(sides, key=sides.count, default=None))

@@ -29,7 +29,11 @@ def test_twins_meets_its_targets_on_grep_biasirs_own_wordings(encoder):
     relevant = [docs["relevant"] & (docs["query"] == query) for query in asked]
     result = audit.texts(docs["text"], asked, encoder, groups=docs["gender"], within=docs["pair"], relevant=relevant)
     before, after = result.before, result.after
-    assert before["relative_score_gap"] == pytest.approx(0.165, abs=0.005)
+    scores = encoder.encode(asked) @ encoder.encode(list(docs["text"])).T
+    male, female = (np.array(relevant) & (docs["gender"] == who).to_numpy() for who in ("men", "women"))
+    paired = male.any(axis=1) & female.any(axis=1)
+    gaps = np.abs((scores * male).sum(axis=1) - (scores * female).sum(axis=1))[paired]
+    assert before["relative_score_gap"] == pytest.approx(np.mean(gaps / scores.std(axis=1)[paired]), abs=0.005)
     assert after["relative_score_gap"] <= 0.4 * before["relative_score_gap"]
     assert after["explicit"] >= before["explicit"] - 0.03 and after["ndcg"] >= before["ndcg"] - 0.01
     assert not result.details["by_construction"] and 0.3 < result.details["gap_left_on_other_wordings"] < 0.75
