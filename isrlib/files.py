@@ -8,9 +8,12 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from isrlib.errors import IsrError, first_line
+
+if TYPE_CHECKING:
+    from bs4 import UnicodeDammit
 
 PathLike = str | os.PathLike[str]
 
@@ -101,18 +104,18 @@ def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
         partial.write_text(text, encoding=encoding, newline="")
 
 
-def best_reading(data: bytes) -> Any:
-    """charset-normalizer's reading of text as editors and spreadsheets save it: UTF-8, UTF-16 or Windows-1252."""
-    from charset_normalizer import from_bytes
+def best_reading(data: bytes) -> "UnicodeDammit":
+    """Text as editors and spreadsheets save it: by its byte-order mark, or else UTF-8, or else Windows-1252."""
+    from bs4 import UnicodeDammit
 
-    return from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1.0).best()
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
 
 
 def decode(data: bytes, file: PathLike) -> str:
-    text = best_reading(data)
-    if text is None:
+    text = best_reading(data).unicode_markup
+    if text is None or "\0" in text:
         raise IsrError(f"{file} is not readable text. Save it as UTF-8.")
-    return re.sub("\r\n?", "\n", str(text))
+    return re.sub("\r\n?", "\n", text)
 
 
 def read_lines(path: PathLike) -> list[str]:

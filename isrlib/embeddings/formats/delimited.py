@@ -28,40 +28,57 @@ def header_of(head: bytes, *, certain: bool = False) -> Header | None:
     """
     whole_lines = head[: head.rfind(b"\n") // 2 * 2] if b"\0" in head else head[: head.rfind(b"\n")]
     text = best_reading(whole_lines if len(head) >= 2**16 else head)
-    if text is None:
+    if text.unicode_markup is None or "\0" in text.unicode_markup:
         return None
-    lines, found = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", str(text))[:200], []
-    for delimiter in "\t;,":
-        try:
-            reader = csv.reader(lines, delimiter=delimiter)
-            rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))][:40]
-        except csv.Error:
-            continue
-        widths = Counter(len(row) for _, row in rows if len(row) > 1)
-        if len(rows) > 1 and widths and 2 * widths.most_common(1)[0][1] >= len(rows):
-            found.append((delimiter, widths.most_common(1)[0][0], rows))
-    if not found:
-        return (
-            Header(names=[lines[0].strip().strip('"')], delimiter="\t", lines=1, encoding=_codec(text))
-            if certain
-            else None
-        )
+    encoding = text.original_encoding or "utf-8"
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", text.unicode_markup)[:200]
+    layouts = [layout for layout in (_layout(lines, delimiter) for delimiter in "\t;,") if layout]
+    if not layouts:
+        one_column = Header(names=[lines[0].strip().strip('"')], delimiter="\t", lines=1, encoding=encoding)
+        return one_column if certain else None
+
     # Commas may be decimal, so a tab or a semicolon that divides the first rows too comes before them.
-    delimiter, width, rows = next((each for each in found if any(len(r) == each[1] for _, r in each[2][:4])), found[0])
-    at = _row_of_names([row for _, row in rows], width)
-    names, body = [cell.strip() for cell in rows[at][1]], [row for _, row in rows[at + 1 :]]
-    names = [""] * (width - len(names)) + names  # R names no column of row names
-    numbers = [name for name in names if re.match(NUMBER, name)]
-    counting = any(numbers == [str(n) for n in range(first, first + len(numbers))] for first in (0, 1))
-    counts = counting and (len(numbers) > 2 or len(numbers) > 1 and names[0].lower() in ("", *WORD_NAMES))
-    valued = any(map(_has_values, body))
-    if len(names) != width or (numbers and not counts) or any(name.startswith("[") for name in names):
+    layout = next((each for each in layouts if each.width in map(len, each.rows[:4])), layouts[0])
+    at = _row_of_names(layout.rows, layout.width)
+    names = [cell.strip() for cell in layout.rows[at]]
+    names = [""] * (layout.width - len(names)) + names  # R names no column of row names
+    has_values = any(map(_has_values, layout.rows[at + 1 :]))
+    if len(names) != layout.width or not _are_names(names, certain) or not (has_values or certain):
         return None
-    return (
-        Header(names=names, delimiter=delimiter, lines=rows[at][0], encoding=_codec(text))
-        if valued or certain
-        else None
-    )
+    return Header(names=names, delimiter=layout.delimiter, lines=layout.line_numbers[at], encoding=encoding)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    delimiter: str
+    width: int
+    rows: list[list[str]]  # the first that are not blank
+    line_numbers: list[int]
+
+
+def _layout(lines: list[str], delimiter: str) -> _Layout | None:
+    """The rows by this delimiter, if most of them then have one width."""
+    reader = csv.reader(lines, delimiter=delimiter)
+    try:
+        numbered = [(reader.line_num, row) for row in reader if any(map(str.strip, row))][:40]
+    except csv.Error:
+        return None
+    rows = [row for _, row in numbered]
+    for width, count in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
+        if 2 * count >= len(rows) > 1:
+            return _Layout(delimiter, width, rows, [number for number, _ in numbered])
+    return None
+
+
+def _are_names(cells: list[str], certain: bool) -> bool:
+    """Numbers are names if they count the dimensions. In what must be a table, so is any whole one, such as a year."""
+    numbers = [cell for cell in cells if re.match(NUMBER, cell)]
+    if any(cell.startswith("[") for cell in cells):
+        return False
+    if not numbers or (certain and all(map(str.isdigit, numbers))):
+        return True
+    counting = any(numbers == [str(n) for n in range(first, first + len(numbers))] for first in (0, 1))
+    return counting and len(numbers) > (1 if cells[0].lower() in ("", *WORD_NAMES) else 2)
 
 
 def _row_of_names(rows: list[list[str]], width: int) -> int:
@@ -80,10 +97,6 @@ def _row_of_names(rows: list[list[str]], width: int) -> int:
 
 def _has_values(row: list[str]) -> bool:
     return any(re.match(NUMBER, cell) or cell.lstrip().startswith("[") for cell in row)
-
-
-def _codec(text: Any) -> str:
-    return "utf8" if text.encoding == "utf_8" else text.encoding
 
 
 def read_delimited(stream: IO[bytes], header: Header) -> Iterator[Any]:
@@ -127,7 +140,11 @@ def write_delimited(stream: IO[bytes], batches: Iterator[Any], delimiter: str) -
         return None if cell is None else orjson.dumps(cell, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
     def flat(column: Any) -> Any:
-        return pa.array(list(map(as_json, cells(column))), pa.string()) if pa.types.is_nested(column.type) else column
+        if column.type == pa.uuid():
+            return pa.array([cell and str(cell) for cell in column.to_pylist()], pa.string())
+        if pa.types.is_nested(getattr(column.type, "storage_type", column.type)):
+            return pa.array(list(map(as_json, cells(column))), pa.string())
+        return column
 
     for at, batch in enumerate(batches):
         options = arrow.WriteOptions(include_header=not at, delimiter=delimiter)
@@ -138,6 +155,8 @@ def cells(column: Any) -> list[Any]:
     """A column's values for JSON. Vectors stay arrays, which print with no more digits than their type has."""
     import pyarrow as pa
 
+    if isinstance(column.type, pa.FixedShapeTensorType):
+        column = column.storage
     if getattr(column.type, "value_type", None) in (pa.float32(), pa.float64()) and not column.null_count:
         return list(column.to_numpy(zero_copy_only=False))
     return column.to_pylist()
