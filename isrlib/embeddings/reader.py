@@ -19,11 +19,11 @@ from isrlib.embeddings.formats.dialect import numbers_at_end, word2vec_header
 from isrlib.embeddings.formats.gensim import read_fasttext, read_pickle
 from isrlib.embeddings.formats.json import read_json
 from isrlib.embeddings.formats.numpy import read_npy, read_npz
-from isrlib.embeddings.formats.parquet import read_parquet
+from isrlib.embeddings.formats.parquet import read_arrow, read_parquet, read_parts
 from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.formats.text import read_text
 from isrlib.errors import listing, progress
-from isrlib.files import parsing
+from isrlib.files import decode, parsing
 
 _IMPOSTORS = {
     rb"version https://git-lfs": "a Git LFS pointer, not the embedding. Fetch the real file with `git lfs pull`",
@@ -32,6 +32,8 @@ _IMPOSTORS = {
     rb"(?s).{257}ustar": "a tar archive. Unpack it, and give the embedding inside",
     rb"\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!\x1a": "compressed in a way that isrlib does not read. Unpack it first",
 }
+_PARQUET, _ARROW = rb"PAR1\x15", rb"ARROW1\x00|\xff{4}"
+_RECORDS = rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"(\\.|[^"\\])*"\s*:'
 _NEED_A_PATH = {
     rb"PK\x03\x04": read_npz,
     rb"\xba\x16\x4f\x2f": read_fasttext,
@@ -58,20 +60,34 @@ def read_blocks(reading: Reading) -> Iterator[Block]:
 def read_batches(reading: Reading, columns: list[str] | None = None) -> Iterator[Any]:
     """A table's rows as Arrow batches. They have at least these `columns`."""
     with parsing(reading.file), ExitStack() as stack:
-        raw = stack.enter_context(reading.file.open("rb"))
-        batches = _table(_unpacked(raw, reading, stack), raw, reading, stack, columns, certain=True)
+        if reading.file.is_dir():
+            batches: Iterator[Any] | None = read_parts(reading, columns)
+        else:
+            raw = stack.enter_context(reading.file.open("rb"))
+            batches = _table(_unpacked(raw, reading, stack), raw, reading, stack, columns, certain=True)
         if batches is None:
             raise reading.error("", "it is not a table. Give Parquet, JSON Lines, or CSV with a row of column names.")
         yield from (batch for batch in batches if batch.num_rows)
+
+
+def plain_text(reading: Reading) -> str | None:
+    """A file's text; or None for Parquet, Arrow and JSON records, which can only be tables."""
+    if reading.file.is_dir():
+        return None
+    with parsing(reading.file), ExitStack() as stack:
+        data = _unpacked(stack.enter_context(reading.file.open("rb")), reading, stack).read()
+    return None if any(re.match(mark, data) for mark in (_PARQUET, _ARROW, _RECORDS)) else decode(data, reading.file)
 
 
 def _table(
     stream: IO[bytes], raw: IO[bytes], reading: Reading, stack: ExitStack, columns: Any = None, *, certain: bool = False
 ) -> Iterator[Any] | None:
     head = _peek(stream, 2**20)
-    if head.startswith(b"PAR1\x15"):
-        return read_parquet(reading.file if stream is raw else _spooled(stream, stack), columns)
-    if re.match(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"(\\.|[^"\\])*"\s*:', head):
+    if re.match(_PARQUET, head):
+        return read_parquet(reading.file if stream is raw else _spooled(stream, stack), reading, columns)
+    if re.match(_ARROW, head):
+        return read_arrow(stream, is_file=head.startswith(b"ARROW"))
+    if re.match(_RECORDS, head):
         import pyarrow as pa
 
         schemas = list({batch.schema: None for batch in read_json(stream, reading)})
@@ -148,6 +164,8 @@ def _unpacked(stream: IO[bytes], reading: Reading, stack: ExitStack) -> IO[bytes
             if names and all(name.endswith(".npy") for name in names):
                 stream.seek(0)
                 break
+            if "[Content_Types].xml" in names or "mimetype" in names:
+                raise reading.error("", "this is a workbook, whose cells may cut a vector short. Save it as CSV.")
             if len(names) != 1:
                 raise reading.error(
                     "", f"the archive holds {len(names)} files ({listing(names)}). Unpack the one you want."

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from isrlib.embeddings.formats.delimited import cells
 from isrlib.embeddings.formats.reading import Reading
-from isrlib.errors import first_line
+from isrlib.errors import first_line, shown
 from isrlib.files import decode
 
 BATCH_ROWS = 1024
@@ -23,9 +23,23 @@ def read_json(stream: IO[bytes], reading: Reading, schema: Any = None) -> Iterat
         except (pa.ArrowException, TypeError, OverflowError) as error:
             place = f"records {done + 1} to {done + len(batch)}"
             raise reading.error(
-                place, f"they are not rows of one table ({first_line(error)}). Give each key one type."
+                place, f"they are not rows of one table ({_mixed(batch) or first_line(error)}). Give each key one type."
             ) from error
         done += len(batch)
+
+
+def _mixed(records: list[Any], within: str = "") -> str:
+    """Which key has values of two kinds, as a number in one record and text in another."""
+    objects = [record for record in records if isinstance(record, dict)]
+    for key in dict.fromkeys(key for record in objects for key in record):
+        values = [record[key] for record in objects if record.get(key) is not None]
+        kinds = {type(value).__name__.replace("float", "int") for value in values}
+        if len(kinds) > 1:
+            return f"{shown(within + key)} is {' and '.join(sorted(kinds))}"
+        deeper = _mixed(values, f"{within}{key}.")
+        if deeper:
+            return deeper
+    return ""
 
 
 def _records(stream: IO[bytes], reading: Reading) -> Iterator[Any]:
@@ -35,7 +49,9 @@ def _records(stream: IO[bytes], reading: Reading) -> Iterator[Any]:
         try:
             return orjson.loads(text)
         except orjson.JSONDecodeError as error:
-            raise reading.error(f"line {line or error.lineno}", f"not valid JSON ({error.msg}). Repair it.") from error
+            at_nan = error.doc[error.pos :].startswith(("NaN", "Infinity", "-Infinity"))
+            fix = "JSON has no NaN or Infinity: write null in their place" if at_nan else "Repair it"
+            raise reading.error(f"line {line or error.lineno}", f"not valid JSON ({error.msg}). {fix}.") from error
 
     lines = (
         (number, line) for number, raw in enumerate(stream, 1) if (line := raw.removeprefix(b"\xef\xbb\xbf").strip())

@@ -27,6 +27,7 @@ class Observations:
 
     size: int | None = None  # in bytes, unless it is compressed
     delimited: bool = False  # it is CSV or TSV
+    parquet_options: dict[str, str | bool] = field(default_factory=dict)  # that write a file as this one was
     undecodable: list[str] = field(default_factory=list)
     repeated: list[str] = field(default_factory=list)
     unread_columns: list[str] = field(default_factory=list)  # neither the words nor the vectors
