@@ -108,7 +108,9 @@ def best_reading(data: bytes) -> "UnicodeDammit":
     """Text as editors and spreadsheets save it: by its byte-order mark, or else UTF-8, or else Windows-1252."""
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    # UTF-16 with no mark is valid UTF-8 too, but no text holds a NUL. Its place says which half of a pair comes first.
+    wide = ["utf-16le" if data.index(0) % 2 else "utf-16be"] if 0 in data else []
+    return UnicodeDammit(data, user_encodings=[*wide, "utf-8", "windows-1252"])
 
 
 def decode(data: bytes, file: PathLike) -> str:
