@@ -1,6 +1,7 @@
-"""Which of a table's columns hold the vectors and the words, and getting vectors out of a batch and back in."""
+"""Which of a table's columns hold the vectors, the words and a label."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -8,13 +9,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from isrlib.core.vectors import Floats
+from isrlib.embeddings.cells import kind_of, lengths, like, lists_of, numbers_of, unreadable
 from isrlib.embeddings.formats.blocks import Block
-from isrlib.embeddings.formats.delimited import NUMBER
+from isrlib.embeddings.formats.parquet import in_number_order
 from isrlib.embeddings.formats.reading import Reading
-from isrlib.errors import IsrError, listing, shown, unknown
+from isrlib.errors import IsrError, listing, shown, unknown, warn
 
 _WORDS = r"(?i)(word|token|term|key|text)s?"
 _ROW_NUMBERS = r"|Unnamed: \d+|__index_level_\d+__"
@@ -30,24 +31,12 @@ def place_of(batch: Any, name: str, reading: Reading) -> int:
     return names.index(name)
 
 
-def kind_of(column: Any) -> str:
-    """`vector`, `number`, `text` or `other`. Text is judged by most of its cells, so that a bad one is named later."""
-    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    if pa.types.is_struct(kind):
-        return "vector" if "values" in kind.names else "other"
-    if pa.types.is_nested(kind):
-        return "vector" if _is_number(getattr(kind, "value_type", pa.null())) else "other"
-    if _is_number(kind) or "string" not in str(kind):
-        return "number" if _is_number(kind) else "other"
-    cells = [cell for cell in column[:100].to_pylist() if cell]
-    for name, pattern in (("number", NUMBER), ("vector", r"\s*[\[({]\s*[-+.\d][^\])}]*[\d.][\s,]+[-+.\d]")):
-        if 2 * sum(bool(re.match(pattern, cell)) for cell in cells) > len(cells):
-            return name
-    return "text" if cells else "other"
-
-
-def _is_number(kind: Any) -> bool:
-    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+def with_fields(batch: pa.RecordBatch) -> pa.Table:
+    """The batch with each field of a record as a column of its own, such as payload.gender."""
+    table = pa.table(batch)
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
 
 
 @dataclass(frozen=True)
@@ -62,29 +51,33 @@ class VectorColumns:
     @classmethod
     def of(cls, batch: Any, reading: Reading, words: int | None = None) -> "VectorColumns":
         """Those that the user named, with * for any letters; or else the only ones that can be meant."""
-        names, kinds, wanted = batch.schema.names, list(map(kind_of, batch.columns)), reading.asked.vector_column
-        if wanted is None:
+        names, kinds = batch.schema.names, list(map(kind_of, batch.columns))
+        if reading.asked.vector_column is None:
             places = _guessed(batch, kinds, reading, words)
         else:
-            matching = [at for at, name in enumerate(names) if fnmatchcase(name, wanted) and at != words]
-            places = matching if matching and wanted not in names else [place_of(batch, wanted, reading)]
+            places = _matching(batch, reading.asked.vector_column, reading, words)
+        first, name = batch.column(places[0]), listing(names[at] for at in places)
+        if len(places) == 1:
+            _refuse_unreadable(first, name, reading)
         in_cells = len(places) == 1 and kinds[places[0]] == "vector"
         if not in_cells and sum(kinds[at] == "number" for at in places) < 2:
-            raise reading.error(
-                "", f"{listing(names[at] for at in places)} holds no vectors. Name their column with --vector."
-            )
-        dim = int(np.median(_lengths(_lists(batch.column(places[0]))))) if in_cells else len(places)
+            raise reading.error("", f"{name} holds no vectors. Name their column with --vector.")
+        dim = int(np.median(lengths(lists_of(first)))) if in_cells else len(places)
+        if not dim:
+            raise reading.error("", f"most cells of {name} are empty, or hold several vectors. Give each row one.")
         reading.check_dim(dim)
-        return cls(places=places, in_cells=in_cells, dim=dim, reading=reading)
+        return cls(places=_in_order(places, names, reading), in_cells=in_cells, dim=dim, reading=reading)
 
     def matrix(self, batch: Any, done: int) -> Floats:
         """The batch's vectors, which follow `done` rows."""
         if self.in_cells:
-            lists = _lists(batch.column(self.places[0]))
-            self._refuse(_lengths(lists) != self.dim, done)
-            matrix = _numbers(lists.flatten()).reshape(-1, self.dim)
+            column = batch.column(self.places[0])
+            _refuse_unreadable(column, batch.schema.names[self.places[0]], self.reading)
+            lists = lists_of(column)
+            self._refuse(lengths(lists) != self.dim, done)
+            matrix = numbers_of(lists.flatten()).reshape(-1, self.dim)
         else:
-            matrix = np.column_stack([_numbers(batch.column(at)) for at in self.places])
+            matrix = np.column_stack([numbers_of(batch.column(at)) for at in self.places])
         self._refuse(~np.isfinite(matrix).all(axis=1), done)
         return matrix
 
@@ -99,9 +92,50 @@ class VectorColumns:
             raise IsrError("A table with a column for each dimension cannot lose one. Put each vector in one cell.")
         columns, fields = batch.columns, list(batch.schema)
         for at, values in zip(self.places, [matrix] if self.in_cells else matrix.T, strict=True):
-            columns[at] = _like(fields[at].type, values)
+            columns[at] = like(fields[at].type, values)
             fields[at] = fields[at].with_type(columns[at].type)
         return pa.record_batch(columns, pa.schema(fields, batch.schema.metadata))
+
+
+def _refuse_unreadable(column: pa.Array, name: str, reading: Reading) -> None:
+    cause = unreadable(column)
+    if cause:
+        raise reading.error("", f"{name} holds {cause}.")
+
+
+def _family(name: str) -> str:
+    """What d0, d1 and d2 share."""
+    return re.sub(r"\d+", "0", name)
+
+
+def _matching(batch: Any, wanted: str, reading: Reading, words: int | None) -> list[int]:
+    """A pattern must not take a stray, such as doc_id among d0, d1 and d2."""
+    names = batch.schema.names
+    places = [at for at, name in enumerate(names) if fnmatchcase(name, wanted) and at != words]
+    if wanted in names or not places:
+        return [place_of(batch, wanted, reading)]
+    sizes = Counter(_family(names[at]) for at in places)
+    largest, size = sizes.most_common(1)[0]
+    others = [names[at] for at in places if _family(names[at]) != largest]
+    if size > 1 and others:
+        narrower = largest.replace("0", "[0-9]*")
+        doubt = f"--vector {wanted!r} also takes {listing(others)} for a dimension. If that is none, give {narrower!r}."
+        if 1 in sizes.values():
+            raise reading.error("", f"{doubt} If it is one, number it like the rest.")
+        warn(f"In {reading.file}, {doubt}")
+    return places
+
+
+def _in_order(places: list[int], names: list[str], reading: Reading) -> list[int]:
+    """Numbered columns go by their numbers, so that d0, d1, d10 meet the right dimensions of a map."""
+    ordered = sorted(places, key=lambda at: in_number_order(names[at]))
+    if len({_family(names[at]) for at in places}) > 1 or ordered == places:
+        return places
+    warn(
+        f"{reading.file} has its dimensions in the order {listing((names[at] for at in places), 5)}. They are read in "
+        "the order of their numbers. A map that release 0.2.0 fitted on this order must be fitted again."
+    )
+    return ordered
 
 
 def _guessed(batch: Any, kinds: list[str], reading: Reading, words: int | None) -> list[int]:
@@ -114,13 +148,13 @@ def _guessed(batch: Any, kinds: list[str], reading: Reading, words: int | None) 
     families: dict[str, list[int]] = {}
     for at, name in enumerate(names):  # of any kind, so that a damaged dimension is refused and not left out
         if re.search(r"\d", name) and at != words and not re.fullmatch(_ROW_NUMBERS, name):
-            families.setdefault(re.sub(r"\d+", "0", name), []).append(at)
+            families.setdefault(_family(name), []).append(at)
     choices = [[at] for at, kind in enumerate(kinds) if kind == "vector"] or [
         f for f in families.values() if len({*f} & {*numbers}) > 1
     ]
     if not choices and len(numbers) > 1:  # such as x, y and z
         doubtful = (
-            re.fullmatch(_NO_DIMENSION, names[at]) or not (_numbers(batch.column(at)) % 1).any() for at in numbers
+            re.fullmatch(_NO_DIMENSION, names[at]) or not (numbers_of(batch.column(at)) % 1).any() for at in numbers
         )
         choices = [] if any(doubtful) else [numbers]
     if len(choices) != 1:
@@ -129,48 +163,6 @@ def _guessed(batch: Any, kinds: list[str], reading: Reading, words: int | None) 
             f"which of its columns ({listing(names, 20)}) hold the vectors? Say so with --vector NAME, or 'PREFIX*'.",
         )
     return choices[0]
-
-
-def _lists(column: Any) -> Any:
-    if pa.types.is_struct(column.type):  # Spark's vector; a sparse one has too few values, and is refused
-        return pc.struct_field(column, "values")
-    if pa.types.is_nested(column.type):
-        return column
-    bare = pc.utf8_trim(pc.replace_substring(column.cast(pa.string()), ",", " "), " \t\r\n[](){}")
-    return pc.ascii_split_whitespace(bare)
-
-
-def _lengths(lists: Any) -> np.ndarray:
-    return pc.list_value_length(lists).fill_null(0).to_numpy()
-
-
-def _numbers(values: Any) -> Floats:
-    """NaN for a cell that is empty or is no number."""
-    if not _is_number(values.type):
-        try:
-            values = values.cast(pa.float64())
-        except pa.ArrowInvalid:
-            text = pc.utf8_trim_whitespace(pc.replace_substring(values.cast(pa.string()), ",", "."))
-            values = pc.if_else(pc.match_substring_regex(text, NUMBER), text, None).cast(pa.float64())
-    return (values if pa.types.is_floating(values.type) else values.cast(pa.float64(), safe=False)).to_numpy(
-        zero_copy_only=False
-    )
-
-
-def _like(kind: Any, values: Floats) -> Any:
-    if pa.types.is_struct(kind):
-        dense = {"type": pa.repeat(1, len(values)), "values": _like(kind["values"].type, values)}
-        parts = [dense.get(field.name, pa.nulls(len(values))).cast(field.type) for field in kind]
-        return pa.StructArray.from_arrays(parts, fields=list(kind))
-    own = getattr(kind, "value_type", kind)
-    flat = pa.array(
-        np.ravel(values).astype(own.to_pandas_dtype() if pa.types.is_floating(own) else np.float32, copy=False)
-    )
-    if values.ndim == 1:
-        return flat
-    lists = pa.FixedSizeListArray.from_arrays(flat, values.shape[1])
-    same_size = getattr(kind, "list_size", values.shape[1]) == values.shape[1]
-    return lists.cast(kind) if pa.types.is_floating(own) and same_size else lists
 
 
 def word_column(batch: Any, reading: Reading) -> int:
