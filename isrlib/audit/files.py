@@ -25,7 +25,7 @@ def labels_data(
     """What `classifier` and `predictions` both take."""
     if task in groups:
         raise IsrError(f"The group and the task are both {task}. Give two columns.")
-    table.require(*groups, task, ids)
+    table.require_labels(*groups, task, ids)
     columns = [table.group_labels(name, listed=only is not None) for name in groups]
     data = {"groups": columns[0] if len(columns) == 1 else pd.concat(columns, axis=1), "task": table.labels(task)}
     return data | {"ids": table.labels(ids) if ids else None, "only": only}
@@ -43,7 +43,7 @@ def search_data(
     ask: Sequence[str] = (),
 ) -> Arguments:
     """The arguments of `search`. Queries are texts for the model, or a table with the documents' column of vectors."""
-    table.require(*groups, within, ids, relevant)
+    table.require_labels(*groups, within, ids, relevant)
     labels = table.groups(groups, only)
     listed = read_queries(queries, table)
     data = {"groups": labels, "within": table.labels(within) if within else None}
@@ -69,7 +69,7 @@ def swapped_data(
         raise IsrError("--swap makes twins of the documents' texts, so it needs --text and --model.")
     if only and not groups:
         raise IsrError("--only chooses among the values of --group. With --swap, give a concept of those groups alone.")
-    table.require(*groups, within, ids, relevant)
+    table.require_labels(*groups, within, ids, relevant)
     given, listed = all_texts(table, table.text, swap), read_queries(queries, table)
     labels = {
         "groups": table.groups(groups, only) if groups else None,

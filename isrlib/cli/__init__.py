@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import warnings
+from functools import cache
 
 import typer
 
@@ -27,6 +28,11 @@ for with_parameters in (chapters.run, chapters.book):
     app.command(context_settings={"ignore_unknown_options": True})(with_parameters)
 
 
+@cache
+def _warn_once(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
 def main() -> None:
     # Leave by an exception, so that half-written files are removed as they are on Ctrl-C.
     for stop in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
@@ -35,7 +41,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     warnings.simplefilter("always", IsrWarning)
-    warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+    warnings.showwarning = lambda message, *_, **__: _warn_once(str(message))
     try:
         try:
             app(prog_name="isr")

@@ -201,7 +201,9 @@ def classifier(
     subject = Classifier(source.vectors(), **data, within=levels, estimator=own, limits=limits, seed=seed)
     subject.made_by = source.made_by
     models = f"{model}, then {subject.model}" if model else subject.model
-    outputs.write(run(subject, plan, origin_of(context, "classifier", [table, *(methods or ())], models)))
+    outputs.write(
+        run(subject, plan, origin_of(context, "classifier", [table, o.vector_file(vector), *(methods or ())], models))
+    )
 
 
 def search(
@@ -279,7 +281,9 @@ def search(
         )
         index = replace(index, made_by=source.made_by)
         subject = Search(index, documents_too=documents_too, fit_within=True, limits=limits, seed=seed)
-    outputs.write(run(subject, plan, origin_of(context, "search", [*files, *(methods or ())], model)))
+    outputs.write(
+        run(subject, plan, origin_of(context, "search", [*files, o.vector_file(vector), *(methods or ())], model))
+    )
 
 
 def report(

@@ -45,10 +45,12 @@ SaveTransform = Annotated[
     str | None, Option(metavar="MAP.npz", help="Save the transform, for isr apply and isr export.")
 ]
 WordColumn = Annotated[str | None, Option(metavar="COLUMN", help="A table's column of words, where that is not plain.")]
-Vector = Annotated[str | None, Option(metavar="COLUMN", help="A table's column of vectors, or a pattern such as 'd*'.")]
+Vector = Annotated[
+    str | None, Option(metavar="COLUMN", help="A table's column of vectors, a pattern such as 'd*', or an .npy.")
+]
 Text = Annotated[str | None, Option(metavar="COLUMN", help="A table's column of texts, which --model encodes.")]
 Model = Annotated[str | None, Option(metavar="st:NAME", help="A sentence-transformers model, by name or folder.")]
-TablePath = Annotated[str, Argument(metavar="TABLE", help="Parquet, CSV or JSON Lines.")]
+TablePath = Annotated[str, Argument(metavar="TABLE", help="CSV, JSON Lines, Arrow, Parquet or a folder of it.")]
 Role = Annotated[str | None, Option(metavar="query|document", help="What the texts are, for the model's own prompts.")]
 QueryPrefix = Annotated[str | None, Option(metavar="TEXT", help="Put this before each query. e5 needs 'query: '.")]
 DocumentPrefix = Annotated[str | None, Option(metavar="TEXT", help="And this before each document, as 'passage: '.")]
@@ -85,3 +87,10 @@ def check_outputs(
 def saved_map(method: str | None) -> str | None:
     """The file that --method names, if it names one. It is an input like any other."""
     return method if method and Path(method).is_file() else None
+
+
+def vector_file(vector: str | None) -> str | None:
+    """The file that --vector names, if it names one."""
+    from isrlib.embeddings.vector_file import is_vector_file
+
+    return vector if is_vector_file(vector) else None

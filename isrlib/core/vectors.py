@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isrlib.core.made_by import MadeBy
+from isrlib.errors import warn
 
 Floats = NDArray[np.floating[Any]]
 
@@ -75,3 +76,12 @@ def loose(word: str) -> str:
     if not word.isascii():
         word = unicodedata.normalize("NFC", word).replace("\u2019", "'").replace("\xa0", " ")
     return word.lower().replace("_", " ").replace("-", " ")
+
+
+def warn_of_zeros(rows: Floats, name: str) -> None:
+    count = len(rows) - np.count_nonzero(rows.any(axis=1))
+    if count:
+        warn(
+            f"{count:,} of {name} are all zeros, and count as real vectors. If they stand for failed encodings, remove "
+            "them: they can make a bias, or hide one."
+        )

@@ -226,7 +226,7 @@ def rewrite_of(
     """An input with labels or texts is a table. With a column of vectors alone, it is one if the output is."""
     job: EmbeddingRewrite | TableRewrite
     if labelled or swap or texts.column or (options.vector_column and _names_a_table(output)):
-        from isrlib.embeddings.table import writer_for
+        from isrlib.embeddings.table_writers import writer_for
 
         writer_for(output)  # refuse the name before a long read
         job = TableRewrite(path, output, options, texts, swap, remembered)
@@ -237,9 +237,9 @@ def rewrite_of(
 
 
 def _names_a_table(output: PathLike) -> bool:
-    from isrlib.embeddings.table import WRITERS
+    from isrlib.embeddings.table_writers import WRITERS, format_of
 
-    return Path(output).suffix.lower() in WRITERS
+    return format_of(output) in WRITERS
 
 
 def input_files(paths: Sequence[PathLike | None]) -> list[Path]:

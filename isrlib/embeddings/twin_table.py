@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from isrlib.concepts.swap_options import Swap
 from isrlib.concepts.twins import Texts
-from isrlib.embeddings.table import LabelTable, write_table, writer_for
+from isrlib.embeddings.table import LabelTable
+from isrlib.embeddings.table_writers import write_table, writer_for
 from isrlib.errors import IsrError, listing, whole_number
 from isrlib.files import PathLike
 
@@ -54,5 +55,5 @@ def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, dr
             counts.rows += len(frame)
             counts.lone += int(frame["group"].isna().sum())
 
-    write_table(output, batches())
+    write_table(output, batches(), **table.reading.found.parquet_options)
     return counts
