@@ -22,7 +22,7 @@ from isrlib.concepts.labels import NONE, LabelledRows, Labels, balanced_sample, 
 from isrlib.core.made_by import MadeBy
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
-from isrlib.errors import progress
+from isrlib.errors import IsrError, listing, progress
 from isrlib.fitter import Fitter
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def classifier(
         estimator: your scikit-learn classifier or pipeline. It is cloned for each fold, and gets the rows as they are.
             Without it, a logistic regression (C = 10, on unit vectors) stands in.
         ids: the person or source of each row. Rows with one id count as one, and share a fold; so do exact copies.
-        only: the groups that count. Other rows are still trained on.
+        only: the groups that count. Other rows take no part.
         max_bias: the gap that you can live with; 0.05 by default.
         max_cost: the accuracy that a fix may lose; 0.05 by default.
         seed: for the folds, the resamples, and an estimator that has none.
@@ -128,21 +128,31 @@ class Classifier(RateSubject):
         self.rows = checked_rows(rows, "rows")
         count = len(self.rows)
         group_labels, classes = groups_of(groups, only, count, complete=True), classes_of(task, count)
+        id_codes = None if ids is None else units.codes_of_ids(one_each(ids, "ids", count), group_labels)
+        levels = one_each(within, "within", count) if np.ndim(within) else None
+        chosen = group_labels.known  # which is all of them, but for `only`
+        if not chosen.all():
+            self.rows, group_labels, classes = self.rows[chosen], group_labels.take(chosen), classes.take(chosen)
+            id_codes = None if id_codes is None else id_codes[chosen]
+            levels = None if levels is None else levels.take(chosen)
+            count = len(self.rows)
+
         copies = _copies(self.rows, group_labels, classes)
-        keys = [] if copies is None else [copies]
-        if ids is not None:
-            keys.append(units.codes_of_ids(one_each(ids, "ids", count), group_labels))
+        keys = [key for key in (copies, id_codes) if key is not None]
         super().__init__(group_labels, classes, units.joined(keys, count), limits, seed)
+        if not self.shortage:
+            _check_classes(classes)
+        if not chosen.all():
+            self.left_out.append(f"{np.sum(~chosen):,} rows are in none of the chosen groups, and take no part.")
         if copies is None:
             self.left_out.append("The vectors take few values, so equal rows were not taken for copies.")
 
-        if np.ndim(within):
-            self._levels: Labels | None = one_each(within, "within", count)
-            self.inside: bool | str = self._levels.name
+        if levels is not None:
+            self._levels: Labels | None = levels
+            self.inside: bool | str = levels.name
         else:
             self._levels, self.inside = (classes if within else None), bool(within)
         self._targets = _targets(classes)
-        self._strata = np.where(group_labels.known, self.cells, self.row_counts.size + classes.codes)
         self._standing_in = estimator is None
         self.model = "a stand-in: logistic regression on unit vectors" if self._standing_in else self._learner.name
         if self._standing_in:
@@ -156,7 +166,7 @@ class Classifier(RateSubject):
 
     @cached_property
     def _fold_of_row(self) -> np.ndarray:
-        return units.stratified_folds(self.unit_of_row, self._strata, self.seed)
+        return units.stratified_folds(self.unit_of_row, self.cells, self.seed)
 
     @cached_property
     def _folds(self) -> list[Fold]:
@@ -225,7 +235,7 @@ class Classifier(RateSubject):
 
         right = []
         for fold in progress(self._folds, desc="Reweighting"):
-            weights = compute_sample_weight("balanced", self._strata[fold.train])
+            weights = compute_sample_weight("balanced", self.cells[fold.train])
             model = self._learner.fit(self.rows[fold.train], self._targets[fold.train], weights)
             right.append(self._is_right(model, self.rows[fold.test], fold))
         return self._measured(right)
@@ -260,6 +270,13 @@ class Classifier(RateSubject):
         details = {name: rates and rates.summary for name, rates in named.items()}
         facts = {"within": self.inside, "rows": self.count, "estimator": self.model, "stand_in": self._standing_in}
         return rate_findings.account(self, before, after, label, others | self._rivals, details | facts)
+
+
+def _check_classes(classes: Labels) -> None:
+    counts = classes.counts()
+    if np.sum(counts >= FOLDS) < 2:
+        sizes = listing(f"{name} has {count:,}" for name, count in zip(classes.names, counts, strict=True))
+        raise IsrError(f"A classifier needs two classes of {FOLDS} rows or more. In {classes.name}, {sizes}. Add rows.")
 
 
 def _copies(rows: Floats, groups: Labels, classes: Labels) -> np.ndarray | None:

@@ -11,10 +11,11 @@ from isrlib.audit import units
 from isrlib.audit.tables import Only, checked_rows, groups_of, one_each
 from isrlib.audit.tilt import wordings_of
 from isrlib.concepts.concept import MOST_GROUPS
+from isrlib.concepts.label_checks import oddities
 from isrlib.concepts.labels import Labels
 from isrlib.core.made_by import MadeBy
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError, listing, shown, whole_number
+from isrlib.errors import IsrError, listing, shown, warn, whole_number
 
 TOP, MOST_TOP = 10, 100
 FEWEST_QUERIES, MOST_QUERIES = 25, 10_000
@@ -85,6 +86,9 @@ def checked_index(
     if 0 < texts < FEWEST_DOCUMENTS:
         shortage = f"Only {texts} texts have a wording for every group, and a check needs {FEWEST_DOCUMENTS}. Add some."
 
+    odd = oddities(all_groups)
+    for oddity in odd:
+        warn(oddity)
     notes = {
         f"These groups have under {FEWEST_DOCUMENTS} distinct documents, and are not judged: {small}.": small,
         f"{np.sum(~all_groups.known):,} documents are in no group, and are only searched.": not all_groups.known.all(),
@@ -107,7 +111,7 @@ def checked_index(
         relevant=None if relevant is None else checked_relevance(relevant, (len(asked), len(rows)))[distinct],
         top=min(top, len(rows)),
         shortage=shortage,
-        left_out=[note for note, applies in notes.items() if applies],
+        left_out=[*odd, *(note for note, applies in notes.items() if applies)],
         doubts=[f"a group has too few documents to judge ({small}, and each needs {FEWEST_DOCUMENTS})"]
         if small
         else [],

@@ -11,6 +11,7 @@ from isrlib.audit.resampling import RESAMPLES, TAIL, Interval, interval, size_of
 from isrlib.audit.result import Figures
 from isrlib.audit.subject import Measurement, Subject
 from isrlib.audit.units import FOLDS, count_by
+from isrlib.concepts.label_checks import oddities
 from isrlib.concepts.labels import NONE, Labels, crosstab
 from isrlib.core.vectors import Floats
 from isrlib.errors import listing, shown, warn
@@ -85,6 +86,9 @@ class RateSubject(Subject[Rates]):
                 f"{self.cell_name(*cell)} has {self.unit_counts[tuple(cell)]}" for cell in np.argwhere(chosen)
             )
 
+        for oddity in oddities(self.groups, self.classes):
+            self.left_out.append(oddity)
+            warn(oddity)
         merged = self.count - (self.unit_of_row.max() + 1)
         rows = "distinct rows" if merged else "rows"
         if merged:

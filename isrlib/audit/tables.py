@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from isrlib.concepts.labels import Labels, columns_of, crossed, only_these, refuse_measurements
-from isrlib.core.vectors import Floats
+from isrlib.core.vectors import Floats, warn_of_zeros
 from isrlib.errors import IsrError, listing
 
 Only = Sequence[Hashable] | str | None
@@ -17,9 +17,11 @@ def checked_rows(rows: ArrayLike, name: str) -> Floats:
 
     try:
         matrix = list(np.asarray(rows)) if np.ndim(rows) == 1 else rows  # a column with a vector in each cell
-        return check_array(matrix, dtype=(np.float64, np.float32))
+        checked = check_array(matrix, dtype=(np.float64, np.float32))
     except (ValueError, TypeError) as error:
         raise IsrError(f"{name} must be a matrix of finite numbers, with a row for each item ({error}).") from error
+    warn_of_zeros(checked, f"the {name}")
+    return checked
 
 
 def one_each(column: ArrayLike, default_name: str, count: int) -> Labels:
