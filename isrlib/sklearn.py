@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from isrlib.concepts.label_checks import oddities
 from isrlib.concepts.labels import LabelledRows, Labels, columns_of, refuse_measurements, warn_if_confounded
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, warn
@@ -25,8 +26,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         iterations: of `isr`, `isr-cosine` and `ioscar`.
         options: the other options of `isrlib.fit`.
 
-    Attributes:
-        transform_: the fitted `Transform`.
+    After `fit`, the attribute `transform_` holds the fitted `Transform`.
 
     >>> X = [[2, 1], [0, 1], [2, 2], [0, 0]]
     >>> labels = [[1, None], [0, None], [None, 1], [None, 0]]
@@ -66,7 +66,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         array([[0., 1.]])
         """
         fitter = self._fitter()
-        rows = validate_data(self, X, dtype=np.float64)
+        rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2 if fitter.needs_labels else 1)
         columns = _columns(y if concepts is None else concepts, len(rows)) if fitter.needs_labels else ()
         if columns and concepts is not None and within is None and _is_one_column(y):
             groups = replace(columns[0], name=f"The concept in {columns[0].name}")
@@ -113,6 +113,8 @@ def _columns(labels: ArrayLike | None, count: int) -> tuple[Labels, ...]:
     columns = columns_of(labels if hasattr(labels, "columns") else cells, "column 0")
     for column in columns:
         refuse_measurements(column)
+    for oddity in oddities(*columns):
+        warn(oddity)
     return tuple(columns)
 
 

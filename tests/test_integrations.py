@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 from sklearn.base import clone
+from sklearn.utils.estimator_checks import check_estimator
 
 import isrlib
 from isrlib import IsrError
@@ -24,6 +25,13 @@ def test_torch_and_scikit_learn_agree_with_numpy(toy, method):
         np.testing.assert_allclose(
             clone(Debiaser(method)).fit_transform(vectors.vectors, labels_of(*toy)), expected, atol=2e-5
         )
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("method", ["lp", "leace"])
+def test_scikit_learns_own_checks_pass(method):
+    results = check_estimator(Debiaser(method), on_fail=None)
+    assert len(results) > 40 and [each["check_name"] for each in results if each["status"] == "failed"] == []
 
 
 def test_gradients_are_right_and_finite_at_the_centre_and_on_the_knots(toy):

@@ -12,6 +12,13 @@ from isrlib.book.runner.execute import chapters, notebook_of
 from isrlib.files import write_text
 
 BRANCH = "launch"
+BINDER = """channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pytorch-cpu>=2.6
+  - pip
+  - pip: {needs}
+"""
 
 
 def repository() -> str | None:
@@ -42,8 +49,8 @@ if importlib.util.find_spec("isrlib") is None:
         notebook = json.loads(notebook_of(chapter).read_bytes())
         notebook["cells"].insert(0, cell)
         write_text(folder / "notebooks" / f"{chapter}.ipynb", json.dumps(notebook, indent=1))
-    write_text(folder / "requirements.txt", "\n".join([*needs, ""]))
-    write_text(folder / "runtime.txt", "python-3.11\n")
+    # For Binder. Left to itself, pip would fetch torch's CUDA build, which is more than Binder's memory.
+    write_text(folder / "environment.yml", BINDER.format(needs=json.dumps(needs)))
 
 
 if __name__ == "__main__":
