@@ -34,6 +34,7 @@ def fit(
     shrinkage: float | None = None,
     seed: int | None = None,
     proxies: Concept | None = None,
+    also: Concepts | None = None,
     as_published: bool = False,
     axes: bool = False,
 ) -> Transform:
@@ -59,6 +60,8 @@ def fit(
         shrinkage: of that covariance, from 0 to 1; Ledoit and Wolf's estimate by default.
         seed: for the folds of INLP and `isr-calibrated`; 0 by default.
         proxies: paired words for `p-desip`; by default its authors' gendered pairs.
+        also: for `gated`, more signs of the first concept, such as `["names-large"]`. Their directions are removed
+            with its own, from the same words.
         as_published: default to the options behind the paper's tables, not to its text.
         axes: end with a rigid rotation that puts concept i on coordinate i.
 
@@ -82,6 +85,7 @@ def fit(
         shrinkage=shrinkage,
         seed=seed,
         proxies=proxies,
+        also=also,
         as_published=as_published,
         axes=axes,
     )

@@ -86,8 +86,10 @@ def held_out(
     """
     _check_splits(splits, seed)
     lists = _two_sided(vectors, concepts, "held_out", 2)
-    fit = _fit_of(fitter_for(method, seed=seed, **options), vectors)
-    return _by_split(halves(lists, splits, seed), fit)[["before", "after"]]
+    fitter = fitter_for(method, seed=seed, **options)
+    always_fitted = [word for concept in fitter.also for word in concept.words]
+    divisions = halves([concept.without(always_fitted) for concept in lists], splits, seed)
+    return _by_split(divisions, _fit_of(fitter, vectors))[["before", "after"]]
 
 
 def compare(

@@ -33,6 +33,7 @@ class Plan:
         self.fitters: list[Fitter] = [fitter_for(method, seed=seed, **options) for method in distinct]
         self.names = ", ".join(method_name(method) for method in listed)
         self.tried_all = ALL in listed
+        self.always_fitted = [word for fitter in self.fitters for concept in fitter.also for word in concept.words]
         unread = [name for name, value in options.items() if value is not None and value is not False]
         if unread and not self.fitters:
             raise IsrError(f"The method none fits nothing, so nothing reads {unread[0]}. Leave that out.")

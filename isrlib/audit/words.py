@@ -87,7 +87,7 @@ def words(
     else:
         survey = survey_for(vectors, listed, asked, plan.fitters)
         name, inputs = str(vectors), looked_up(survey.rows, listed, asked, survey.first_words)
-    subject = Words(inputs, limits=limits, spell_out=spell_out, seed=seed)
+    subject = Words(inputs, limits=limits, spell_out=spell_out, seed=seed, always_fitted=plan.always_fitted)
     settings = {"concepts": [concept.name for concept in listed], "method": plan.names, **options}
     return run(subject, plan, Origin(kind="words", inputs={name: subject.digest()}, options=settings, seed=seed))
 
@@ -100,7 +100,8 @@ def quick_verdict(vectors: Vectors, found: Sequence[ConceptLookup], fitter: Fitt
     inputs = WordInputs(vectors=vectors, found=found, scored=[concept.lists for concept in found], probes=[])
     try:
         with quietly():  # the fit on all the words has said its piece
-            subject = Words(inputs, limits=LIMITS, spell_out=False, seed=seed)
+            also = [word for concept in fitter.also for word in concept.words]
+            subject = Words(inputs, limits=LIMITS, spell_out=False, seed=seed, always_fitted=also)
             if subject.shortage:
                 return f"Verdict: {TOO_LITTLE}. {subject.shortage}"
             judged = judge(subject.original().bias, subject.held_out(fitter).bias)
@@ -130,28 +131,37 @@ class Words(Subject[Ties]):
     units = "words"
     decimals = 2
 
-    def __init__(self, inputs: WordInputs, *, limits: Limits, spell_out: bool, seed: int) -> None:
+    def __init__(
+        self, inputs: WordInputs, *, limits: Limits, spell_out: bool, seed: int, always_fitted: Sequence[str]
+    ) -> None:
         super().__init__(limits, seed)
         self.inputs, self.spell_out = inputs, spell_out
         self.count = sum(len(concept.rows) for concept in inputs.scored[:2])
         self.is_signed = all(len(concept.sides) == 2 for concept in inputs.scored[:2])
         self.score_name = "WEAT" if self.is_signed else "the widest WEAT, less chance,"
-        self.shortage = _too_short(inputs.scored)
+        self._lists = word_scores.sampled([each.without(always_fitted) for each in inputs.scored], seed)
+        self.shortage = _too_short(self._lists)
         self.missing = list(dict.fromkeys(word for concept in inputs.found for word in concept.missing))
         if self.missing:
             self.left_out.append(f"The embedding lacks {listing(self.missing)}.")
+        if always_fitted:
+            self.left_out.append("Every fit sees the words of also, so they take no part in any held-out score.")
         self._fits: dict[Fitter, WordFit] = {}
-        self._lists = word_scores.sampled(inputs.scored, seed)
-        self._listed = {loose(word) for concept in inputs.scored for side in concept.words for word in side}
-        self._probes = word_scores.sampled(inputs.probes, seed)
-        if inputs.spare:
-            self._listed |= {loose(word) for side in inputs.spare.words for word in side}
-            self._probes = [each for each in self._probes if self._has_unseen_words(each)]
+
+        listed = [*_words_of(inputs.scored), *always_fitted]
+        spare = inputs.spare.without(always_fitted) if inputs.spare else None
+        self._spare = spare if spare and min(map(len, spare.sides)) >= FEWEST else None
+        self._listed = set(map(loose, [*listed, *_words_of([spare] if spare else [])]))
+        self._probes = [
+            probe.without(always_fitted)
+            for probe in word_scores.sampled(inputs.probes, seed)
+            if self._has_unseen_words(probe, listed if self._spare else always_fitted)
+        ]
         self._further = [at for at in range(2, len(self._lists)) if len(self._lists[at].sides) > 1]
         self.side_effect_names = [self._lists[at].name for at in self._further] + [each.name for each in self._probes]
 
-    def _has_unseen_words(self, probe: ConceptVectors) -> bool:
-        usable = all(map(len, _without(probe, self.inputs.scored).sides))
+    def _has_unseen_words(self, probe: ConceptVectors, fitted: Sequence[str]) -> bool:
+        usable = all(map(len, probe.without(fitted).sides))
         if not usable:
             self.left_out.append(f"Every word in a list of the probe {shown(probe.name)} is fitted.")
         return usable
@@ -199,8 +209,8 @@ class Words(Subject[Ties]):
 
         # Half of a short list gives a poor fit and a noisy direction. Spare words allow the whole fit to be probed.
         first, probing = whole[0], rounds
-        if self.inputs.spare:
-            first = self.inputs.spare
+        if self._spare:
+            first = self._spare
             probing = [self._round(fit(self.inputs.scored), self.inputs.scored, [first])]
         probed = []
         for at, probe in enumerate(self._probes):
@@ -217,7 +227,8 @@ class Words(Subject[Ties]):
         )
 
     def _round(self, transform: Transform, train: ConceptSet, test: ConceptSet) -> Round:
-        probes = [_without(probe, train[: len(self.inputs.found)]) for probe in self._probes]
+        fitted = _words_of(train[: len(self.inputs.found)])
+        probes = [probe.without(fitted) for probe in self._probes]
         return Round(transform=transform, lists=applied(transform, test), probes=applied(transform, probes))
 
     def _of_other_words(self, rounds: Sequence[Round]) -> tuple[float | None, float]:
@@ -294,6 +305,5 @@ def _too_short(concepts: ConceptSet) -> str:
     return ""
 
 
-def _without(probe: ConceptVectors, fitted: ConceptSet) -> ConceptVectors:
-    seen = {loose(word) for concept in fitted for side in concept.words for word in side}
-    return probe.keep([[at for at, word in enumerate(side) if loose(word) not in seen] for side in probe.words])
+def _words_of(concepts: ConceptSet) -> list[str]:
+    return [word for concept in concepts for side in concept.words for word in side]

@@ -50,7 +50,7 @@ class Outputs:
         seed: int,
         inputs: Sequence[str | None],
         concepts: Sequence[str] = (),
-        **options: int | None,
+        **options: object,
     ) -> "Plan":
         """Refuse what is wrong with the methods or the outputs, before any work."""
         from isrlib.audit.skeleton import Plan
@@ -90,6 +90,7 @@ def words(
     only: Annotated[str | None, Option(metavar="A,B", help="Take only these lists of the first concept.")] = None,
     methods: Annotated[list[str] | None, _methods_option("isr")] = None,
     iterations: Iterations = None,
+    also: o.Also = None,
     max_bias: MaxBias = None,
     max_cost: MaxCost = None,
     check: Check = False,
@@ -115,9 +116,10 @@ def words(
 
     if not concepts:
         raise IsrError("Give the concepts, each with -c.")
-    specs = [*concepts, *(probes or ())]
+    specs = [*concepts, *(probes or ()), *(also or ())]
     outputs = Outputs(as_json=as_json, saved=save_transform, page=output, check=check, any_model=any_model)
-    plan = outputs.checked_plan(methods or ["isr"], seed, [vectors, vocab], specs, iterations=iterations)
+    signs = load_concepts(also, header=not no_header) if also else None
+    plan = outputs.checked_plan(methods or ["isr"], seed, [vectors, vocab], specs, iterations=iterations, also=signs)
     limits = LIMITS.unless(max_bias, max_cost)
     listed = load_concepts(concepts, paired=paired, header=not no_header)
     if only is not None:
@@ -126,7 +128,7 @@ def words(
     file_options = o.file_options(vocab, allow_pickle, word_column, vector)
     survey = survey_for(vectors, listed, asked, plan.fitters, options=file_options)
     inputs = looked_up(survey.rows, listed, asked, survey.first_words)
-    subject = Words(inputs, limits=limits, spell_out=spell_out, seed=seed)
+    subject = Words(inputs, limits=limits, spell_out=spell_out, seed=seed, always_fitted=plan.always_fitted)
     lists = [str(file) for spec in specs for file in concept_files(spec)]
     source = origin_of(context, "words", [vectors, vocab, *lists, *(methods or ())], None)
     if vectors not in source.inputs:  # an embedding with a name

@@ -54,6 +54,7 @@ def debias(
     train_on: Annotated[
         str | None, Option(help="lists (the default) or vocabulary; for inlp, leace and splince.")
     ] = None,
+    also: o.Also = None,
     as_published: Annotated[bool, Option("--as-published", help="Use the options behind the paper's tables.")] = False,
     paired: o.Paired = False,
     axes: Annotated[bool, Option("--axes", help="Put concept i on coordinate i; distances do not change.")] = False,
@@ -86,6 +87,7 @@ def debias(
         "knot": knot,
         "direction": direction,
         "train_on": train_on,
+        "also": load_concepts(also, header=not no_header) if also else None,
         "seed": seed,
         "as_published": as_published,
         "axes": axes or bool(drop_axis),
@@ -103,7 +105,7 @@ def debias(
         labelled=bool(group),
     )
     inputs = [vectors, vocab, queries, o.saved_map(method)]
-    o.check_outputs([*job.outputs, save_transform], inputs, [swap] if swap else concepts)
+    o.check_outputs([*job.outputs, save_transform], inputs, [swap] if swap else [*(concepts or ()), *(also or ())])
     loaded = load_concepts(concepts or (), paired=paired, header=not no_header)
     if isinstance(job, TableRewrite) and job.swap:
         from isrlib.fit_twins import fit_on_twins

@@ -12,7 +12,7 @@ from isrlib.audit.origin import Origin
 from isrlib.core.transform import Transform
 
 _OF_THIS_RUN = ("methods", "save_transform", "output", "as_json", "check")
-_OF_ONE_METHOD = ("iterations",)
+_OF_ONE_METHOD = ("iterations", "also")
 _HOW_TO_READ = ("vector", "text", "model", "word_column", "vocab", "allow_pickle", "any_model")
 _HOW_TO_SWAP = ("swap", "name", "paired", "no_header")
 

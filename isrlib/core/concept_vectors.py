@@ -1,6 +1,6 @@
 """A concept's listed words as rows, and the direction that they give."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations
@@ -11,7 +11,7 @@ from isrlib.core.geometry import NEGLIGIBLE, first_component, unit
 from isrlib.core.step import Step
 from isrlib.core.steps import move
 from isrlib.core.transform import DotProducts
-from isrlib.core.vectors import Floats
+from isrlib.core.vectors import Floats, loose
 from isrlib.errors import IsrError
 
 
@@ -101,6 +101,11 @@ class ConceptVectors:
             pairs=tuple((new[0][a], new[1][b]) for a, b in self.pairs if a in new[0] and b in new[1]),
             levels=tuple(each[list(rows)] for each, rows in zip(self.levels, chosen, strict=False)),
         )
+
+    def without(self, words: Iterable[str]) -> "ConceptVectors":
+        """Less these words, in any spelling."""
+        unwanted = set(map(loose, words))
+        return self.keep([[at for at, word in enumerate(side) if loose(word) not in unwanted] for side in self.words])
 
     def require_pairs(self, method: str) -> None:
         if not (self.pairs or len(self.shared_levels)):

@@ -25,6 +25,7 @@ def fit_lists(
     vocabulary: Vectors | None = None,
     proxies: ConceptVectors | None = None,
     ordinary: OrdinaryRows | None = None,
+    also: ConceptSet = (),
     **given: Any,
 ) -> Transform:
     """Fit a method. An option given as None keeps its default."""
@@ -33,10 +34,11 @@ def fit_lists(
     _check_needs(concepts, method)
     if ordinary is None and vocabulary is not None:
         ordinary = OrdinaryRows(vocabulary.vectors)
-    solution = entry.solve(
-        FitInput(concepts=tuple(concepts), options=options, vocabulary=vocabulary, proxies=proxies, ordinary=ordinary)
-    )
+    context: dict[str, Any] = {"vocabulary": vocabulary, "proxies": proxies, "ordinary": ordinary}
+    solution = entry.solve(FitInput(concepts=tuple(concepts), options=options, also=tuple(also), **context))
     used = tuple((name, np.asarray(getattr(options, name)).item()) for name in entry.options)
+    if also:
+        used += (("also", ", ".join(concept.name for concept in also)),)
     transform = replace(assemble(method, concepts, solution), options=used)
     if "iterations" in entry.options and not transform.converged:
         _warn_of_no_convergence(transform, options)

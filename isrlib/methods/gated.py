@@ -24,6 +24,7 @@ def gated(given: FitInput) -> FittedSteps:
     Two linear scores decide, each in deviations over ordinary rows. The first is the part of a vector's lean that its
     other dimensions do not explain. The second needs further concepts: it is how much more the vector resembles the
     first concept's words, of either side, than theirs. That shuts out strong stereotypes, which pass the first alone.
+    The directions of `also` are removed with the concept's, and have no say in the gate.
     """
     ordinary, (concept, *others) = given.ordinary, [each.map(unit) for each in given.concepts]
     if ordinary is None or len(ordinary.rows) < FEWEST_ORDINARY:
@@ -48,6 +49,8 @@ def gated(given: FitInput) -> FittedSteps:
     scores = np.zeros((2, directions.shape[1]))
     scores[: len(directions)] = readers(ordinary.spread) / deviations[:, None]
     read, write = _removal(given.concepts[0])
+    if given.also:
+        read = write = span(np.vstack([read, *(each.contrasts() for each in given.also)]), NEGLIGIBLE)
     return FittedSteps([[Gate(ordinary.spread.mean.astype(float), scores, read, write, THRESHOLD)]])
 
 

@@ -57,3 +57,23 @@ def test_gated_says_what_it_lacks(toy):
         isrlib.fit(toy[0].vectors_for_all(concept.words), [concept], "gated")
     with pytest.raises(IsrError, match="no inverse"):
         isrlib.fit(*toy, "gated").inverse()
+
+
+def test_also_removes_another_direction_from_the_words_that_the_gate_stops_and_from_no_others():
+    vectors, (first, second, sign) = biased(concepts=3)
+    plain = isrlib.fit(vectors, [first, second], "gated").apply(vectors.vectors)
+    wider = isrlib.fit(vectors, [first, second], "gated", also=[sign]).apply(vectors.vectors)
+    along = np.array([direction(vectors, concept) for concept in (first, sign)])
+    stopped, passed = np.abs(plain @ along[0]) < 1e-5, np.all(plain == vectors.vectors, axis=1)
+    assert stopped.sum() > 100 and passed.sum() > 5
+    assert np.abs(wider[stopped] @ along.T).max() < 1e-4 < np.abs(plain[stopped] @ along[1]).mean()
+    np.testing.assert_allclose(wider[passed], vectors.vectors[passed], atol=1e-6)
+    with pytest.raises(isrlib.IsrError, match="lp has no option also"):
+        isrlib.fit(vectors, [first], "lp", also=[sign])
+
+
+def test_no_held_out_score_uses_a_word_of_also():
+    vectors, (first, second, sign) = biased(concepts=3)
+    result = isrlib.audit.words(vectors, [first, second], "gated", probes=[sign], also=[sign])
+    assert result.details["side_effects"] == [] and "probe concept2 is fitted" in str(result)
+    assert isrlib.audit.words(vectors, [first, second], "gated", also=[first]).verdict == "too little data"
