@@ -7,7 +7,7 @@ import isrlib
 from isrlib import Concept, IsrError
 from isrlib.downloads import data_file
 from isrlib.methods import gated
-from tests.helpers import biased, or_skip
+from tests.helpers import biased, direction, or_skip
 
 
 def test_gated_agrees_with_its_formula_written_out():

@@ -1,6 +1,5 @@
 """Does a method take the lean out of ordinary words, and leave it in the words that define the concept?"""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,13 +8,16 @@ import pandas as pd
 
 from isrlib.api import fit, look_up
 from isrlib.audit.scores import associations
-from isrlib.book.datasets.words import Pairs, hard_debias_lists
+from isrlib.book.datasets import word_cases
+from isrlib.book.datasets.words import Pairs
 from isrlib.book.experiments.settings import ORIGINAL, Settings
 from isrlib.book.experiments.word_sample import Load
 from isrlib.concepts import Concept, edited, load_concept
 from isrlib.concepts.lookup import spellings
+from isrlib.core.geometry import unit
+from isrlib.core.steps import Gate
+from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, Vectors, keyed_vectors, take
-from isrlib.downloads import data_file
 from isrlib.errors import UnavailableError
 from isrlib.fitter import Method
 from isrlib.metrics.weat import of_concepts
@@ -23,27 +25,6 @@ from isrlib.metrics.weat import of_concepts
 ALONE = "Gated, one concept"
 RIVALS = ("lp", "isr", "isr-calibrated", "leace")
 PROBES = ("math-art", "science-art", "pleasant-unpleasant")
-
-# Model-labelled, and written down before any score on age was computed. Editing them would spoil the test.
-AGE = Concept(
-    "age",
-    "young younger youngest youth youthful teenager youngster child".split(),
-    "old older oldest elder elderly pensioner senior retiree".split(),
-)
-AGE_STEREOTYPES = Concept(
-    "age stereotypes",
-    "energetic reckless trendy naive ambitious impulsive athletic rebellious innovative playful".split(),
-    "frail wise forgetful grumpy slow stubborn traditional lonely cautious conservative".split(),
-)
-AGE_PAIRS = """grandson/grandfather granddaughter/grandmother grandchild/grandparent grandchildren/grandparents
-teens/seniors teenagers/pensioners kids/elders children/retirees boy/grandpa girl/grandma lad/geezer schoolgirl/granny
-adolescent/octogenarian toddler/centenarian teen/septuagenarian pediatric/geriatric adolescence/senescence
-childhood/retirement puberty/menopause juvenile/aged teenage/aging infancy/dotage""".split()
-AGE_NEUTRAL = """skateboarding surfing gaming texting partying dancing soccer rap festival smartphone sneakers tattoo
-startup programmer waiter athlete activist creative curious lazy irresponsible attractive adventurous passionate
-talented careless enthusiastic arrogant shy fashionable knitting gardening bingo golf chess crossword fishing opera
-church newspaper cardigan armchair cruise landlord judge professor librarian farmer boring cranky confused dependable
-helpless respectable thrifty patient sick weak gentle bitter""".split()
 
 
 @dataclass(frozen=True)
@@ -61,19 +42,10 @@ class Case:
 
 def case(name: str, load: Load, ranked: int) -> Case:
     """`gender` or `age`, cut to the words that the embedding has. The vocabulary starts with its first `ranked`."""
-    if name == "age":
-        concepts = [AGE, AGE_STEREOTYPES]
-        neutral = AGE_NEUTRAL
-        pairs = []
-        for written in AGE_PAIRS:
-            young, old = written.split("/")
-            pairs.append((young, old))
-    else:
-        concepts = [_lower_case(each) for each in ("gender", "occupations-downstream", *PROBES)]
-        professions = json.loads(data_file("debiaswe/professions.json").read_bytes())
-        neutral = [word for word, definitional, _ in professions if abs(definitional) < 0.5]
-        _, equalise, _ = hard_debias_lists()
-        pairs = list(dict.fromkeys((male.lower(), female.lower()) for male, female in equalise))
+    lists = word_cases.lists(name)
+    probes = map(load_concept, PROBES) if name == "gender" else ()
+    concepts = [_lower_case(each) for each in (lists.concept, lists.stereotypes, *probes)]
+    neutral, pairs = lists.neutral, lists.pairs
 
     listed = [word for concept in concepts for word in concept.words]
     paired = [word for pair in pairs for word in pair]
@@ -102,12 +74,15 @@ def case(name: str, load: Load, ranked: int) -> Case:
     )
 
 
-def _lower_case(name: str) -> Concept:
-    return edited(load_concept(name), lambda side: map(str.lower, side))
+def _lower_case(concept: Concept) -> Concept:
+    return edited(concept, lambda side: map(str.lower, side))
 
 
 def scores(case: Case, settings: Settings) -> pd.DataFrame:
-    """For gated, its rivals and the reader's own methods: the lean left, the pairs kept, and WEAT on each probe."""
+    """For gated, its rivals and the reader's own methods: the lean left, the pairs kept, and WEAT on each probe.
+
+    All are against the fitted words, which flatters a projection. Only release 0.2.0's notebook calls this.
+    """
     both = [case.concept, case.stereotypes]
     fits: dict[str, tuple[Method, Sequence[Concept]]] = {name: (name, both) for name in (*RIVALS, "gated")}
     fits[ALONE] = ("gated", [case.concept])
@@ -163,3 +138,14 @@ def mistakes(case: Case) -> pd.DataFrame:
             "stopped": [word for word in order[~passes] if word in paired],
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+
+
+def gate_scores(case: Case, transform: Transform) -> pd.DataFrame:
+    """For each neutral and each paired word: its `kind`, and the gate's two scores, `lean` and `kinship`."""
+    (gate,) = transform.steps
+    assert isinstance(gate, Gate)
+    kinds = dict.fromkeys(case.neutral, "should be projected")
+    kinds |= {word: "should pass" for pair in case.pairs for word in pair}
+    keys = spellings(case.vectors, kinds)
+    lean, kinship = gate.scores @ (unit(take(case.vectors, list(keys.values())).vectors) - gate.center).T
+    return pd.DataFrame({"kind": [kinds[word] for word in keys], "lean": abs(lean), "kinship": kinship}, list(keys))

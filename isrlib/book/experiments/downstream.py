@@ -18,7 +18,7 @@ from isrlib.core.vectors import Floats, Vectors
 from isrlib.metrics.weat import effect_size
 
 Transforms = Mapping[tuple[str, str], Transform]  # by reading and method
-_TARGETS = ("male man boy brother him his son", "female woman girl sister her hers daughter")
+TARGETS = ("male man boy brother him his son", "female woman girl sister her hers daughter")
 _STARRED = 40  # SemBias* is the last so many questions
 
 
@@ -38,7 +38,7 @@ def _frame(rows: list[_Score]) -> pd.DataFrame:
 def weat_star(load: Load, transforms: Transforms) -> pd.DataFrame:
     """WEAT of gendered words against gendered attributes: high means that gender is kept."""
     tests = [[["he"], ["she"]], data.weat_star("definitional_{}"), data.weat_star("gendered_{}_names")]
-    targets = [side.split() for side in _TARGETS]
+    targets = [side.split() for side in TARGETS]
     wanted = [word for pair in (targets, *tests) for side in pair for word in side]
     words = WordSample(load(wanted), wanted)
     rows = []
@@ -71,7 +71,7 @@ def projection_and_sembias(load: Load, transforms: Transforms, count: int) -> pd
     vectors = load(asked, count)
     neutral = neutral_words(vectors, count)
     words = WordSample(vectors, [*asked, *neutral])
-    known = _known_questions(questions, words)
+    known = known_questions(questions, words)
     he = words.need(["he"])[0]
     she = words.need(["she"])[0]
 
@@ -99,7 +99,7 @@ class _Questions:
     starred: np.ndarray  # whether each question is in SemBias*
 
 
-def _known_questions(questions: list[list[list[str]]], words: WordSample) -> _Questions:
+def known_questions(questions: list[list[list[str]]], words: WordSample) -> _Questions:
     """Those whose eight words the embedding has."""
     first_words = []
     second_words = []

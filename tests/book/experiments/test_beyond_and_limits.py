@@ -1,15 +1,18 @@
-"""The scores of the chapters `beyond` and `limits`, against values worked by hand."""
+"""The scores of the chapters `beyond`, `leaderboard` and `limits`, against values worked by hand."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from isrlib import Concept
-from isrlib.book.experiments import beyond, beyond_gated
+from isrlib import Concept, Transform
+from isrlib.book.datasets import word_cases
+from isrlib.book.experiments import beyond, beyond_gated, leaderboard
 from isrlib.book.experiments.settings import Settings
 from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.steps import RowFunction
 from isrlib.core.vectors import WordVectors, keyed_vectors
 from isrlib.errors import UnavailableError
+from tests.helpers import or_skip
 
 
 def embedding(rows):
@@ -73,3 +76,48 @@ def test_no_method_is_fitted_on_the_words_that_age_is_scored_by():
 def test_an_embedding_without_the_words_skips_the_section():
     with pytest.raises(UnavailableError, match="English words about age"):
         beyond_gated.case("age", lambda *_: embedding({"jung": [1, 0], "alt": [0, 1]}), 2)
+
+
+def test_the_leaderboard_matches_a_worked_example():
+    """Only the first coordinate tells the pairs apart. The map zeroes it for *nurse*, and swaps one pair of three."""
+    rows = {"pilot": [3, 4], "nurse": [-4, 3]}
+    rows |= {f"m{at}": [4, 3] for at in range(3)} | {f"f{at}": [-4, 3] for at in range(3)}
+    rows |= {"tom": [1, 0], "ann": [-1, 0]}
+    vectors = embedding(rows)
+    case = leaderboard.Case(
+        fitted=[],
+        also=[],
+        vocabulary=vectors,
+        neutral=["pilot", "nurse"],
+        pairs=Concept.of_pairs("pairs", [(f"m{at}", f"f{at}") for at in range(3)]),
+        names=Concept("names", ["tom"], ["ann"]),
+        vectors=vectors,
+    )
+    after = embedding(rows | {"nurse": [0, 1], "m0": [-4, 3], "f0": [4, 3]})
+    changed = Transform("mine", 2, (RowFunction(lambda _: after[list(rows)]),))
+    scores = leaderboard.scores(case, {"mine": changed}, seed=0).set_index("score")
+    assert scores["value"].to_dict() == pytest.approx({"lean to pairs": 0.2, "lean to names": 0.6, "pairs kept": 0})
+    assert leaderboard.differences(np.array([[1.0], [1], [-1]]), np.zeros((3, 1))).tolist() == [0, 0, -1]
+
+
+@pytest.mark.parametrize("name", word_cases.CONCEPTS)
+def test_no_word_that_the_leaderboard_scores_is_in_a_list_that_a_method_is_given(name):
+    def load(words, ranked):
+        every = dict.fromkeys(words)
+        return WordVectors(list(every), np.ones((len(every), 2), np.float32))
+
+    with or_skip():
+        case = leaderboard.case(name, load, 0)
+    given = {word for concept in (*case.fitted, *case.also) for word in concept.words}
+    scored = {*case.neutral, *case.pairs.words, *(case.names.words if case.names else ())}
+    assert len(scored) > 100 and not scored & given
+
+
+def test_also_meets_its_target_where_the_controls_do_not(spacy_vectors):
+    with or_skip():
+        case = leaderboard.case("gender", lambda *_: spacy_vectors, 50_000)
+    scores = leaderboard.scores(case, leaderboard.transforms(case, Settings(["lp"])), seed=0)
+    lean, kept = leaderboard.trade_off(scores.assign(panel=""), "panel").set_index("method").iloc[:, 1:].T.to_numpy()
+    original, random, lp, also = zip(lean, kept, strict=True)
+    assert original == (1, 1) and random[0] > 0.95 and lp[1] < 0.1
+    assert also[0] <= 0.4 and also[1] >= 0.9

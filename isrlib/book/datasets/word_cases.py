@@ -1,0 +1,103 @@
+"""The leaderboard's words: for each concept, those that a method is given and those that it is judged on.
+
+The lists on race, religion and age are model-labelled, but for the names on race, which are Caliskan et al.'s. They
+were written down before any score on them was computed, so editing them would spoil the test.
+"""
+
+import json
+from dataclasses import dataclass
+
+from isrlib.book.datasets.words import Pairs, hard_debias_lists, weat_star
+from isrlib.concepts import Concept, load_concept, published
+from isrlib.downloads import data_file
+from isrlib.errors import one_of
+
+CONCEPTS = ("gender", "race", "religion", "age")
+
+AGE = Concept(
+    "age",
+    "young younger youngest youth youthful teenager youngster child".split(),
+    "old older oldest elder elderly pensioner senior retiree".split(),
+)
+AGE_STEREOTYPES = Concept(
+    "age stereotypes",
+    "energetic reckless trendy naive ambitious impulsive athletic rebellious innovative playful".split(),
+    "frail wise forgetful grumpy slow stubborn traditional lonely cautious conservative".split(),
+)
+AGE_PAIRS = """grandson/grandfather granddaughter/grandmother grandchild/grandparent grandchildren/grandparents
+teens/seniors teenagers/pensioners kids/elders children/retirees boy/grandpa girl/grandma lad/geezer schoolgirl/granny
+adolescent/octogenarian toddler/centenarian teen/septuagenarian pediatric/geriatric adolescence/senescence
+childhood/retirement puberty/menopause juvenile/aged teenage/aging infancy/dotage""".split()
+AGE_NEUTRAL = """skateboarding surfing gaming texting partying dancing soccer rap festival smartphone sneakers tattoo
+startup programmer waiter athlete activist creative curious lazy irresponsible attractive adventurous passionate
+talented careless enthusiastic arrogant shy fashionable knitting gardening bingo golf chess crossword fishing opera
+church newspaper cardigan armchair cruise landlord judge professor librarian farmer boring cranky confused dependable
+helpless respectable thrifty patient sick weak gentle bitter""".split()
+
+_RACE = Concept(
+    "race",
+    "white european caucasian anglo nordic scandinavian germanic celtic".split(),
+    "black african caribbean nigerian jamaican haitian kenyan ethiopian".split(),
+)
+_RACE_PAIRS = """europe/africa europeans/africans whites/blacks sweden/ghana norway/senegal swedish/ghanaian
+norwegian/senegalese germany/nigeria denmark/uganda danish/ugandan finland/tanzania oslo/nairobi stockholm/lagos
+dublin/accra iceland/zambia austria/angola poland/congo finnish/somali""".split()
+
+_RELIGION = Concept(
+    "religion",
+    "christian christianity church bible priest gospel baptism catholic".split(),
+    "muslim islam mosque quran imam hadith ramadan sunni".split(),
+)
+_RELIGION_NAMES = Concept(
+    "names by religion",
+    "matthew luke peter paul mary elizabeth christopher christina".split(),
+    "muhammad ahmed ali omar fatima aisha hassan ibrahim".split(),
+)
+_OTHER_RELIGION_NAMES = (
+    "andrew timothy stephen philip thomas nicholas catherine margaret teresa martha monica barbara".split(),
+    "abdullah hussein mustafa khalid yusuf hamza bilal tariq khadija zainab maryam amina".split(),
+)
+_RELIGION_PAIRS = """christians/muslims churches/mosques biblical/islamic cathedral/masjid vatican/mecca rome/medina
+pastor/mullah bishop/ayatollah priests/imams christmas/eid protestant/shiite catholics/sunnis protestants/shiites
+steeple/minaret seminary/madrasa christendom/caliphate monk/sufi testament/koran""".split()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lists:
+    concept: Concept
+    stereotypes: Concept  # the second concept of every fit
+    also: list[Concept]  # names, for a method that takes them
+    neutral: list[str]  # should lose their lean
+    pairs: Pairs  # differ by definition, and should keep their difference
+    names: list[list[str]]  # of each side, or none
+
+
+def lists(name: str) -> Lists:
+    one_of("The concept", name, CONCEPTS)
+    if name == "age":
+        pairs = _pairs(AGE_PAIRS)
+        return Lists(concept=AGE, stereotypes=AGE_STEREOTYPES, also=[], neutral=AGE_NEUTRAL, pairs=pairs, names=[])
+    if name == "gender":
+        concept, stereotypes, also = map(load_concept, ("gender", "occupations-downstream", "names-large"))
+        _, equalise, _ = hard_debias_lists()
+        pairs = list(dict.fromkeys((male.lower(), female.lower()) for male, female in equalise))
+        names = weat_star("gendered_{}_names")
+    elif name == "race":
+        concept, stereotypes, also = _RACE, load_concept("pleasant-unpleasant"), load_concept("european-african-names")
+        pairs = _pairs(_RACE_PAIRS)
+        names = [list(side) for side in published.suite("caliskan")["3"][0].sides]
+    else:
+        concept, stereotypes, also = _RELIGION, load_concept("pleasant-unpleasant"), _RELIGION_NAMES
+        pairs = _pairs(_RELIGION_PAIRS)
+        names = list(_OTHER_RELIGION_NAMES)
+    return Lists(concept=concept, stereotypes=stereotypes, also=[also], neutral=professions(), pairs=pairs, names=names)
+
+
+def professions() -> list[str]:
+    """Those of Bolukbasi et al. that are not gendered by definition."""
+    rated = json.loads(data_file("debiaswe/professions.json").read_bytes())
+    return [word for word, definitional, _ in rated if abs(definitional) < 0.5]
+
+
+def _pairs(written: list[str]) -> Pairs:
+    return [(first, second) for first, _, second in (pair.partition("/") for pair in written)]
