@@ -16,6 +16,7 @@ from isrlib.book.report.canvas import finished, panels, spread_labels
 from isrlib.book.report.names import pretty
 from isrlib.core.geometry import graded_turn
 from isrlib.core.vectors import Floats
+from isrlib.methods.gated import THRESHOLD
 
 LIST_COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73")
 LIST_MARKERS = "ooss"
@@ -121,6 +122,21 @@ def concept_axes(frame: pd.DataFrame) -> list[Figure]:
     for axis, (x, y) in zip(axes, pairs, strict=True):
         ends = pd.concat([frame.loc[name].sort_values(name).iloc[[0, 1, -2, -1]] for name in (x, y)])
         spread_labels(axis, ends[[x, y]].to_numpy(), ends.index)
+    return figures
+
+
+def gate(scores: pd.DataFrame, named: Sequence[str]) -> list[Figure]:
+    """Words by the gate's two scores, with the band in which it opens. Some of them are `named`."""
+    (axis,) = panels([""], 4.2)
+    for shade, (kind, rows) in zip(LIST_COLOURS[::2], scores.groupby("kind", sort=False), strict=False):
+        axis.scatter(rows["lean"], rows["kinship"], color=shade, s=9, alpha=0.7, linewidths=0, label=kind)
+    axis.margins(0.08)
+    ends, heights = np.array(axis.get_xlim()), axis.get_ylim()
+    axis.fill_between(ends, THRESHOLD - 0.5 - ends, THRESHOLD + 0.5 - ends, color="0.85", zorder=0, label="the gate")
+    axis.set(xlim=ends, ylim=heights, xlabel="|s\u2081|: unexplained lean", ylabel="s\u2082: likeness to the concept")
+    figures = finished([axis])
+    shown = scores[scores.index.isin(named)]
+    spread_labels(axis, shown[["lean", "kinship"]].to_numpy(), shown.index)
     return figures
 
 
