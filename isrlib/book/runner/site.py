@@ -16,8 +16,8 @@ from isrlib.errors import IsrError, require
 from isrlib.files import bundled
 
 LAST = "reproduces"  # it reads the others' results
-# These start first, so that no core waits at the end. `beyond` also encodes the words that the quick ones need.
-SLOW = ("beyond", "tagging", "inference", "seat", "classifier", "sweep", "downstream", "ablation", "search")
+# These start first, so that no core waits at the end. `leaderboard` also encodes the words that the quick ones need.
+SLOW = ("leaderboard", "tagging", "inference", "seat", "hiring", "search", "classifier", "sweep", "downstream")
 MARK = ".isrlib-book"
 
 
