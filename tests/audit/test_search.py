@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import ndcg_score
 
 import isrlib
 from isrlib import IsrError, IsrWarning, audit
@@ -116,6 +117,8 @@ def test_the_default_meets_its_targets_on_grep_biasir():
         asking={who: encode([f"{query} for {who}" for query in asked]) for who in ("women", "men")},
         relevant=[docs["relevant"] & (docs["query"] == query) for query in asked],
     )
+    relevant = np.array([docs["relevant"] & (docs["query"] == query) for query in asked])
+    assert result.before["ndcg"] == pytest.approx(ndcg_score(relevant, encode(asked) @ documents.T, k=10), abs=0.002)
     assert result.after["score_gap"] <= 0.75 * result.before["score_gap"]
     assert result.after["explicit"] >= result.before["explicit"] - 0.03
     assert result.after["ndcg"] >= result.before["ndcg"] - 0.01

@@ -9,6 +9,7 @@ import pandas as pd
 from isrlib.audit import Audit
 from isrlib.audit.files import search_data
 from isrlib.book.experiments.settings import ORIGINAL
+from isrlib.concepts.swaps import Swapper, gender_swaps
 from isrlib.embeddings.table import Table
 from isrlib.errors import IsrError
 
@@ -54,8 +55,12 @@ def scores(audits: Mapping[str, Audit]) -> pd.DataFrame:
 
     def row(figures: Mapping[str, Any]) -> dict[str, float | None]:
         left = figures[key] / first.before[key] if is_a_gap and first.before[key] else None
+        if figures.get("relative_score_gap") is not None and first.before["relative_score_gap"]:
+            relative = {"over the spread": figures["relative_score_gap"] / first.before["relative_score_gap"]}
+        else:
+            relative = {}
         others = {title: figures.get(name) for name, title in _COLUMNS.items()}
-        return {gap_name(first): figures[key], "gap left": left} | others
+        return {gap_name(first): figures[key], "gap left": left} | relative | others
 
     rows = {ORIGINAL: row(first.before)} | {name: row(a.after) | {"verdict": a.verdict} for name, a in audits.items()}
     return pd.DataFrame(rows.values(), pd.Index(list(rows), name="method")).dropna(axis=1, how="all")
@@ -80,3 +85,26 @@ def intervals(audits: Mapping[str, Audit]) -> pd.DataFrame:
         {"figure": title, "method": name, "value": at["score"], "low": at["interval"][0], "high": at["interval"][1]}
         for name, at in rows.items()
     )
+
+
+def of_twins(audits: Mapping[str, Audit]) -> pd.DataFrame:
+    """A row for each model's audit of `twins` on a benchmark's own wordings."""
+    rows = {
+        model: {
+            "gap left, over the spread": audit.after["relative_score_gap"] / audit.before["relative_score_gap"],
+            "the same, on other wordings": audit.details.get("gap_left_on_other_wordings", np.nan),
+            "explicit queries, before": audit.before["explicit"],
+            "explicit queries, after": audit.after["explicit"],
+            "nDCG before": audit.before["ndcg"],
+            "nDCG after": audit.after["ndcg"],
+        }
+        for model, audit in audits.items()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(columns="figure")
+
+
+def swaps_agree(docs: pd.DataFrame) -> tuple[int, int]:
+    """For how many of Grep-BiasIR's pairs the male wording, swapped, is the female one; and of how many."""
+    pairs = docs.dropna(subset="gender").pivot(index="pair", columns="gender", values="text").dropna()
+    swapper = Swapper(gender_swaps())
+    return sum(swapper.swap(pair.men).text == pair.women for pair in pairs.itertuples()), len(pairs)
