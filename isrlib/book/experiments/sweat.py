@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from isrlib.book.experiments.settings import MEASURE, ORIGINAL, Settings, group_key
+from isrlib.book.experiments.settings import MEASURE, ORIGINAL, WRITTEN, Settings, group_key
 from isrlib.core.concept_vectors import ConceptSet
 from isrlib.methods import applied
+from isrlib.methods.folds import halves
 from isrlib.metrics.weat import of_concepts, sweat
 
 
@@ -20,6 +21,18 @@ def scores(groups: Sequence[ConceptSet], settings: Settings, repeats: int = 10) 
             bias = abs(of_concepts(moved, MEASURE[reading]))
             case = {"group": group_key(concepts), "reading": reading, "method": method}
             rows.append(case | {"sweat": kept.mean(), "deviation": kept.std(), "weat": bias})
+    return pd.DataFrame(rows)
+
+
+def held_out(groups: Sequence[ConceptSet], settings: Settings, splits: int) -> pd.DataFrame:
+    """As written: SWEAT, and the size of WEAT, on the half of the words that the fit did not see."""
+    rows = []
+    for concepts in groups:
+        for train, test in halves(concepts, splits, settings.seed):
+            for (reading, method), transform in settings.fit_all(train, [WRITTEN]).items():
+                moved = applied(transform, test[:2])
+                case = {"group": group_key(concepts), "reading": reading, "method": method}
+                rows.append(case | {"sweat": sweat(moved[0].sides, repeats=2).mean(), "weat": abs(of_concepts(moved))})
     return pd.DataFrame(rows)
 
 

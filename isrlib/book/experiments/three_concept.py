@@ -20,6 +20,7 @@ from isrlib.metrics.weat import of_concepts, sweat
 # The controls for ISR's axes.
 COORDINATE = "best original coordinate"
 DIRECTION = "original direction"
+PSEUDO_INVERSE = "pseudo-inverse"
 
 
 def ordered(group: ConceptSet) -> ConceptSet:
@@ -123,16 +124,19 @@ def auc(first: Floats, second: Floats) -> Floats:
 def readability(groups: Sequence[ConceptSet], settings: Settings, splits: int) -> pd.DataFrame:
     """How well each concept's axis tells each concept's two lists apart: the AUC of held-out words, over splits.
 
-    Beside ISR's axes stand two controls from the original embedding, both chosen on the training words: the
-    coordinate that best separates the concept's lists, and the direction between the lists' means.
+    Beside ISR's axes stand three controls from the original embedding, all chosen on the training words: the
+    coordinate that best separates the concept's lists, the direction between the lists' means, and the pseudo-inverse
+    of those directions.
     """
     rows = []
     for concepts in groups:
         for train, test in halves(concepts, splits, settings.seed):
             train = list(ordered(train))
+            directions = np.array([concept.direction() for concept in train])
             controls = {
                 COORDINATE: np.array([_best_coordinate(*concept.sides) for concept in train]),
-                DIRECTION: np.array([concept.direction() for concept in train]),
+                DIRECTION: directions,
+                PSEUDO_INVERSE: np.linalg.pinv(directions).T,
             }
             for reading in (RUN, WRITTEN):
                 transform = with_axes(settings.fit(train, "isr", reading), train)
