@@ -20,7 +20,7 @@ EVIDENCE = {  # the result files that each kind of evidence comes from
     "axes": ("three_concept-readability",),
     "neutrality": ("inference-table-11",),
     "retention": ("inference-table-12",),
-    "list size": ("ablation-held-out-size",),
+    "list size": ("ablation-list-size",),
 }
 
 
@@ -32,10 +32,12 @@ class Claim:
     rule: str
     remark: str = ""  # what the paper's own table does not bear out, or what else a reader must know
     ours: str = ""  # how our experiment departs from the paper's, repeated in each of its verdicts
+    tested: bool = True  # false if that departure is too great to bear on the claim
     evidence: str  # a key of EVIDENCE
     judge: Callable[[pd.DataFrame], Verdict]
 
 
+HELD, FAILED, TIE, NOT_TESTED = "Held", "Failed", "Tie", "Not tested"
 _TRAINED = "on a model already trained, not the paper's training"
 CLAIMS = [
     Claim(
@@ -68,7 +70,9 @@ CLAIMS = [
         section="Section 1",
         quotation="The uncentered OSCaR does not achieve this convergence",
         rule="On most of those pairs, iOSCaR's last dot product is 0.01 or more.",
-        remark="As run, iOSCaR also has another knot than ISR. The chapter on which choices matter separates the two.",
+        remark="The paper says that it ran OSCaR's public code, and of that code the claim is true. Our other reading is "
+        "OSCaR as its own paper intends it, with another knot. So what fails is the explanation, that the centre is the "
+        "cause, and not what the paper reports.",
         evidence="convergence",
         judge=rules.needs_centring,
     ),
@@ -99,7 +103,8 @@ CLAIMS = [
         rule="On each model of Table 10 but GPT-2, ISR's average is lower than with no debiasing, INLP, SentenceDebias "
         "and iOSCaR.",
         remark="The paper says this of BERT and RoBERTa, calls ALBERT similar, and sets GPT-2 aside. It does not give "
-        "its fitting sentences, so ours are a reconstruction.",
+        "its fitting sentences, so ours are a reconstruction. In the stored run our INLP also sees far fewer "
+        "sentences than its protocol has.",
         ours="fitting sentences reconstructed",
         evidence="sentences",
         judge=rules.lowest_seat,
@@ -142,6 +147,7 @@ CLAIMS = [
         remark="The paper trains RoBERTa with each method in place. We apply each method to a model that is "
         "already trained, which is a different experiment and can neither confirm nor refute the paper's.",
         ours=_TRAINED,
+        tested=False,
         evidence="neutrality",
         judge=rules.more_neutral,
     ),
@@ -152,6 +158,7 @@ CLAIMS = [
         rule="In Table 12, net entailment and net contradiction each keep 95% or more of their value after ISR.",
         remark="This too is on a model that is already trained, and the sentence pairs are a reconstruction.",
         ours=_TRAINED,
+        tested=False,
         evidence="retention",
         judge=rules.still_infers,
     ),
@@ -162,9 +169,8 @@ CLAIMS = [
         rule="WEAT after ISR is lower with 60 words a list than with 20, and varies by 0.05 or less from 80 to 120, "
         'where the paper calls it "not very sensitive".',
         remark="The paper's text gives two values, of fitted words on one pair: about 0.14 at 20 words and 0.01 at 60. "
-        "A fitted score is near 0 at any length, so we fit on half of each list, and take the typical bias of "
-        "held-out words over Table 4's pairs.",
-        ours="held-out words",
+        "We judge it on those words too. On held-out words, of which the paper claims nothing here, longer lists go on "
+        "helping: the chapter on which choices matter shows both.",
         evidence="list size",
         judge=rules.stable,
     ),
@@ -172,7 +178,7 @@ CLAIMS = [
 
 
 def verdicts(evidence: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """For each claim, on the printed table and in each reading: holds or fails, with the figure that decided it.
+    """For each claim, on the printed table and in each reading: an outcome, with the figure that decided it.
 
     `evidence` has frames under keys of EVIDENCE, each with a `reading`. Where it has no rows, there is no verdict.
     """
@@ -197,13 +203,17 @@ def _verdict(claim: Claim, frame: pd.DataFrame | None, reading: str) -> str | No
     rows = rows.astype({column: int for column in ("iteration", "words") if column in rows})
 
     try:
-        holds, figure = claim.judge(rows)
+        judged = claim.judge(rows)
     except KeyError:
-        return "Not judged: the run lacks a method or a row that the rule needs"
-    verdict = f"Holds: {figure}" if holds else f"Fails: {figure}"
-    if claim.ours and reading != PAPER:
-        verdict += f"; {claim.ours}"
-    return verdict
+        return f"{NOT_TESTED}: the run lacks a method or a row that the rule needs"
+    outcome = HELD if judged.holds else FAILED
+    if reading == PAPER:  # its figures are taken as they stand, to show that the rule is fair
+        return f"{outcome}: {judged.figure}"
+    if not claim.tested:
+        outcome = NOT_TESTED
+    elif judged.within_noise:
+        outcome = TIE
+    return f"{outcome}: {judged.figure}" + (f"; {claim.ours}" if claim.ours else "")
 
 
 def gather(
@@ -217,6 +227,8 @@ def gather(
     by_iteration = weat.by_iteration(large, settings)
     held_out = train_test.scores(large, settings, splits)
     net_bias = held_out.groupby(["group", "reading", "method"])["weat"].mean().abs()
+    longer = {concept.name: concept for concept in long_lists}
+    first_pair = [longer[concept.name] for concept in large[0]]
     return {
         "fitted": weat.own_measure(weat.scores(short, settings)).rename(columns={"weat": "value"}),
         "convergence": by_iteration[by_iteration["score"] == "dot product"],
@@ -224,5 +236,5 @@ def gather(
         "kept": sweat.scores(load(groups.TABLE_7), settings).rename(columns={"sweat": "value"}),
         "three concepts": three_concept.by_iteration(three[:1], settings),
         "axes": three_concept.readability(three, settings, splits),
-        "list size": ablation.held_out_by_size(large, long_lists, settings, splits),
+        "list size": ablation.list_size(first_pair, settings).rename(columns={"weat": "value"}),
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from isrlib.book.experiments.reproduces import CLAIMS, EVIDENCE
+from isrlib.book.experiments.reproduces import CLAIMS, EVIDENCE, FAILED, HELD, NOT_TESTED, TIE
 from isrlib.book.experiments.settings import PAPER, RUN, WRITTEN
 from isrlib.book.report import paper
 from isrlib.book.report.results import Result, read_result
@@ -60,6 +60,7 @@ _ITEMS = [
 ]
 _ITEMS.append(_Item(title="Figure 1", name="figure-01", chapter="ablation", subject="List size"))
 LINKS = {item.subject: f"{item.chapter}.html#{item.chapter}-{item.name}" for item in _ITEMS}
+_SHOWN_AS = {"three_concept-readability": "three_concept-worst-axes", "ablation-list-size": "ablation-figure-01"}
 
 
 @dataclass(frozen=True)
@@ -122,14 +123,14 @@ def _printed_as(name: str) -> str | None:
     item = name.partition("-")[2]
     if item.startswith("table-"):
         return item
-    if item == "held-out-size":
+    if item == "list-size":
         return "figure-01"
     return None
 
 
 def _cells(name: str, result: Result) -> pd.DataFrame:
     """Our rows of a result file, one for each cell."""
-    frame = result.table
+    frame = result.table.rename(columns={"weat": "value"})
     if "source" in frame.index.names:
         key = paper.published(name.partition("-")[2]).columns.names[-1]
         frame = frame.melt(var_name=key, ignore_index=False).dropna().reset_index()
@@ -164,16 +165,32 @@ def rules() -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("claim")
 
 
+def evidence_links(verdicts: pd.DataFrame) -> dict[str, str]:
+    """From each verdict's text to the table that it was judged on. The printed figures stand in the same table."""
+    links = {}
+    for claim in CLAIMS:
+        name = EVIDENCE[claim.evidence][-1]
+        address = f"{name.partition('-')[0]}.html#{_SHOWN_AS.get(name, name)}"
+        links |= dict.fromkeys(verdicts.loc[claim.text].iloc[:, 0].dropna(), address)
+    return links
+
+
+def counts(verdicts: pd.Series) -> pd.DataFrame:
+    """How many claims have each outcome in each reading, from a column of `reproduces.verdicts`."""
+    outcomes = _outcomes(verdicts).replace("", NOT_TESTED)
+    return pd.DataFrame({outcome: outcomes.eq(outcome).sum() for outcome in (HELD, TIE, FAILED, NOT_TESTED)})
+
+
 def summary(verdicts: pd.Series, run_on: pd.Series) -> str:
-    """How many claims hold, from a column of `reproduces.verdicts` and one of `origins`."""
-    outcomes = _outcomes(verdicts)
-    holds = outcomes.eq("Holds").sum()
-    judged = outcomes.isin(["Holds", "Fails"]).sum()
+    """Those counts in ordinary words. `run_on` is a column of `origins`."""
+    run, written = (
+        f"{row[HELD]} held, {row[TIE]} too close to call, {row[FAILED]} failed and {row[NOT_TESTED]} not tested"
+        for _, row in counts(verdicts).iterrows()
+    )
     text = (
-        f"We test {len(outcomes)} of the paper's claims. With the options behind its printed digits (as run), "
-        f"{holds[RUN]} hold of the {judged[RUN]} that have a result. Following its text (as written), "
-        f"{holds[WRITTEN]} of {judged[WRITTEN]} do. The word vectors are {run_on.iloc[0]}; inference is tested "
-        "without the paper's training."
+        f"Of {len(_outcomes(verdicts))} claims, with the settings that give the paper's printed numbers, we count {run}. "
+        f"With the earlier methods as their own authors define them, we count {written}. The word vectors are "
+        f"{run_on.iloc[0]}."
     )
     stored = run_on.str.endswith(STORED).sum()
     if stored:
@@ -182,14 +199,16 @@ def summary(verdicts: pd.Series, run_on: pd.Series) -> str:
 
 
 def failures(verdicts: pd.Series) -> dict[str, str]:
-    """The claims that fail, by the readings in which they do."""
-    fails = _outcomes(verdicts).eq("Fails")
-    kinds = {
-        "Failing both ways": fails[RUN] & fails[WRITTEN],
-        "Failing as written": fails[WRITTEN] & ~fails[RUN],
-        "Failing as run": fails[RUN] & ~fails[WRITTEN],
-    }
-    quoted = "\u201c" + fails.index + "\u201d"
+    """The claims that did not hold, by their outcomes."""
+    outcomes = _outcomes(verdicts)
+    kinds = {}
+    for outcome, verb in ((FAILED, "Failed"), (TIE, "A tie")):
+        has = outcomes.eq(outcome)
+        kinds[f"{verb} both ways"] = has[RUN] & has[WRITTEN]
+        kinds[f"{verb} as written"] = has[WRITTEN] & ~has[RUN]
+        kinds[f"{verb} as run"] = has[RUN] & ~has[WRITTEN]
+    kinds[NOT_TESTED] = outcomes[WRITTEN].eq(NOT_TESTED)
+    quoted = "\u201c" + outcomes.index + "\u201d"
     return {title: ", ".join(quoted[chosen]) + "." for title, chosen in kinds.items() if chosen.any()}
 
 

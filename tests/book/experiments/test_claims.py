@@ -47,28 +47,35 @@ def as_ours(text):
 
 @pytest.mark.parametrize("text", [text for text in BY_TEXT if text != AXES])
 def test_a_rule_holds_on_the_papers_own_table(text):
-    assert verdicts(PRINTED)["verdict"][text, "paper"].startswith("Holds")
+    assert verdicts(PRINTED)["verdict"][text, "paper"].startswith("Held")
 
 
 @pytest.mark.parametrize(("text", "cells", "value"), SPOILT)
 def test_a_rule_fails_on_a_made_up_table(text, cells, value):
-    frame = as_ours(text)
-    assert verdict(text, frame).startswith("Holds")
+    frame = PRINTED[BY_TEXT[text].evidence].copy()
     frame.loc[frame.eval(cells), "value"] = value
-    assert verdict(text, frame).startswith("Fails")
+    assert verdict(text, frame, "paper").startswith("Failed")
+
+
+@pytest.mark.parametrize(("lead", "outcome"), [(0.2, "Held"), (0.01, "Tie"), (-0.01, "Tie"), (-0.2, "Failed")])
+def test_a_lead_within_the_noise_is_a_tie_whoever_has_it(lead, outcome):
+    """The lead varies by 0.05 either way over eight pairs, so its standard error is 0.019."""
+    scores = {"isr": 0.3, "lp": [0.3 + lead + 0.05 * (-1) ** at for at in range(8)], "hd": 1, "inlp": 1, "oscar": 1}
+    frame = pd.DataFrame(scores).rename_axis("group").melt(var_name="method", ignore_index=False).reset_index()
+    assert verdict("ISR removes more than earlier methods", frame.assign(reading=WRITTEN)).startswith(outcome)
 
 
 def test_every_rule_is_shown_to_fail():
     assert {text for text, *_ in SPOILT} | {AXES} == set(BY_TEXT)
 
 
-@pytest.mark.parametrize(("last", "word"), [(0.32, "Holds"), (0.4, "Fails")])
+@pytest.mark.parametrize(("last", "word"), [(0.32, "Held"), (0.4, "Failed")])
 def test_a_score_that_drifts_with_long_lists_is_not_level(last, word):
     frame = pd.DataFrame({"words": [20, 60, 80, 120], "value": [0.5, 0.35, 0.3, last], "method": "isr"})
     assert verdict(LENGTH, frame.assign(reading=WRITTEN)).startswith(word)
 
 
-@pytest.mark.parametrize(("noise", "word"), [(1, "Holds"), (4, "Fails")])
+@pytest.mark.parametrize(("noise", "word"), [(1, "Held"), (4, "Failed")])
 def test_coordinates_are_interpretable_only_where_the_lists_share_a_meaning(noise, word):
     """The paper prints nothing for this claim. In loud noise, held-out words cannot be told apart."""
     group = lists_of(*biased(concepts=3, size=60, dim=40, noise=noise))
@@ -80,26 +87,26 @@ def test_the_remarks_count_the_printed_tables_rightly():
     assert table.rank(axis=1)["isr"].tolist() == [3, 3, 6, 6, 3, 5, 1, 6]
     assert table.idxmin(axis=1).tolist() == ["lp", "inlp", "hd", "ioscar", "ioscar", "inlp", "isr", "lp"]
     printed = verdicts(PRINTED)["verdict"].xs("paper", level="reading")
-    assert printed["ISR removes about 95% of WEAT"] == "Holds: 96% removed"  # 0.355 is left of 9.113
+    assert printed["ISR removes about 95% of WEAT"] == "Held: 96% removed"  # 0.355 is left of 9.113
     assert printed["ISR is among the best on held-out words"].endswith("4 of 8 pairs")
     assert printed["ISR or iOSCaR is best overall on held-out words"].endswith("wins 3 of 8 pairs")
 
 
 def test_a_run_without_the_rivals_is_not_judged():
     for text in ("ISR removes more than earlier methods", "ISR has the lowest SEAT"):
-        assert verdict(text, as_ours(text).query("method in ['original', 'isr']")).startswith("Not judged")
+        assert verdict(text, as_ours(text).query("method in ['original', 'isr']")).startswith("Not tested")
 
 
 def test_as_run_borrows_the_methods_that_are_listed_only_as_written():
     frame = as_ours(text := "ISR has the lowest SEAT")
     assert pd.isna(verdict(text, frame, RUN))
     frame = pd.concat([frame, frame.query("method == 'isr'").assign(reading=RUN, value=0.3)])
-    assert verdict(text, frame, RUN).startswith("Fails: lowest on 2 of 3 models (BERT: ISR 0.300, INLP 0.204;")
+    assert verdict(text, frame, RUN).startswith("Tie: lowest on 2 of 3 models (BERT: ISR 0.300, INLP 0.204;")
 
 
 def test_a_verdict_on_inference_says_that_the_model_was_already_trained():
     for text in ("Inference is more neutral than with projections", "Inference keeps gender information"):
-        assert "already trained" in verdict(text, as_ours(text))
+        assert re.match("Not tested: .*already trained", verdict(text, as_ours(text)))
 
 
 def save(folder, chapter, number, embedding, scale=1.0):
@@ -110,16 +117,16 @@ def save(folder, chapter, number, embedding, scale=1.0):
 
 
 @pytest.mark.parametrize(
-    ("chapter", "number", "text"),
+    ("chapter", "number", "text", "outcome"),
     [
-        ("train_test", 24, "The concepts become orthogonal"),
-        ("seat", 10, "ISR has the lowest SEAT"),
-        ("inference", 11, "Inference is more neutral than with projections"),
+        ("train_test", 24, "The concepts become orthogonal", "Held"),
+        ("seat", 10, "ISR has the lowest SEAT", "Tie: lowest on 3 of 3"),
+        ("inference", 11, "Inference is more neutral than with projections", "Not tested: ISR 56.2"),
     ],
 )
-def test_a_result_file_of_any_layout_is_judged(chapter, number, text, tmp_path):
+def test_a_result_file_of_any_layout_is_judged(chapter, number, text, outcome, tmp_path):
     save(tmp_path, chapter, number, "mine")
-    assert verdicts(overview.evidence(tmp_path)[0])["verdict"][text, WRITTEN].startswith("Holds")
+    assert verdicts(overview.evidence(tmp_path)[0])["verdict"][text, WRITTEN].startswith(outcome)
 
 
 def test_results_come_from_the_run_then_from_results_then_from_the_book(tmp_path, monkeypatch):
@@ -132,7 +139,7 @@ def test_results_come_from_the_run_then_from_results_then_from_the_book(tmp_path
     assert run_on["Table 7"] == "first, size quick" and run_on["Table 4"] == "second, size quick, from results/"
     assert run_on.drop(["Table 4", "Table 7"]).str.endswith("stored with the book").all()
     judged = verdicts(overview.evidence(*folders)[0])["verdict"]
-    assert judged["Information is kept", WRITTEN] == "Fails: at least 49% kept"
+    assert judged["Information is kept", WRITTEN] == "Failed: at least 49% kept"
 
 
 def test_a_verdict_does_not_mix_two_runs(tmp_path):
@@ -143,21 +150,34 @@ def test_a_verdict_does_not_mix_two_runs(tmp_path):
 
 def test_the_stored_results_give_every_claim_a_verdict():
     judged = verdicts(overview.evidence(STORED)[0])["verdict"].xs(WRITTEN, level="reading")
-    assert [text for text, said in judged.items() if not re.match("Holds|Fails", str(said))] == []
+    assert [
+        text
+        for text, said in judged.items()
+        if not re.match("Held|Failed|Tie|Not tested: .*already trained", str(said))
+    ] == []
 
 
 def test_the_summary_counts_and_names_what_fails():
-    said = {"a": ["Holds: 1", "Holds: 1"], "b": ["Holds: 1", "Fails: 2"], "c": [None, "Fails: 2"]}
+    said = {
+        "a": ["Held: 1", "Held: 1"],
+        "b": ["Held: 1", "Failed: 2"],
+        "c": [None, "Not tested: 2"],
+        "d": ["Tie: 1"] * 2,
+    }
     column = pd.DataFrame(said, pd.Index([RUN, WRITTEN], name="reading")).unstack()
     text = overview.summary(column, pd.Series(["mine"]))
-    assert "2 hold of the 2" in text and "1 of 3 do" in text and "mine" in text
-    assert overview.failures(column) == {"Failing as written": "\u201cb\u201d, \u201cc\u201d."}
+    assert "2 held, 1 too close to call, 0 failed and 1 not tested" in text and "mine" in text
+    assert "1 held, 1 too close to call, 1 failed and 1 not tested" in text
+    named = {title: claims[1] for title, claims in overview.failures(column).items()}
+    assert named == {"Failed as written": "b", "A tie both ways": "d", "Not tested": "c"}
     assert "stored" not in text
     assert "For 2 claims" in overview.summary(column, pd.Series(["mine", *["x, stored with the book"] * 2]))
 
 
 def test_every_link_lands_on_its_table():
     assert len(overview.LINKS) == 28
-    for link in overview.LINKS.values():
+    of_verdicts = overview.evidence_links(verdicts(overview.evidence(STORED)[0]))
+    assert len(set(of_verdicts.values())) == 10
+    for link in (*overview.LINKS.values(), *of_verdicts.values()):
         chapter, anchor = link.split(".html#")
         assert f'id=\\"{anchor}\\"' in notebook_of(chapter).read_text(encoding="utf-8"), link
