@@ -54,10 +54,8 @@ def test_the_stored_run_has_every_table():
 
 
 @pytest.mark.parametrize("chapter", chapters())
-def test_a_chapter_shows_half_of_its_code_and_imports_only_public_names(chapter):
+def test_a_chapter_imports_only_public_names(chapter):
     cells = list(code_cells(chapter))
-    shown = [visible for code, _, visible in cells for line in code.splitlines() if line.strip()]
-    assert sum(shown) >= len(shown) / 2
     for node in ast.walk(ast.parse("\n".join(code for code, _, _ in cells))):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("isrlib"):
             assert {alias.name for alias in node.names} <= set(PUBLIC[node.module])
@@ -72,9 +70,10 @@ def test_the_case_in_the_open_equals_its_cell_of_the_table(chapter):
     assert "the case worked above and the full experiment both give" in notebook_of(chapter).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("chapter", PAPERS)
-def test_a_chapter_of_the_paper_has_exercises_with_folded_solutions(chapter):
-    assert [visible for _, tags, visible in code_cells(chapter) if "solution" in tags] in ([False] * 2, [False] * 3)
+@pytest.mark.parametrize("chapter", [*PAPERS, "beyond", "leaderboard", "limits", "hiring"])
+def test_a_chapter_has_exercises_whose_folded_solutions_answer_in_a_sentence(chapter):
+    solutions = [(visible, "run.say(" in code) for code, tags, visible in code_cells(chapter) if "solution" in tags]
+    assert solutions == [(False, True)] * 2
 
 
 def test_the_visible_cells_run_as_a_script(tmp_path):

@@ -6,6 +6,7 @@ import pandas as pd
 
 from isrlib.book.experiments.settings import ORIGINAL, RUN, WRITTEN
 from isrlib.book.report.names import pretty
+from isrlib.concepts.sexual_words import veiled as veiled
 
 if TYPE_CHECKING:
     from isrlib.book.experiments.seat import Amounts

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import shlex
 import warnings
 from collections.abc import Collection, Sequence
@@ -150,8 +151,13 @@ class Run(Page):
         self.show(html.command(shlex.join(words)))
 
     def show_warning(self, message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
-        if str(message) not in self._warned:
-            self._warned.add(str(message))
+        """Each warning once, and of a missing word only the first."""
+        missing = re.findall(r"(\S+) is missing", str(message))
+        for listed in re.findall(r"of the words asked for: (.*)\.$", str(message)):
+            missing += listed.split(", ")
+        news = set(missing or [str(message)])
+        if not news <= self._warned:
+            self._warned |= news
             title = "Note:" if issubclass(category, IsrWarning) else f"{category.__name__}:"
             self.show(html.box(title, str(message), "isr-warning"))
 
