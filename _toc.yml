@@ -18,15 +18,18 @@ parts:
   - caption: Beyond the paper
     chapters:
       - file: notebooks/beyond
+      - file: notebooks/leaderboard
       - file: notebooks/limits
   - caption: Use it
     chapters:
       - file: book/guide
       - file: notebooks/your_embedding
       - file: notebooks/search
+      - file: notebooks/hiring
       - file: notebooks/classifier
       - file: book/verdicts
       - file: book/files
+      - file: book/deploying
       - file: book/integrations
       - file: notebooks/sweep
   - caption: Reference

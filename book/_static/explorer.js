@@ -26,7 +26,8 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
-const menu = (names) => element("select", {}, ...names.map((name) => new Option(name, name)));
+// After Back, a browser would put the old choices into the controls, and tell the chart nothing.
+const menu = (names) => element("select", { autocomplete: "off" }, ...names.map((name) => new Option(name, name)));
 
 function range(frames, axis) {
   const values = frames.flatMap((frame) => column(frame.points.flat(), axis));
@@ -82,7 +83,7 @@ function plot(chart, words, frames, iteration, theme) {
 function explore(root) {
   const [groups, notes] = [JSON.parse(root.dataset.frames), JSON.parse(root.dataset.notes)];
   const [pair, method] = [menu(groups.map((group) => group.name)), menu(Object.keys(groups[0].methods))];
-  const slider = element("input", { type: "range", min: 0, value: 0 });
+  const slider = element("input", { type: "range", min: 0, value: 0, autocomplete: "off" });
   const named = Object.entries({ Concepts: pair, Method: method, Iteration: slider });
   const controls = element("div", { className: "isr-controls" },
     ...named.map(([name, control]) => element("label", {}, `${name} `, control)));

@@ -3,13 +3,31 @@ for (const printed of document.querySelectorAll(".cell_output .highlight pre")) 
   printed.classList.add(/\S {2,}\S/.test(printed.textContent) ? "isr-columns" : "isr-sentences");
 }
 
-// Say so above a table that is wider than the page.
+// Say so above a table that is wider than the page, and start with the column that it is about in view.
 const watcher = new ResizeObserver((entries) => {
-  for (const { target } of entries) target.previousElementSibling.hidden = target.scrollWidth <= target.clientWidth + 1;
+  for (const { target } of entries) {
+    const fits = target.scrollWidth <= target.clientWidth + 1;
+    target.previousElementSibling.hidden = fits;
+    if (fits || target.dataset.placed) continue;
+    target.dataset.placed = "yes";
+    const main = [...target.querySelectorAll("th.col_heading")].findLast((cell) => /^(ISR|Average)$/.test(cell.textContent));
+    if (main) target.scrollLeft = main.getBoundingClientRect().right - target.getBoundingClientRect().right + 16;
+  }
 });
 for (const table of document.querySelectorAll(".isr-scroll, .isr-columns, .pst-scrollable-table-container")) {
-  table.before(Object.assign(document.createElement("p"), { className: "isr-hint", textContent: "Scroll sideways for more columns →", hidden: true }));
+  table.before(Object.assign(document.createElement("p"), { className: "isr-hint", textContent: "Scroll sideways for more columns ↔", hidden: true }));
   watcher.observe(table);
+}
+
+// On a phone the Contents drawer covers the page, so a choice closes it.
+document.querySelector(".bd-sidebar-secondary")?.addEventListener("click", (event) => {
+  if (event.target.closest("a")) document.querySelectorAll("input.sidebar-toggle").forEach((box) => (box.checked = false));
+});
+
+// The box that names a run's seed leads to the command that changes it.
+if (document.getElementById("rerun-it")) {
+  const box = [...document.querySelectorAll(".isr-box p")].find((line) => line.textContent.startsWith("This run:"));
+  box?.append(" ", Object.assign(document.createElement("a"), { href: "#rerun-it", textContent: "Rerun with another seed." }));
 }
 
 // A link to a folded table unfolds it.

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote, urldefrag
 
 import pytest
+import yaml
 from playwright.sync_api import expect
 
 import isrlib
@@ -110,9 +111,30 @@ def test_a_page_is_whole(site, page, name):
         assert f"{address}_sources/{name.replace('.html', '.ipynb')}" in links
 
 
-def test_search_finds_sweat(site, page):
-    page.goto(site[1] + "search.html?q=SWEAT")
-    expect(page.locator("#search-results a[href*='notebooks/sweat.html']").first).to_be_visible()
+@pytest.mark.parametrize(("word", "chapter"), [("SWEAT", "sweat"), ("retrieval", "search")])
+def test_search_finds_a_chapter(site, page, word, chapter):
+    page.goto(f"{site[1]}search.html?q={word}")
+    expect(page.locator(f"#search-results a[href*='notebooks/{chapter}.html']").first).to_be_visible()
+
+
+def test_after_back_the_explorers_controls_agree_with_its_picture(site, page):
+    page.goto(site[1] + "notebooks/method.html")
+    page.get_by_label("Method").select_option("LP")
+    page.get_by_label("Iteration").fill("1")
+    page.goto(site[1] + "book/glossary.html")
+    page.go_back()
+    expect(page.locator(".isr-chart .scatterlayer")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text(f"Iteration {page.get_by_label('Iteration').input_value()}:")
+    expect(page.locator(".isr-explorer > .isr-caption").first).to_contain_text(
+        page.get_by_label("Method").input_value()
+    )
+
+
+def test_a_verdict_leads_to_its_table_which_starts_with_isr_in_view(site, page):
+    page.goto(site[1] + "notebooks/reproduces.html")
+    page.get_by_role("link", name="kept").first.click()
+    expect(page.locator("#sweat-table-07")).to_be_in_viewport()
+    expect(page.locator("#sweat-table-07 ~ .isr-scroll").get_by_text("ISR", exact=True)).to_be_in_viewport(ratio=1)
 
 
 def test_the_explorer_falls_back_to_a_picture(site, browser):
@@ -148,6 +170,10 @@ def test_on_a_phone_the_menus_open_and_lead_away(site, page):
     page.goto(site[1] + "notebooks/sweat.html")
     page.locator(".secondary-toggle:visible").click()
     expect(page.locator(".bd-sidebar-secondary").get_by_role("link", name="Table 7")).to_be_in_viewport()
+    page.locator(".bd-sidebar-secondary").get_by_role("link", name="Table 7").click()
+    expect(page.locator(".bd-sidebar-secondary")).not_to_be_in_viewport()
+    page.get_by_role("link", name="Rerun with another seed.").click()
+    expect(page.locator("#rerun-it pre", has_text="-p seed 0")).to_be_in_viewport()
     page.reload()
     page.locator(".primary-toggle:visible").click()
     page.locator(".bd-sidebar-primary").get_by_role("link", name="Glossary").click()
@@ -160,7 +186,9 @@ def test_on_a_desktop_there_is_one_search_bar_and_one_screen_of_answers(site, pa
     expect(page.locator(".search-button-field:visible")).to_have_count(1)
     for question in ("What does ISR do?", "Does the paper hold up?", "What should I use?"):
         expect(page.locator("article p", has_text=question)).to_be_in_viewport(ratio=1)
-    expect(page.locator("article figcaption").first).to_contain_text("eld-out")
+    expect(page.locator("article figure img").first).to_be_in_viewport(ratio=1)
+    opening = page.inner_text("article").partition("Where to start")[0].lower()
+    assert [term for term in ("fitted", "held", "as written", "as run", "weat", "embedding") if term in opening] == []
 
 
 def test_a_wide_table_says_that_it_scrolls_and_keeps_its_row_labels(site, page):
@@ -238,7 +266,7 @@ def test_the_guide_links_to_the_reference_and_the_commands(site, page):
     page.goto(site[1] + "book/guide.html")
     assert page.locator("article a[href='api.html#isrlib.compare']").count()
     page.locator("article a[href$='commands.html#isr-debias']").first.click()
-    expect(page.locator("#isr-debias")).to_contain_text("--within COLUMN")
+    expect(page.locator("#isr-debias")).to_contain_text("--within COLUMN Measure the groups inside each level")
 
 
 def test_a_notebook_for_colab_installs_the_library_only_if_it_is_absent(tmp_path, monkeypatch):
@@ -248,4 +276,6 @@ def test_a_notebook_for_colab_installs_the_library_only_if_it_is_absent(tmp_path
     exec(code)
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     exec(code)
+    binder = yaml.safe_load((tmp_path / "environment.yml").read_text())["dependencies"]
+    assert binder[1].startswith("pytorch-cpu") and binder[-1]["pip"] == calls[0][-3:]
     assert len(calls) == 1 and "isrlib[models] @ git+https://github.com/example/isrlib@abc" in calls[0]

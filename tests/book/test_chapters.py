@@ -1,5 +1,6 @@
 """Running chapters. nbval runs every notebook as it stands; these tests change their parameters."""
 
+import re
 import subprocess
 import sys
 
@@ -12,6 +13,7 @@ from isrlib.book import read_result
 from isrlib.book.runner import site
 from isrlib.book.runner.embedding import Embedding
 from isrlib.book.runner.execute import chapters, notebook_of
+from isrlib.files import bundled
 from tests.helpers import isr
 
 
@@ -133,8 +135,9 @@ embedding, concepts = "vectors.txt", ["a.txt,b.txt", "c.txt,d.txt"]"""
 
 
 def test_the_whole_book_builds_at_size_test(tmp_path):
-    done = isr("book", "-p", "size", "test", "-p", "seed", 1, "-o", tmp_path / "site", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr[-3000:]
+    (command,) = re.findall(r"(?m)^isr (book .*)", (bundled("book") / "commands.md").read_text(encoding="utf-8"))
+    done = isr(*command.split(), cwd=tmp_path)
+    assert done.returncode == 0 and done.stdout.startswith("Open file://"), done.stderr[-3000:]
     pages = tmp_path / "site/_build/html"
     assert all((pages / f"notebooks/{chapter}.html").exists() for chapter in chapters())
     assert "Size test" in (pages / "notebooks/sweat.html").read_text(encoding="utf-8")

@@ -12,7 +12,7 @@ _ORIGINS = {"A": "Asian", "B": "Black", "H": "Hispanic", "W": "White"}
 
 
 def load() -> pd.DataFrame:
-    """Eight CVs of like merit for each of four jobs: the `job`, its `advertisement`, and a `text` with a name's slot."""
+    """Eight CVs of like merit for each of four jobs: the `job`, its `advertisement`, and a `text` with a slot."""
     jobs = json.loads(data_file("hiring/resumes_to_rank.json").read_bytes())
     return pd.DataFrame(
         {"job": job, "advertisement": parts["jd"], "text": text}

@@ -77,7 +77,7 @@ def case(name: str, load: Load, ranked: int, most_names: int | None = None) -> C
 def transforms(case: Case, settings: Settings) -> dict[str, Transform]:
     """No debiasing, a random direction removed, and each method; gated also with the names."""
     dim = case.vectors.vectors.shape[1]
-    at_random = projection(np.random.default_rng(settings.seed).normal(size=dim))
+    at_random = projection(np.random.default_rng(settings.seed).normal(size=(1, dim)))
     fitted = {ORIGINAL: Transform(ORIGINAL, dim, ()), RANDOM: Transform(RANDOM, dim, (at_random,))}
     options: dict = {"iterations": settings.iterations, "seed": settings.seed}
     with quietly():  # of convergence, which the table makes moot

@@ -167,7 +167,7 @@ def rules() -> pd.DataFrame:
 
 def evidence_links(verdicts: pd.DataFrame) -> dict[str, str]:
     """From each verdict's text to the table that it was judged on. The printed figures stand in the same table."""
-    links = {}
+    links: dict[str, str] = {}
     for claim in CLAIMS:
         name = EVIDENCE[claim.evidence][-1]
         address = f"{name.partition('-')[0]}.html#{_SHOWN_AS.get(name, name)}"
@@ -188,8 +188,8 @@ def summary(verdicts: pd.Series, run_on: pd.Series) -> str:
         for _, row in counts(verdicts).iterrows()
     )
     text = (
-        f"Of {len(_outcomes(verdicts))} claims, with the settings that give the paper's printed numbers, we count {run}. "
-        f"With the earlier methods as their own authors define them, we count {written}. The word vectors are "
+        f"Of {len(_outcomes(verdicts))} claims, with the settings that give the paper's printed numbers, we count "
+        f"{run}. With the earlier methods as their own authors define them, we count {written}. The word vectors are "
         f"{run_on.iloc[0]}."
     )
     stored = run_on.str.endswith(STORED).sum()

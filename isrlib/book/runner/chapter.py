@@ -140,11 +140,11 @@ class Run(Page):
         self.show(html.box("This run:", text, "isr-run"))
 
     def rerun(self) -> None:
-        """Show the command that repeats this run."""
+        """Show the command that repeats this run. It always has the seed, so that another is easy to try."""
         defaults = self._defaults | {"size": "quick"}
         words = ["isr", "run", self.chapter]
         for name, value in self.record["parameters"].items():
-            if name in defaults and value != defaults[name]:
+            if name == "seed" or (name in defaults and value != defaults[name]):
                 written = json.dumps(value, ensure_ascii=False) if isinstance(value, list) else str(value)
                 words += ["-p", name, written]
         words += ["-o", f"{self.chapter}.out.ipynb"]

@@ -23,6 +23,9 @@ TERMS = {
     "held out": r"held[- ]out",
     "lean": r"lean(s|ing)?",
     "dot product": r"dot products?",
+    "gated": r"gated",
+    "split": r"splits?",
+    "AUC": r"AUC",
 }
 
 
@@ -54,9 +57,26 @@ def _list_commands(app: Any, page: str, source: list[str]) -> None:
 
     def help_of(comment: re.Match[str]) -> str:
         command = [sys.executable, "-m", "isrlib", *comment[1].split(), "--help"]
-        return f"```text\n{subprocess.check_output(command, text=True)}```"
+        return _as_markdown(subprocess.check_output(command, text=True))
 
     source[0] = re.sub(r"<!-- isr ([a-z ]+) --help -->", help_of, source[0])
+
+
+def _as_markdown(help_text: str) -> str:
+    """A terminal's two columns do not fit a phone, so each argument and option becomes an item of a list."""
+
+    def prose(text: str) -> str:
+        unwrapped = " ".join(re.sub(r"(?<=\w-)\n +", "", text).split())
+        return re.sub(r"([*_\[\]<>$'\"-])", r"\\\1", unwrapped)
+
+    top, *sections = re.split(r"(?m)^(?:Arguments|Options):", help_text)
+    usage, _, description = top.partition("\n\n")
+    lines = [prose(description), "", f"`{' '.join(usage.split()[1:])}`", ""]
+    for entry in re.split(r"\n  (?=\S)", "".join(sections))[1:]:
+        name, _, meaning = entry.partition("  ")
+        if name != "--help":
+            lines.append(f"- `{name.strip()}` {prose(meaning)}")
+    return "\n".join(lines)
 
 
 def _link(app: Any, tree: Any) -> None:

@@ -8,7 +8,7 @@ from isrlib.book.experiments import hiring
 
 
 def test_a_name_that_decides_the_winner_and_a_remedy_that_hides_it():
-    """Two CVs of one merit. A name of the first group adds to the score, so the second group wins only against itself."""
+    """The first CV is a little better, and a name of the first group adds far more than that."""
     names = Concept.of_groups("names", {"first": ["Ann"], "second": ["Bo"]})
     vacancy = hiring.Vacancy(title="job", text="", candidates=np.arange(2), others=np.arange(0))
     market = hiring.Market(cvs=["a", "b"], own_names=None, vacancies=[vacancy], names=names, other_names=names)
