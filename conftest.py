@@ -1,6 +1,7 @@
 """Settings for everything that pytest runs: tests, doctests and notebooks."""
 
 import os
+from pathlib import Path
 
 os.environ.setdefault("ISRLIB_SIZE", "test")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # two test processes run at once
@@ -15,17 +16,7 @@ collect_ignore_glob = ["tests/releases/0.*"]
 
 
 @pytest.fixture(scope="session", autouse=True)
-def example(doctest_namespace, tmp_path_factory):
-    """The made-up embedding that docstrings call `example`: men's and career words lean one way, with *pilot*."""
-    import numpy as np
-
-    import isrlib
-    from isrlib import load_concept
-    from isrlib.core.vectors import WordVectors, keyed_vectors
-
-    lists = [*load_concept("gender").sides, *load_concept("career-family").sides, ["pilot"], ["nurse"]]
-    means = np.repeat([[2, 0], [-2, 0], [1, 2], [-1, -2], [1, 0], [-1, 0]], list(map(len, lists)), axis=0)
-    rows = means @ np.eye(2, 10) + 0.3 * np.random.default_rng(0).normal(size=(len(means), 10))
-    doctest_namespace["example"] = keyed_vectors(WordVectors([word for words in lists for word in words], rows))
-    doctest_namespace["isrlib"] = isrlib
-    doctest_namespace["folder"] = tmp_path_factory.mktemp("examples")
+def example(doctest_namespace):
+    """What the reference tells its reader to run before its examples."""
+    page = (Path(__file__).parent / "book" / "api.md").read_text(encoding="utf-8")
+    exec(page.split("```python")[1].split("```")[0], doctest_namespace)
