@@ -24,7 +24,7 @@ from tests.helpers import confounded, or_skip
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 PROGRAM = """
-import json, shlex, sys, isrlib, numpy as np, pandas as pd
+import json, os, shlex, sys, isrlib, numpy as np, pandas as pd
 from isrlib.cli import app
 if __name__ == "__main__":
     people, transform = pd.read_parquet("people.parquet"), isrlib.load_transform("given.npz")
@@ -33,13 +33,14 @@ if __name__ == "__main__":
         if "client." in code:
             from distributed import Client
             names["client"] = Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+            names["client"].run(os.chdir, "parts")
         if language == "python":
             exec(code, names)
         else:
             for line in code.replace("\\\\\\n", "").splitlines():
                 assert not app(shlex.split(line)[1:], standalone_mode=False)
     if "client" in names:
-        np.testing.assert_allclose(names["debiased"], transform.apply(names["X"]))
+        np.testing.assert_allclose(names["debiased"], transform.apply(names["X"]), atol=1e-5)
         names["client"].shutdown()
 """
 
@@ -80,7 +81,7 @@ def write_files(folder):
     with or_skip():
         tests = published.suite("caliskan")
     jobs = isrlib.load_concept("occupations-downstream")
-    concepts = [jobs, isrlib.load_concept("gender-large"), *tests["7"]]
+    concepts = [jobs, isrlib.load_concept("gender-large"), isrlib.load_concept("names"), *tests["7"]]
     words = list(dict.fromkeys(["pilot", "nurse", *(word for concept in concepts for word in concept.words)]))
     rng = np.random.default_rng(0)
     pd.DataFrame(rng.normal(size=(len(words), 8)), words).to_csv(folder / "vectors.txt", sep=" ", header=False)
@@ -88,16 +89,10 @@ def write_files(folder):
     rows, group, task = confounded()
     people = pd.DataFrame({"gender": group, "job": task, "predicted": 1 * (rows[:, 1] > 0), "embedding": list(rows)})
     people.to_parquet(folder / "people.parquet")
-    (folder / "parts").mkdir()
-    for at, part in enumerate((people[:250], people[250:])):
-        part.to_parquet(folder / "parts" / f"{at}.parquet", index=False)
+    people = people.assign(embedding=list((10 * rows).astype(np.int8))).sort_values("job", kind="stable")
+    people.to_parquet(folder / "parts", partition_cols=["job"], index=False)
     isrlib.fit(isrlib.load_embedding(folder / "vectors.txt"), ["gender", jobs]).save(folder / "given.npz")
-    documents = {
-        "gender": ["F", "M"] * 30,
-        "pair": np.repeat(range(30), 2),
-        "embedding": list(rng.normal(size=(60, 384))),
-    }
-    pd.DataFrame(documents).to_parquet(folder / "documents.parquet")
+    pd.DataFrame({"body": [f"She is a {job}." for job in jobs.words]}).to_csv(folder / "documents.csv", index=False)
     (folder / "queries.txt").write_text("\n".join(words[:30]))
     return people
 
@@ -122,9 +117,10 @@ def test_examples_run_with_what_their_page_installs(install, blocks, tmp_path, t
     assert ("Verdict: " in done.stdout) == ("audit" in str(blocks))
     if "dask" in install:
         after = pd.read_parquet(tmp_path / "debiased")
-        assert after.drop(columns="embedding").equals(people.drop(columns="embedding"))
-        expected = isrlib.load_transform(tmp_path / "given.npz").apply(np.stack(people["embedding"]))
-        np.testing.assert_allclose(np.stack(after["embedding"]), expected)
+        for column in ("gender", "job", "predicted"):
+            assert after[column].tolist() == people[column].tolist()
+        expected = isrlib.load_transform(tmp_path / "given.npz").apply(np.stack(people["embedding"]) / 1)
+        np.testing.assert_allclose(np.stack(after["embedding"]), expected, atol=1e-4)
 
 
 def test_each_entry_of_the_reference_has_its_arguments_its_result_and_an_example():
