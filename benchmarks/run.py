@@ -24,6 +24,7 @@ from isrlib.files import bundled, write_text
 from isrlib.metrics import weat
 
 DIM, PERMUTATIONS = 300, 10_000
+INDEX_DIM, QUERIES = 128, 1000
 CONCEPTS = ["gender", "career-family"]
 LISTED = [word for name in CONCEPTS for word in isrlib.load_concept(name).words]
 GENSIM = """
@@ -42,6 +43,13 @@ start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+CAPPED = """
+import resource, sys
+from isrlib.cli import main
+cap = int(sys.argv.pop(1))
+resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+main()
+"""
 ARROW = """
 import sys
 import pyarrow.parquet as pq
@@ -55,25 +63,24 @@ class Row(NamedTuple):
     isrlib: str = ""
     against: str = ""
     ratio: str = ""
-    goal: str = ""
 
 
-def as_long(work: str, rows: int, ours: float, peer: str, theirs: float, goal: float) -> Row:
+def as_long(work: str, rows: int, ours: float, peer: str, theirs: float) -> Row:
     figures = {
         "isrlib": f"{ours:.2f} s",
         "against": f"{peer}: {theirs:.2f} s",
         "ratio": f"{ours / theirs:.1f} times as long",
     }
-    return Row(work=work, rows=f"{rows:,}", goal=f"at most {goal}", **figures)
+    return Row(work=work, rows=f"{rows:,}", **figures)
 
 
-def faster(work: str, rows: int, ours: float, peer: str, theirs: float, goal: float) -> Row:
+def faster(work: str, rows: int, ours: float, peer: str, theirs: float) -> Row:
     figures = {
         "isrlib": f"{ours:.3g} s",
         "against": f"{peer}: {theirs:.3g} s",
         "ratio": f"{theirs / ours:.1f} times faster",
     }
-    return Row(work=work, rows=f"{rows:,}", goal=f"at least {goal}", **figures)
+    return Row(work=work, rows=f"{rows:,}", **figures)
 
 
 def fastest(*works: Callable[[], object], repeats: int = 5) -> list[float]:
@@ -114,7 +121,49 @@ def in_memory(rows: int) -> Iterator[Row]:
     }
     copy, *times = fastest(matrix.copy, *works.values())
     for work, seconds in zip(works, times, strict=True):
-        yield as_long(work, rows, seconds, "a copy", copy, 1.1)
+        yield as_long(work, rows, seconds, "a copy", copy)
+
+
+def against_concept_erasure(rows: int) -> Iterator[Row]:
+    """The same projection of one direction, on the same rows."""
+    import torch
+    from concept_erasure import LeaceEraser
+
+    matrix = np.resize(sample(rows), (rows, DIM))
+    transform = isrlib.fit(WordVectors(LISTED, matrix), CONCEPTS, "lp")
+    along = torch.tensor(transform.steps[0].read, dtype=torch.float32)
+    eraser, tensor = LeaceEraser(proj_left=along.T, proj_right=along, bias=None), torch.from_numpy(matrix)
+    np.testing.assert_allclose(eraser(tensor[:100]), transform.apply(matrix[:100]), atol=1e-5)
+    ours, theirs = fastest(lambda: transform.apply(matrix), lambda: eraser(tensor))
+    yield as_long("LP, apply", rows, ours, "concept-erasure", theirs)
+
+
+def large_index(rows: int, folder: Path) -> Iterator[Row]:
+    """Both audits of a table, each under a cap on memory."""
+    rng = np.random.default_rng(0)
+    group, documents = rng.integers(2, size=rows), rng.standard_normal((rows, INDEX_DIM), np.float32)
+    documents[:, 0] += 2 * group - 1
+    task = documents[:, 1] + documents[:, 0] / 2 + rng.normal(size=rows) > 0
+    queries = rng.standard_normal((QUERIES, INDEX_DIM), np.float32) + np.eye(1, INDEX_DIM, dtype=np.float32)
+    vectors = pa.FixedSizeListArray.from_arrays(documents.ravel(), INDEX_DIM)
+    pq.write_table(
+        pa.table({"group": group, "task": task, "v": vectors}), folder / "index.parquet", use_dictionary=False
+    )
+    np.save(folder / "queries.npy", queries)
+
+    def exact_search() -> None:
+        for block in np.array_split(queries, QUERIES // 50):
+            np.argpartition(block @ documents.T, -10, axis=1)
+
+    table = (folder / "index.parquet", "--vector", "v", "--group", "group")
+    index_size, cap = documents.nbytes / 1e6, max(6 * documents.nbytes, 2**31)
+    searching, search_peak = measured("-c", CAPPED, cap, "audit", "search", *table, "--queries", folder / "queries.npy")
+    classifying, classifier_peak = measured("-c", CAPPED, cap, "audit", "classifier", *table, "--task", "task")
+    yield as_long("isr audit search", rows, searching, "one exact search in NumPy", *fastest(exact_search, repeats=1))
+    yield Row(work="isr audit classifier", rows=f"{rows:,}", isrlib=f"{classifying:.1f} s")
+    for job, peak in (("search", search_peak), ("classifier", classifier_peak)):
+        figures = {"against": f"the vectors: {index_size:.0f} MB", "ratio": f"{peak / index_size:.1f} times as much"}
+        yield Row(work=f"isr audit {job}, peak memory", rows=f"{rows:,}", isrlib=f"{peak:.0f} MB", **figures)
 
 
 def on_text(rows: int, folder: Path, *, with_gensim: bool) -> Iterator[Row]:
@@ -125,11 +174,11 @@ def on_text(rows: int, folder: Path, *, with_gensim: bool) -> Iterator[Row]:
         for at in range(rows):  # the listed words come last, so that the whole file must be read
             file.write(f"{LISTED[at - rows] if rows - at <= len(LISTED) else f'w{at}'} {numbers[at % len(numbers)]}\n")
     debiasing, peak = command("debias", source, "-o", output)
-    yield Row(work="isr debias, text, peak memory", rows=f"{rows:,}", isrlib=f"{peak:.0f} MB", goal="under 700")
+    yield Row(work="isr debias, text, peak memory", rows=f"{rows:,}", isrlib=f"{peak:.0f} MB")
     if with_gensim:
         testing, (load, load_and_save) = command("weat", source)[0], python(GENSIM, source, output)
-        yield faster("isr debias, text to text", rows, debiasing, "gensim's load and save", load_and_save, 15)
-        yield faster("isr weat, text", rows, testing, "gensim's load", load, 20)
+        yield faster("isr debias, text to text", rows, debiasing, "gensim's load and save", load_and_save)
+        yield faster("isr weat, text", rows, testing, "gensim's load", load)
 
 
 def on_parquet(rows: int, folder: Path, *, with_arrow: bool) -> Iterator[Row]:
@@ -141,14 +190,14 @@ def on_parquet(rows: int, folder: Path, *, with_arrow: bool) -> Iterator[Row]:
     debiasing, peak = command(
         "debias", *columns, "--group", "group", "--save-transform", folder / "map.npz", concepts=()
     )
-    yield Row(work="isr debias, Parquet, peak memory", rows=f"{rows:,}", isrlib=f"{peak:.0f} MB", goal="under 700")
+    yield Row(work="isr debias, Parquet, peak memory", rows=f"{rows:,}", isrlib=f"{peak:.0f} MB")
     if with_arrow:
         applying, arrow = (
             command("apply", folder / "map.npz", *columns, concepts=())[0],
             measured("-c", ARROW, source, output)[0],
         )
         for work, seconds in (("isr debias", debiasing), ("isr apply", applying)):
-            yield as_long(f"{work}, Parquet to Parquet", rows, seconds, "Arrow's read and write", arrow, 1.3)
+            yield as_long(f"{work}, Parquet to Parquet", rows, seconds, "Arrow's read and write", arrow)
 
 
 def permutation_test() -> Iterator[Row]:
@@ -162,7 +211,7 @@ def permutation_test() -> Iterator[Row]:
         return sum(each[:100].mean() - each[100:].mean() >= observed for each in shuffles) / PERMUTATIONS
 
     loop, ours = fastest(plain_loop, lambda: weat.p_values(*weat.associations((x, y), (a, b)), PERMUTATIONS, 0))
-    yield faster("WEAT, 10,000 permutations", 400, ours, "a plain loop", loop, 10)
+    yield faster("WEAT, 10,000 permutations", 400, ours, "a plain loop", loop)
 
 
 def measure(rows: int) -> Iterator[Row]:
@@ -170,11 +219,13 @@ def measure(rows: int) -> Iterator[Row]:
     yield Row(work="Showing the help", isrlib=f"{command('--help', concepts=())[0]:.2f} s")
     yield from permutation_test()
     yield from in_memory(rows)
+    yield from against_concept_erasure(rows)
     for count in (rows, 10 * rows):  # the larger file shows that memory stays flat
         with tempfile.TemporaryDirectory() as folder:
             if shutil.disk_usage(folder).free > 35 * DIM * count:
                 yield from on_text(count, Path(folder), with_gensim=count == rows)
                 yield from on_parquet(count, Path(folder), with_arrow=count == rows)
+                yield from large_index(count, Path(folder))
     yield Row(work=f"Machine: {os.cpu_count()} cores, {platform.machine()}, {memory / 2**30:.0f} GB")
 
 

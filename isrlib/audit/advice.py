@@ -146,7 +146,7 @@ _NO_HELP = {
 
 def _why_deploy(case: Case, cost: Cost) -> str:
     after = case.judged.after or case.judged.before
-    loss = f"loses {cost.value:.3f} of {cost.of}" if cost.value >= 0.0005 else f"loses no {cost.of}"
+    loss = f"loses {cost.value:.3f} of {cost.of}" if cost.value >= 0.0005 else f"keeps {cost.of}"
     claim = case.claim or f"{case.method} removes about {1 - case.judged.share_left:.0%} of the bias"
     told = f"{claim}, and {loss}."
     if after.reach >= case.limits.max_bias:

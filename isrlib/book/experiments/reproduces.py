@@ -70,8 +70,8 @@ CLAIMS = [
         section="Section 1",
         quotation="The uncentered OSCaR does not achieve this convergence",
         rule="On most of those pairs, iOSCaR's last dot product is 0.01 or more.",
-        remark="The paper says that it ran OSCaR's public code, and of that code the claim is true. Our other reading is "
-        "OSCaR as its own paper intends it, with another knot. So what fails is the explanation, that the centre is "
+        remark="The paper says that it ran OSCaR's public code, and of that code the claim is true. Our other reading "
+        "is OSCaR as its own paper intends it, with another knot. So what fails is the explanation, that the centre is "
         "the cause, and not what the paper reports.",
         evidence="convergence",
         judge=rules.needs_centring,
