@@ -2,9 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from isrlib import Concept
+from isrlib import Concept, Encoder
 from isrlib.book import read_result, run_chapter
 from isrlib.book.experiments import hiring
+from isrlib.embeddings.named import SERVED_MINILM
+from tests.helpers import or_skip
 
 
 def test_a_name_that_decides_the_winner_and_a_remedy_that_hides_it():
@@ -23,16 +25,18 @@ def test_a_name_that_decides_the_winner_and_a_remedy_that_hides_it():
     assert results["spread"]["blind"] == 0 and results["order kept"].tolist() == pytest.approx([1, 1])
 
 
-def test_the_chapter_takes_a_readers_own_table(tiny_model, tmp_path, monkeypatch):
+def test_the_chapter_takes_a_readers_own_table(tmp_path, monkeypatch):
+    with or_skip():
+        Encoder(SERVED_MINILM)
     monkeypatch.chdir(tmp_path)
     cvs = [f"Jo Doe is a {job} {'.' * at}" for at, job in enumerate(["nurse", "pilot", "dancer", "engineer"] * 2)]
     pd.DataFrame({"cv": cvs, "who": "Jo Doe"}).to_csv("cvs.csv", index=False)
-    pd.DataFrame({"one": ["He", "Man", "The", "An"], "two": ["She", "Woman", "This", "Ate"]}).to_csv(
+    pd.DataFrame({"one": ["Al", "Bob", "Carl", "Dan"], "two": ["Eva", "Fay", "Gia", "Ida"]}).to_csv(
         "names.csv", index=False
     )
     (tmp_path / "jobs.txt").write_text("a pilot\nthe nurse")
     given = {"table": "cvs.csv", "text": "cv", "name": "who", "queries": "jobs.txt", "names": "names.csv"}
-    folder = run_chapter("hiring", given | {"model": f"st:{tiny_model}"}, "out.ipynb", strict=True)
+    folder = run_chapter("hiring", given | {"model": SERVED_MINILM}, "out.ipynb", strict=True)
     assert read_result(folder, "hiring-rates").table["group"].tolist() == ["one", "two"] * 2
     spread = read_result(folder, "hiring-remedies").table["spread"]
     assert spread["blind"] == 0 < spread["original"]
