@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 import os
 import pickle
 import shlex
@@ -36,7 +37,7 @@ def test_text_json_and_page_lead_with_one_advice_and_give_one_gap(folder):
     page = (folder / "page.html").read_text(encoding="utf-8")
     assert list(figures)[:2] == ["advice", "reason"] and text.startswith(f"Advice: deploy. {figures['reason']}")
     assert figures["reason"] in html.unescape(page) and "<b>" not in page and "&lt;b&gt;F" in page
-    for output in (text, page):
+    for output in (text, re.sub("<[^>]+>", "", page)):
         assert output.count(f"{figures['before']['score']:.3f} (") == 2  # in the verdict, and in the table of choices
     record = figures["record"]
     assert record["inputs"][0]["name"] == TABLE[0] and record["inputs"][0]["sha256"][:16] in page

@@ -41,6 +41,15 @@ def test_version_2_transforms_and_the_objects_that_hold_them_still_open():
         np.testing.assert_allclose(moved, expected["gated"], atol=1e-10)
 
 
+def test_version_3_transforms_still_open():
+    stored = FIRST.with_name("0.3.0") / "stored"
+    expected = json.loads((stored / "transform-v3.json").read_text())
+    transform, rows = isrlib.load_transform(stored / "transform-v3-twins.npz"), np.array(expected["rows"])
+    np.testing.assert_allclose(transform.apply(rows), expected["queries"], atol=1e-10)
+    np.testing.assert_allclose(transform.text_rule.documents(rows, rows[::-1]), expected["documents"], atol=1e-10)
+    assert (transform.made_by.name, transform.made_by.query_prefix) == ("st:a-model", "query: ")
+
+
 def test_version_1_results_still_open():
     result = read_result(STORED, "result-v1")
     assert result.table.loc[("=a + b", "as run"), "isr"] == 0.25
