@@ -19,7 +19,9 @@ def read_json(stream: IO[bytes], reading: Reading, schema: Any = None) -> Iterat
     records, done = _records(stream, reading), 0
     while batch := list(islice(records, BATCH_ROWS)):
         try:
-            yield pa.RecordBatch.from_struct_array(pa.array(batch, schema and pa.struct(schema)))
+            columns = pa.RecordBatch.from_struct_array(pa.array(batch, schema and pa.struct(schema)))
+            keys = dict.fromkeys(key for record in batch for key in record)  # an older Arrow sorts them
+            yield columns if schema else columns.select(list(keys))
         except (pa.ArrowException, TypeError, OverflowError) as error:
             place = f"records {done + 1} to {done + len(batch)}"
             raise reading.error(
