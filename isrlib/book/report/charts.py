@@ -101,13 +101,17 @@ def strips(frame: pd.DataFrame, panel: Keys, value: str, x_label: str, **layout:
     return finished(list(facets))
 
 
-def scatter(frame: pd.DataFrame, panel: Keys, x: str, y: str, x_label: str, y_label: str) -> list[Figure]:
-    """A labelled point for each method."""
+def scatter(
+    frame: pd.DataFrame, panel: Keys, x: str, y: str, x_label: str, y_label: str, *, from_zero: bool = False
+) -> list[Figure]:
+    """A labelled point for each method. With `from_zero`, the x-axis starts at 0."""
     facets = _facets(frame, panel, height=3.3, share="xy")
     for axis, part in facets.items():
         sns.scatterplot(part, x=x, y=y, ax=axis, zorder=5, **_by_method(frame))
         axis.set(xlabel=x_label, ylabel=y_label)
         axis.margins(0.14)
+        if from_zero:
+            axis.set_xlim(0, 1.2 * frame[x].max())
     for axis, part in facets.items():
         spread_labels(axis, part[[x, y]].to_numpy(), map(pretty, part["method"]))
     return finished(list(facets))
