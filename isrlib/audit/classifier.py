@@ -269,7 +269,8 @@ class Classifier(RateSubject):
         }
         details = {name: rates and rates.summary for name, rates in named.items()}
         facts = {"within": self.inside, "rows": self.count, "estimator": self.model, "stand_in": self._standing_in}
-        return rate_findings.account(self, before, after, label, others | self._rivals, details | facts)
+        account = rate_findings.account(self, before, after, label, others | self._rivals, details | facts)
+        return replace(account, caveat=rate_findings.retrain(not_retrained))
 
 
 def _check_classes(classes: Labels) -> None:

@@ -31,6 +31,17 @@ def account(
     return Account(who=who, paragraphs=paragraphs, exhibits=exhibits, groups=cells, details=details)
 
 
+def retrain(not_retrained: Rates | None) -> str:
+    """The advice is on a classifier that is trained again. The same transform can ruin the old one."""
+    told = "That is for a classifier trained again on the debiased vectors"
+    if not_retrained is None:
+        return f"{told}; the old one cannot read them."
+    return (
+        f"{told}; the old one would have an accuracy of {not_retrained.accuracy[0]:.3f} on them, and a gap of "
+        f"{not_retrained.bias.value:.3f}."
+    )
+
+
 def _cells(subject: RateSubject, before: Rates, after: Rates | None) -> list[Figures]:
     """A record for each group in each class, beginning with the one that is most surely behind."""
     cells = []

@@ -36,6 +36,21 @@ def test_the_gap_and_the_worst_group_are_those_worked_by_hand():
     assert (before["accuracy"], before["worst_group"], before["worst_is"]) == (165 / 200, 0.6, "F in surgeon")
 
 
+def test_the_advice_to_deploy_says_what_becomes_of_a_classifier_that_is_not_retrained():
+    rng = np.random.default_rng(0)
+    task = rng.integers(2, size=3000)
+    groups = np.where(rng.random(3000) < 0.8, task, 1 - task)
+    rows = 3 * np.column_stack([task - 0.5, groups - 0.5]) + rng.normal(size=(3000, 2))
+
+    def drop_the_group_and_flip_the_task(rows, groups, within):
+        return lambda rows: rows * [-1, 0]
+
+    result = audit.classifier(rows, groups, task, method=drop_the_group_and_flip_the_task)
+    old = result.details["not_retrained"]["accuracy"]
+    assert result.advice == "deploy" and old < 0.6
+    assert f"trained again on the debiased vectors; the old one would have an accuracy of {old:.3f}" in result.reason
+
+
 def test_three_groups_give_the_widest_gap():
     result = audit.classifier(**table(TWO | {("nurse", "X"): (30, 20), ("surgeon", "X"): (40, 10)}))
     assert result.before["gap"] == pytest.approx(0.4)  # F against X among nurses, and M against F among surgeons
