@@ -39,7 +39,8 @@ def differences(release, chapter, found):
         today = {place(row, key): value for row, cells in found.get(table, {}).items() for key, value in cells.items()}
         for row, cells in rows.items():
             for column, then in cells.items():
-                now = today.get(place(row, column))
+                moved = today.get(place(row, column))
+                now = found.get(table, {}).get(row, {}).get(column, moved)
                 changed = now is None or abs(now - then) > tolerance
                 if changed and not was_corrected(release, table=table, row=row, column=column):
                     yield f"{table} | {row} | {column}: {then} then, {now} now"
