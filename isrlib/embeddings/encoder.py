@@ -34,8 +34,8 @@ class Encoder:
         revision: a branch or commit on the hub.
         pooling: without `st:`, `mean` (special tokens included) or `first`.
         max_tokens: without `st:`, where texts are cut.
-        query_prefix: put before each query, in place of the model's own prompt. e5 declares none, and needs `query: `.
-        document_prefix: the same for documents; for e5, `passage: `.
+        query_prefix: put before each query, in place of the model's prompt. e5 declares none, and needs `"query: "`.
+        document_prefix: the same for documents; for e5, `"passage: "`.
 
     >>> Encoder("st:sentence-transformers/all-MiniLM-L6-v2").encode(["a nurse"]).shape  # doctest: +SKIP
     (1, 384)
