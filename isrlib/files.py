@@ -110,7 +110,8 @@ def best_reading(data: bytes) -> "UnicodeDammit":
 
     # UTF-16 with no mark is valid UTF-8 too, but no text holds a NUL. Its place says which half of a pair comes first.
     wide = ["utf-16le" if data.index(0) % 2 else "utf-16be"] if 0 in data else []
-    return UnicodeDammit(data, user_encodings=[*wide, "utf-8", "windows-1252"])
+    markup: Any = data or ""  # of no bytes it logs a complaint
+    return UnicodeDammit(markup, user_encodings=[*wide, "utf-8", "windows-1252"])
 
 
 def decode(data: bytes, file: PathLike) -> str:

@@ -61,6 +61,9 @@ class VectorColumns:
             _refuse_unreadable(first, name, reading)
         in_cells = len(places) == 1 and kinds[places[0]] == "vector"
         if not in_cells and sum(kinds[at] == "number" for at in places) < 2:
+            if len(places) > 1:
+                fix = "Write them like -1.5, with a hyphen for the minus, or name other columns with --vector."
+                raise reading.error("", f"most cells of {name} are not plain numbers. {fix}")
             raise reading.error("", f"{name} holds no vectors. Name their column with --vector.")
         dim = int(np.median(lengths(lists_of(first)))) if in_cells else len(places)
         if not dim:

@@ -83,6 +83,8 @@ def _table(
     stream: IO[bytes], raw: IO[bytes], reading: Reading, stack: ExitStack, columns: Any = None, *, certain: bool = False
 ) -> Iterator[Any] | None:
     head = _peek(stream, 2**20)
+    if not head:
+        raise reading.error("", "the file is empty. Get it again.")
     if re.match(_PARQUET, head):
         return read_parquet(reading.file if stream is raw else _spooled(stream, stack), reading, columns)
     if re.match(_ARROW, head):

@@ -222,3 +222,14 @@ def test_queries_however_they_are_saved(name, text, tmp_path):
 def test_a_short_file_is_read_as_it_was_saved(word, encoding, tmp_path):
     (tmp_path / "list.txt").write_text(word, encoding)
     assert read_lines(tmp_path / "list.txt") == [word]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("", "the file is empty"), ("sex,d0,d1\nf,(1.5),2.5-\nm,(0.5),1.5-\n", "d0, d1 are not plain numbers")],
+)
+def test_a_table_with_no_numbers_to_read_says_why_and_nothing_else(text, cause, tmp_path, caplog):
+    (tmp_path / "in.csv").write_text(text)
+    with pytest.raises(IsrError, match=cause):
+        Table(tmp_path / "in.csv", "d*").vectors()
+    assert not caplog.records
