@@ -41,6 +41,16 @@ def account(subject: "Words", judged: Judgement, before: "Ties", trial: "Trial[T
     return Account(who=who, paragraphs=paragraphs, exhibits=exhibits, groups=groups, details=details)
 
 
+def unchecked(before: float | None, after: float | None) -> dict[str, str]:
+    """All that can be said when the lists are too short to hold words out."""
+    if before is None:
+        return {}
+    said = f"WEAT on all the listed words is {before:.2f}, and with so few words that may be luck."
+    if after is not None:
+        said += f" After debiasing it is {after:.2f}, but those are the fitted words, which flatter any method."
+    return {FOUND: said}
+
+
 def _who(concepts: ConceptSet, judged: Judgement, is_signed: bool) -> str:
     first, second = (shown(concept.name) for concept in concepts[:2])
     if not judged.before.is_clear:

@@ -291,6 +291,7 @@ class Words(Subject[Ties]):
             "before": unmeasured | before,
             "after": unmeasured | after,
             "details": details | self._details() | {"seed": int(self.seed)},
+            "findings": word_findings.unchecked(before["fitted"], after["fitted"]),
             "transform": transform,
         }
 
