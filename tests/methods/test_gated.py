@@ -60,7 +60,7 @@ def test_gated_says_what_it_lacks(toy):
 
 
 def test_also_removes_another_direction_from_the_words_that_the_gate_stops_and_from_no_others():
-    vectors, (first, second, sign) = biased(concepts=3, others=1000, noise=0.1)
+    vectors, (first, second, sign) = biased(concepts=3, dim=150, others=1000, noise=0.1)
     plain = isrlib.fit(vectors, [first, second], "gated").apply(vectors.vectors)
     wider = isrlib.fit(vectors, [first, second], "gated", also=[sign]).apply(vectors.vectors)
     along = np.array([direction(vectors, concept) for concept in (first, sign)])
