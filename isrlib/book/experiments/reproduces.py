@@ -167,7 +167,7 @@ CLAIMS = [
         section="Appendix I",
         quotation="the WEAT score after applying ISR decreases as the word list increases in size",
         rule="WEAT after ISR is lower with 60 words a list than with 20, and varies by 0.05 or less from 80 to 120, "
-        'where the paper calls it "not very sensitive".',
+        'where the paper calls it "not very sensitive". If 20 and 60 words are within 0.01, it is a tie.',
         remark="The paper's text gives two values, of fitted words on one pair: about 0.14 at 20 words and 0.01 at 60. "
         "We judge it on those words too. On held-out words, of which the paper claims nothing here, longer lists go on "
         "helping: the chapter on which choices matter shows both.",

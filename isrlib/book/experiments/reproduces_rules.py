@@ -156,4 +156,5 @@ def stable(frame: pd.DataFrame) -> Verdict:
     if long.empty:  # the paper gives no values there
         return Verdict(falls, f"{figure}, no values beyond")
     levels_off = long.max() - long.min() <= 0.05
-    return Verdict(falls and levels_off, f"{figure}, {long.min():.2f} to {long.max():.2f} from 80 to 120")
+    figure += f", {long.min():.2f} to {long.max():.2f} from 80 to 120"
+    return Verdict(falls and levels_off, figure, within_noise=levels_off and abs(after[20] - after[60]) < 0.01)

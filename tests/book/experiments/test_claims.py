@@ -75,6 +75,11 @@ def test_a_score_that_drifts_with_long_lists_is_not_level(last, word):
     assert verdict(LENGTH, frame.assign(reading=WRITTEN)).startswith(word)
 
 
+def test_with_nothing_left_to_gain_the_claim_about_length_is_a_tie():
+    frame = pd.DataFrame({"words": [20, 60, 80, 120], "value": [0.001, 0.002, 0.002, 0.001], "method": "isr"})
+    assert verdict(LENGTH, frame.assign(reading=WRITTEN)).startswith("Tie")
+
+
 @pytest.mark.parametrize(("noise", "word"), [(1, "Held"), (4, "Failed")])
 def test_coordinates_are_interpretable_only_where_the_lists_share_a_meaning(noise, word):
     """The paper prints nothing for this claim. In loud noise, held-out words cannot be told apart."""
