@@ -66,17 +66,20 @@ class Outputs:
         return plan
 
     def write(self, result: "Audit | Audits") -> None:
+        """Files come before the text, so that a reader of it that stops early, as head does, costs none of them."""
         best = result[0] if isinstance(result, list) else result
+        if self.page:
+            best.to_html(self.page)
+        if self.saved and best.transform is not None:
+            best.transform.save(self.saved)
         figures = [audit.to_dict() for audit in result] if isinstance(result, list) else result.to_dict()
         print(json.dumps(figures) if self.as_json else result, flush=True)
         messages = sys.stderr if self.as_json else sys.stdout
         if self.page:
-            best.to_html(self.page)
             print(f"Wrote {self.page}", file=messages)
         if self.saved:
             if best.transform is None:
                 raise IsrError(f"No method could be fitted on this data, so {self.saved} was not written.")
-            best.transform.save(self.saved)
             print(f"Wrote {self.saved}", file=messages)
         if self.check and not best.passed:
             raise Exit(FAILED_CHECK)

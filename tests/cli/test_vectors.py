@@ -182,3 +182,12 @@ def test_a_full_device_and_a_hang_up_end_cleanly(files):
         [sys.executable, "-c", script, "debias", "vectors.txt", *concepts, "-o", "out/v.txt"], cwd=folder
     )
     assert done.returncode == 129 and not list((folder / "out").iterdir())
+
+
+def test_an_audit_writes_its_files_though_nobody_reads_its_text(files, tmp_path):
+    folder, concepts = files
+    outputs = ["--save-transform", tmp_path / "map.npz", "-o", tmp_path / "page.html"]
+    command = [sys.executable, "-m", "isrlib", "audit", "words", folder / "vectors.txt", *concepts, *outputs]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert isrlib.load_transform(tmp_path / "map.npz").method == "isr" and (tmp_path / "page.html").exists()
