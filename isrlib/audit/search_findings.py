@@ -153,7 +153,7 @@ def _cost(subject: "Search", before: "Ranking", trial: "Trial[Ranking]") -> str:
     if was["ndcg"] is None:
         told = [
             "Nothing says which documents are relevant, so the cost is how far the order changes inside each group, "
-            f"from 0 for not at all to 1 for a shuffle: {trial.consequences.cost.value:z.3f}."
+            f"from 0 for not at all to 1 for a shuffle: {max(trial.consequences.cost.value, 0):.3f}."
         ]
     else:
         told = [f"Quality (nDCG, where 1 is the best order) goes from {was['ndcg']:.3f} to {now['ndcg']:.3f}."]
