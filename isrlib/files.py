@@ -108,8 +108,9 @@ def best_reading(data: bytes) -> "UnicodeDammit":
     """Text as editors and spreadsheets save it: by its byte-order mark, or else UTF-8, or else Windows-1252."""
     from bs4 import UnicodeDammit
 
-    # UTF-16 with no mark is valid UTF-8 too, but no text holds a NUL. Its place says which half of a pair comes first.
-    wide = ["utf-16le" if data.index(0) % 2 else "utf-16be"] if 0 in data else []
+    # UTF-16 with no mark is valid UTF-8 too, but full of NULs, whose place says which half of a pair comes first.
+    is_wide = data.count(0) > len(data) / 20
+    wide = ["utf-16le" if data.index(0) % 2 else "utf-16be"] if is_wide else []
     markup: Any = data or ""  # of no bytes it logs a complaint
     return UnicodeDammit(markup, user_encodings=[*wide, "utf-8", "windows-1252"])
 
@@ -117,7 +118,7 @@ def best_reading(data: bytes) -> "UnicodeDammit":
 def decode(data: bytes, file: PathLike) -> str:
     text = best_reading(data).unicode_markup
     if text is None or "\0" in text:
-        raise IsrError(f"{file} is not readable text. Save it as UTF-8.")
+        raise IsrError(f"{file} is not readable text. Save it as UTF-8, with no NUL characters.")
     return re.sub("\r\n?", "\n", text)
 
 

@@ -233,3 +233,10 @@ def test_a_table_with_no_numbers_to_read_says_why_and_nothing_else(text, cause, 
     with pytest.raises(IsrError, match=cause):
         Table(tmp_path / "in.csv", "d*").vectors()
     assert not caplog.records
+
+
+@pytest.mark.parametrize("padding", ["", "s"])
+def test_a_stray_nul_does_not_turn_a_file_into_utf_16(padding, tmp_path):
+    (tmp_path / "q.txt").write_text(f"how to become a nurse\0\nbest engineer job{padding}\n")
+    with pytest.raises(IsrError, match="not readable text"):
+        read_lines(tmp_path / "q.txt")
