@@ -41,7 +41,6 @@ def weat(
 ) -> None:
     """Measure the association between two concepts, or run a suite of such tests."""
     from isrlib.api import check_weat_options, weat_found
-    from isrlib.audit.suite import run_suite
     from isrlib.concepts import load_concepts, published
     from isrlib.concepts.lookup import find
     from isrlib.embeddings import open_source
@@ -67,6 +66,8 @@ def weat(
             found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]
             leans = _leans(found, measure) if per_word else []
             return _one_test(weat_found(found, **options), found, options, leans, as_json)
+        from isrlib.audit.suite import run_suite  # the audits are slow to import, and one test needs none of them
+
         for record in run_suite(survey.rows, name, tests, survey.first_words, **options):
             if per_word and record["effect_size"] is not None:
                 with quietly():  # the test has named its missing words
