@@ -35,12 +35,18 @@ def test_a_mark_of_writing_direction_is_spelt_out():
 
 
 def test_a_case_that_differs_from_its_cell_is_an_error(tmp_path, monkeypatch):
-    page, shown, scores = Page("c", tmp_path, {}), [], pd.DataFrame({"method": ["lp", "isr"], "weat": [0.1, 0.2]})
+    monkeypatch.delenv("ISRLIB_STRICT", raising=False)
+    page = Page("c", tmp_path, {"parameters": {"size": "test"}})
+    shown, scores = [], pd.DataFrame({"method": ["lp", "isr"], "weat": [0.1, 0.2]})
     monkeypatch.setattr(page, "say", shown.append)
     page.confirm(0.2, scores, "weat", method="isr")
     assert shown == ["A check: the case worked above and the full experiment both give 0.2000."]
     with pytest.raises(IsrError, match="its cell of the table is 0.1"):
         page.confirm(0.2, scores, "weat", method="lp")
+    page.record["parameters"]["size"] = "quick"  # a reader's run goes on, and is told
+    monkeypatch.setattr(page, "note", lambda heading, text: shown.append(heading))
+    page.confirm(0.2, scores, "weat", method="lp")
+    assert shown[-1] == "These differ:"
 
 
 def test_the_gap_to_the_paper_by_hand(tmp_path):
