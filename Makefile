@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: book site lab test test-release stored bench
+.PHONY: book site lab test stored bench
 
 book: $(READY)  ## rerun every chapter and build the site from the results
 	$(BIN)/isr book -o _build/book
@@ -19,9 +19,6 @@ test: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 --dist loadfile
-
-test-release: $(READY)  ## run the released notebooks on today's library
-	$(BIN)/pytest -n 2 tests/releases/notebooks.py
 
 stored: $(READY)  ## refresh the committed notebooks and book/results
 	$(BIN)/python -m isrlib.book.runner.stored $(CHAPTERS)

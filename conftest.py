@@ -11,7 +11,7 @@ from hypothesis import settings  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
-collect_ignore = ["isrlib/__main__.py", "tests/releases/notebooks.py"]
+collect_ignore = ["isrlib/__main__.py"]
 collect_ignore_glob = ["tests/releases/0.*"]
 
 

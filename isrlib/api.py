@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from isrlib.concepts import Concept, load_concepts
 from isrlib.concepts.lookup import ConceptLookup, find
@@ -91,15 +90,6 @@ def fit(
     )
     lists = [concept.lists for concept in look_up(vectors, concepts)]
     return fitter.for_words(vectors)(lists)
-
-
-def fit_found(vectors: Vectors, found: Sequence[ConceptLookup], method: Method, **options: Any) -> Transform:
-    """`fit` on concepts that have been looked up. The notebooks of release 0.1.0 import this and `words_to_fit`."""
-    return fitter_for(method, **options).for_words(vectors)([concept.lists for concept in found])
-
-
-def words_to_fit(concepts: Sequence[Concept], method: Method) -> list[str]:
-    return [*(word for concept in concepts for word in concept.words), *fitter_for(method).further_words]
 
 
 def look_up(vectors: Vectors, concepts: Concepts) -> list[ConceptLookup]:

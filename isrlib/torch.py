@@ -1,14 +1,13 @@
 """A fitted transform as a torch module. Needs the `models` extra."""
 
-import io
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import isrlib.methods  # noqa: F401 (a method may define a kind of step)
 from isrlib.core.formula import Formula
-from isrlib.core.transform import Transform
-from isrlib.core.transform_file import packed, unpacked
+from isrlib.core.transform import Transform, from_bytes
+from isrlib.core.transform_file import packed
 from isrlib.errors import IsrError, require
 
 if TYPE_CHECKING:
@@ -74,8 +73,8 @@ class TransformModule(torch.nn.Module):
     @property
     def transform(self) -> Transform:
         if self._read_from is not self.saved:
-            stream = io.BytesIO(bytes(self.saved.to("cpu", torch.uint8).tolist()))
-            self._transform: Transform = Transform(**unpacked(stream, "The state of this TransformModule"))
+            data = bytes(self.saved.to("cpu", torch.uint8).tolist())
+            self._transform: Transform = from_bytes(data, "The state of this TransformModule")
             self._formulas = {}
             self._read_from = self.saved
         return self._transform

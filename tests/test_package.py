@@ -5,25 +5,23 @@ import subprocess
 import sys
 import zipfile
 from email import message_from_bytes
-from importlib import import_module, metadata
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 from packaging.specifiers import SpecifierSet
-
-from isrlib import moved
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     "book",
     "__main__ cli",
     "audit",
-    "api fitter fit_twins sklearn torch sentence_transformers export",
+    "api fitter fit_twins sklearn torch sentence_transformers export transform steps word_rule",
     "embeddings",
     "concepts",
     "methods metrics",
     "core",
-    "errors files downloads moved",
+    "errors files downloads",
 ]
 
 
@@ -48,16 +46,6 @@ def test_the_product_patches_nothing_and_looks_at_no_call_stack():
             if isinstance(node, ast.Attribute) and re.fullmatch(r"_[a-z]\w*", node.attr):
                 through_self = isinstance(node.value, ast.Name) and node.value.id == "self"
                 assert through_self or f"def {node.attr}(" in text or node.attr == "_replace", f"{file}: {node.attr}"
-
-
-def test_every_old_path_imports_and_the_project_uses_none():
-    for old in moved.table():
-        import_module(f"isrlib.{old}")
-    used = re.compile(rf"isrlib\.({'|'.join(map(re.escape, moved.table()))})\b")
-    for folder in ("isrlib", "tests", "notebooks", "book", "benchmarks"):
-        for file in (ROOT / folder).rglob("*"):
-            if file.suffix in (".py", ".md", ".ipynb") and "releases" not in file.parts:
-                assert not used.search(file.read_text(encoding="utf-8")), file
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: make test test-release
+      - run: make test
       # The site takes its links to the repository, Colab and Binder from GITHUB_REPOSITORY.
       - run: make site
       - uses: actions/upload-pages-artifact@v5

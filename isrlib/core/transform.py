@@ -1,8 +1,9 @@
 """The fitted transform."""
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -61,6 +62,12 @@ class Transform:
             for value in vars(part).values():
                 if isinstance(value, np.ndarray):
                     value.setflags(write=False)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """Pickle it as its versioned file, unless it holds someone's own function, which a file cannot."""
+        if all(step.is_portable for step in self.steps):
+            return from_bytes, (packed(vars(self)),)
+        return super().__reduce_ex__(protocol)
 
     def __repr__(self) -> str:
         return f"<Transform {self.method} of {', '.join(self.concepts)}: {self.dim} dimensions>"
@@ -225,6 +232,11 @@ def _lengths(matrix: Floats) -> Floats:
     """As a column to divide by."""
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.result_type(matrix, np.float32)))
     return np.where(lengths > 0, lengths, 1)[:, None]
+
+
+def from_bytes(data: bytes, name: str = "A pickled transform") -> Transform:
+    """The transform whose file is these bytes. Pickles name this function."""
+    return Transform(**unpacked(io.BytesIO(data), name))
 
 
 def load_transform(path: PathLike) -> Transform:

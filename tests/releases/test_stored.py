@@ -15,11 +15,13 @@ from sklearn.base import clone
 import isrlib
 from isrlib.book.report.results import read_result
 from isrlib.embeddings.encoder import SMALL_MODEL
+from isrlib.torch import TransformModule
 from tests.helpers import or_skip
 
 FIRST = Path(__file__).with_name("0.1.0")
 STORED = FIRST / "stored"
 SECOND = FIRST.with_name("0.2.0")
+THIRD = FIRST.with_name("0.3.0") / "stored"
 
 
 @pytest.mark.parametrize("name", ["isr", "hd"])
@@ -122,3 +124,53 @@ def test_a_model_exported_with_a_gate_still_loads(tiny_model, tmp_path, own_cach
     assert not np.allclose(expected, plain.encode(texts), atol=1e-3)
     for model in (SentenceTransformer(str(folder), trust_remote_code=True), isrlib.Encoder(f"st:{folder}")):
         np.testing.assert_allclose(model.encode(texts), expected, atol=1e-5)
+
+
+def test_the_third_releases_pickles_still_work():
+    objects = pickle.loads((THIRD / "objects.pickle").read_bytes())
+    expected = json.loads((THIRD / "objects.json").read_text())
+    rows = np.array(expected["rows"])
+    for name, old in objects["transforms"].items():
+        again = pickle.loads(pickle.dumps(old))
+        for transform in (old, again):
+            moved = transform.apply(np.resize(rows, (3, transform.dim)), words=expected["words"])
+            np.testing.assert_allclose(moved, expected[name], atol=1e-10, err_msg=name)
+        assert (again.axes, again.history, again.made_by) == (old.axes, old.history, old.made_by)
+    np.testing.assert_allclose(objects["debiaser"].transform(rows), expected["debiaser"], atol=1e-10)
+    np.testing.assert_allclose(objects["module"](torch.tensor(rows)), expected["gated"], atol=1e-10)
+    assert objects["concept"] == isrlib.load_concept("gender") and objects["groups"].group_names == ("a", "b", "c")
+    assert {name: getattr(objects["weat"], name) for name in expected["weat"]} == expected["weat"]
+
+
+def test_the_third_releases_state_dict_and_result_still_open():
+    expected = json.loads((THIRD / "objects.json").read_text())
+    model = torch.nn.Sequential(TransformModule())
+    model.load_state_dict(torch.load(THIRD / "state-dict.pt"))
+    np.testing.assert_allclose(model(torch.tensor(expected["rows"], dtype=float)), expected["isr"], atol=1e-10)
+    assert read_result(THIRD, "result").table.loc["=a + b", "isr"] == 0.25
+
+
+@pytest.mark.parametrize("kind", ["words", "classifier", "predictions", "search", "several"])
+def test_the_third_releases_audits_still_read_as_they_did(kind):
+    audit, text = pickle.loads((THIRD / "audits.pickle").read_bytes())[kind]
+    assert str(audit) == text and "<svg" in audit.to_html()
+
+
+def test_a_transform_is_pickled_as_its_file_and_names_no_module_of_steps(toy):
+    pickled = pickle.dumps(isrlib.fit(*toy))
+    assert b"isrlib.core.steps" not in pickled
+    np.testing.assert_array_equal(pickle.loads(pickled).apply(toy[0].vectors), isrlib.fit(*toy).apply(toy[0].vectors))
+
+
+def test_the_third_releases_exported_layer_still_loads(tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    with or_skip():
+        plain = isrlib.Encoder(f"st:{SMALL_MODEL}")
+    SentenceTransformer(SMALL_MODEL).save(str(tmp_path / "model"))
+    folder = shutil.copytree(THIRD / "exported", tmp_path / "model", dirs_exist_ok=True)
+    texts = ["a pilot", "a dancer"]
+    moved = isrlib.load_transform(folder / "3_TransformLayer" / "transform.npz").apply(plain.encode(texts))
+    assert not np.allclose(moved, plain.encode(texts), atol=1e-3)
+    served = SentenceTransformer(str(folder), trust_remote_code=True).encode(texts)
+    np.testing.assert_allclose(served, moved / np.linalg.norm(moved, axis=1, keepdims=True), atol=1e-5)

@@ -17,9 +17,6 @@ from isrlib.book.report.results import write_result
 from isrlib.errors import IsrError, UnavailableError
 from isrlib.files import atomic
 
-# Checks in released notebooks whose case had a fault that the library has since lost.
-_OUTDATED = {("limits", "after"): "The case scores the fitted words, which mislead, and the audit does not."}
-
 
 class Page:
     def __init__(self, chapter: str, folder: Path, record: dict[str, Any]) -> None:
@@ -84,8 +81,6 @@ class Page:
             return self.say("With these parameters, the full experiment does not include the case worked above.")
         if not np.isclose(value, cells.mean(), rtol=1e-4, atol=1e-5):
             difference = f"The case in the open gave {value:.6f}, but its cell of the table is {cells.mean():.6f}."
-            if (self.chapter, column) in _OUTDATED:
-                return self.note("These differ:", f"{difference} {_OUTDATED[self.chapter, column]}")
             if _strict() or self.record["parameters"].get("size") == "test":
                 raise IsrError(difference)
             return self.note("These differ:", f"{difference} Your data may have repeats, which the case ignores.")

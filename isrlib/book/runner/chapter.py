@@ -46,7 +46,6 @@ class Run(Page):
     """
 
     small_model = named.SERVED_MINILM
-    left_out_of_all: tuple[str, ...] = ()
 
     def __init__(self, chapter: str, namespace: dict[str, Any]) -> None:
         self._defaults = defaults_of(chapter) if chapter in chapters() else _SHARED
@@ -63,7 +62,7 @@ class Run(Page):
         own = {method_name(method): method for method in methods if callable(method)}
         names = [method for method in methods if not callable(method)]
         self.settings = Settings(
-            methods=_methods(names, own, self.left_out_of_all),
+            methods=_methods(names, own),
             iterations=values.get("iterations", 10),
             seed=values.get("seed", 0),
             own=own,
@@ -179,12 +178,12 @@ def _named(value: object) -> str:
     return method_name(value) if callable(value) else str(getattr(value, "name", value))
 
 
-def _methods(names: Sequence[str], own: Collection[str], left_out: Collection[str]) -> list[str]:
+def _methods(names: Sequence[str], own: Collection[str]) -> list[str]:
     chosen: set[str] = set()
     for name in names:
         if name in _FAMILIES:
             members = {method for method, entry in METHODS.items() if entry.family in _FAMILIES[name]}
-            chosen |= members.difference(left_out)
+            chosen |= members
         else:
             chosen.add(name)
     for name in own:
