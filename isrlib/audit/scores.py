@@ -9,12 +9,12 @@ from isrlib.api import Concepts, check_two_sided, look_up
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import spellings
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
+from isrlib.core.folds import Division, halves
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Vectors, take
 from isrlib.errors import IsrError, listing, warn, whole_number
 from isrlib.fitter import Fitter, Method, WordFit, fitter_for
 from isrlib.methods import applied
-from isrlib.methods.folds import Division, halves
 from isrlib.metrics import weat
 
 

@@ -20,6 +20,7 @@ from isrlib.audit.word_inputs import WordInputs, looked_up, survey_for, with_onl
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import ConceptLookup
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
+from isrlib.core.folds import FEWEST, halves
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, Vectors, WordVectors, loose, take
@@ -28,7 +29,6 @@ from isrlib.files import PathLike
 from isrlib.fitter import Fitter, WordFit
 from isrlib.methods import applied
 from isrlib.methods.fitting import ORDINARY
-from isrlib.methods.folds import FEWEST, halves
 
 LIMITS = Limits(max_bias=0.2, max_cost=0.1)
 SPLITS = 10

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.folds import deal, divided
 from isrlib.core.geometry import span, unit
 from isrlib.core.steps import Affine
 from isrlib.errors import warn
 from isrlib.methods.fitting import FitInput, FittedSteps
-from isrlib.methods.folds import deal, divided
 from isrlib.methods.rotations import held_direction
 
 FOLDS, REPEATS, LARGEST_GAIN = 5, 8, 4.0

@@ -11,10 +11,10 @@ from isrlib.concepts import Concept
 from isrlib.concepts.grow import grow_list
 from isrlib.concepts.lookup import find
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors, dot_products
+from isrlib.core.folds import halves
 from isrlib.core.geometry import first_component, unit
 from isrlib.core.vectors import Vectors, loose
 from isrlib.methods import applied
-from isrlib.methods.folds import halves
 from isrlib.metrics.weat import of_concepts, sweat
 
 SIZES = range(20, 121, 10)

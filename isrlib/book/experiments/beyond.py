@@ -10,11 +10,11 @@ from scipy.stats import bootstrap
 from isrlib.book.experiments.downstream import Similarity
 from isrlib.book.experiments.settings import ORIGINAL, Settings, group_key
 from isrlib.core.concept_vectors import ConceptSet
+from isrlib.core.folds import divided, halves
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats, loose
 from isrlib.errors import IsrError, progress
 from isrlib.methods import applied
-from isrlib.methods.folds import divided, halves
 from isrlib.metrics.weat import effect_size, of_concepts, sweat
 
 SIMILARITY_SPLITS = 3  # it varies little between splits, and costs the most

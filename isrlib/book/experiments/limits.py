@@ -10,11 +10,11 @@ from sklearn.svm import SVC
 from isrlib.book.experiments.settings import ORIGINAL, WRITTEN, Settings, words_of
 from isrlib.book.experiments.word_sample import WordSample
 from isrlib.core.concept_vectors import ConceptSet
+from isrlib.core.folds import halves
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats, Vectors
 from isrlib.errors import IsrError
 from isrlib.methods import applied
-from isrlib.methods.folds import halves
 from isrlib.metrics.weat import of_concepts
 
 

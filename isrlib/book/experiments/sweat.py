@@ -6,8 +6,8 @@ import pandas as pd
 
 from isrlib.book.experiments.settings import MEASURE, ORIGINAL, WRITTEN, Settings, group_key
 from isrlib.core.concept_vectors import ConceptSet
+from isrlib.core.folds import halves
 from isrlib.methods import applied
-from isrlib.methods.folds import halves
 from isrlib.metrics.weat import of_concepts, sweat
 
 

@@ -9,11 +9,11 @@ import pandas as pd
 from isrlib.book.experiments.settings import MEASURE, ORIGINAL, RUN, WRITTEN, Settings, group_key, words_of
 from isrlib.book.experiments.weat import Score, pair_scores
 from isrlib.core.concept_vectors import ConceptSet, dot_products
+from isrlib.core.folds import halves
 from isrlib.core.vectors import Floats
 from isrlib.methods import applied
 from isrlib.methods.axes import with_axes
 from isrlib.methods.fitting import Options
-from isrlib.methods.folds import halves
 from isrlib.methods.rotations import iterate
 from isrlib.metrics.weat import of_concepts, sweat
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from isrlib.book.experiments.settings import MEASURE, RUN, WRITTEN, Settings, group_key, words_of
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
+from isrlib.core.folds import halves
 from isrlib.errors import progress
 from isrlib.methods import applied
-from isrlib.methods.folds import halves
 from isrlib.metrics.weat import of_concepts
 
 

@@ -8,7 +8,7 @@ import isrlib
 from isrlib.book.experiments import ablation, three_concept
 from isrlib.book.experiments.settings import WRITTEN, Settings, words_of
 from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.methods.folds import halves
+from isrlib.core.folds import halves
 from tests.helpers import biased, lists_of
 
 

@@ -7,8 +7,8 @@ from isrlib import load_concept
 from isrlib.book.experiments import settings as common, train_test
 from isrlib.book.experiments.settings import Settings
 from isrlib.concepts.lookup import find
+from isrlib.core.folds import halves
 from isrlib.core.vectors import WordVectors
-from isrlib.methods.folds import halves
 from isrlib.metrics.weat import standardised
 from tests.helpers import biased
 
