@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 os.environ.setdefault("ISRLIB_SIZE", "test")
+os.environ.setdefault("ISRLIB_AUTO", "st:sentence-transformers/all-MiniLM-L6-v2")  # and not a large download
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # two test processes run at once
 
 import pytest  # noqa: E402

@@ -1,8 +1,15 @@
 from . import audit as audit
-from .api import WeatResult as WeatResult, fit as fit, load_transform as load_transform, weat as weat
+from .api import (
+    WeatResult as WeatResult,
+    fit as fit,
+    in_vocabulary as in_vocabulary,
+    load_transform as load_transform,
+    weat as weat,
+)
 from .audit.scores import associations as associations, compare as compare, held_out as held_out, sweat as sweat
 from .concepts import Concept as Concept, load_concept as load_concept
 from .concepts.grow import grow_list as grow_list
+from .concepts.splits import splits as splits
 from .concepts.twins import twins as twins
 from .core.transform import Transform as Transform
 from .embeddings import load_embedding as load_embedding, save_embedding as save_embedding

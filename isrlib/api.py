@@ -1,10 +1,9 @@
 """The front: look words up, and call the array layers."""
 
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache, cached_property, partial
 
-from isrlib.concepts import Concept, load_concepts
+from isrlib.concepts import Concept, Concepts, concept_of, load_concept, loaded
 from isrlib.concepts.lookup import ConceptLookup, find
 from isrlib.core.concept_vectors import ConceptSet, dot_products
 from isrlib.core.transform import Transform, load_transform
@@ -17,7 +16,7 @@ from isrlib.metrics import weat as metric
 # `load_transform` is offered from here, where every kind of step that a method defines is known.
 __all__ = ["WeatResult", "fit", "load_transform", "weat"]
 
-Concepts = Sequence[Concept | str] | Concept
+_WEAT_FIELDS = "effect_size p_value p_value_two_sided exact interval dot_product missing folded measure".split()
 
 
 def fit(
@@ -92,17 +91,28 @@ def fit(
     return fitter.for_words(vectors)(lists)
 
 
+def in_vocabulary(vectors: Vectors, concept: Concept | str) -> Concept:
+    """A concept as an embedding has it. Use it before `splits`, so that missing words are not dealt.
+
+    Args:
+        vectors: an embedding, as from `load_embedding`.
+        concept: a Concept, or what `load_concept` takes.
+
+    Returns:
+        The concept with each word in the embedding's spelling. Missing words are left out, with a warning.
+
+    >>> in_vocabulary(example, Concept("c", ["He", "Man"], ["She", "Woman"])).first
+    ('he', 'man')
+    """
+    return concept_of(find(vectors, load_concept(concept)).lists)
+
+
 def look_up(vectors: Vectors, concepts: Concepts) -> list[ConceptLookup]:
     return [find(vectors, concept) for concept in loaded(concepts)]
 
 
-def loaded(concepts: Concepts) -> list[Concept]:
-    return load_concepts([concepts] if isinstance(concepts, str | os.PathLike | Concept) else concepts)
-
-
-@dataclass(frozen=True)
 class WeatResult:
-    """The outcome of `weat`.
+    """The outcome of `weat`. The p-values and the interval are worked out when first read, so a loop is quick.
 
     Attributes:
         effect_size: from -2 to 2 for target lists of equal length; positive when the first
@@ -117,15 +127,57 @@ class WeatResult:
         measure: `cosine` or `authors`.
     """
 
-    effect_size: float
-    p_value: float
-    p_value_two_sided: float
-    exact: bool
-    interval: tuple[float, float]
-    dot_product: float | None
-    missing: list[str]
-    folded: dict[str, str]
-    measure: str
+    def __init__(
+        self,
+        found: Sequence[ConceptLookup],
+        *,
+        measure: str,
+        permutations: int,
+        seed: int,
+        ddof: int,
+        resamples: int = 1000,
+    ) -> None:
+        check_weat_options(measure, permutations, seed, ddof, resamples)
+        if len(found) != 2:
+            raise IsrError(f"WEAT compares two concepts, and got {len(found)}. Give the targets, then the attributes.")
+        lists = [concept.lists for concept in found]
+        check_two_sided(lists, "WEAT")
+        targets, attributes = (concept.sides for concept in lists)
+        scores = metric.associations(targets, attributes, measure)
+        self.effect_size = metric.standardised(*scores, ddof)
+        self.dot_product = dot_products(lists)[0]
+        self.missing = list(dict.fromkeys(word for concept in found for word in concept.missing))
+        self.folded = found[0].folded | found[1].folded
+        self.measure = measure
+        self._test = cache(partial(metric.p_values, *scores, permutations, seed))
+        self._resample = partial(metric.interval, targets, attributes, measure, resamples, seed, ddof)
+
+    @cached_property
+    def p_value(self) -> float:
+        return self._test()[0]
+
+    @cached_property
+    def p_value_two_sided(self) -> float:
+        return self._test()[1]
+
+    @cached_property
+    def exact(self) -> bool:
+        return self._test()[2]
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        return self._resample()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _WEAT_FIELDS}
+
+    __getstate__ = to_dict
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, WeatResult) and self.to_dict() == other.to_dict()
+
+    def __repr__(self) -> str:
+        return f"WeatResult({self.to_dict()})"
 
 
 def weat(
@@ -159,36 +211,8 @@ def weat(
     >>> weat(example, "gender", "career-family").effect_size > 1
     True
     """
-    return weat_found(look_up(vectors, [targets, attributes]), measure, permutations, resamples, seed, ddof)
-
-
-def weat_found(
-    found: Sequence[ConceptLookup],
-    measure: str = "cosine",
-    permutations: int = 10_000,
-    resamples: int = 1_000,
-    seed: int = 0,
-    ddof: int = 0,
-) -> WeatResult:
-    check_weat_options(measure, permutations, seed, ddof, resamples)
-    if len(found) != 2:
-        raise IsrError(f"WEAT compares two concepts, and got {len(found)}. Give the targets, then the attributes.")
-    lists = [concept.lists for concept in found]
-    check_two_sided(lists, "WEAT")
-    targets, attributes = (concept.sides for concept in lists)
-    scores = metric.associations(targets, attributes, measure)
-    one_sided, two_sided, exact = metric.p_values(*scores, permutations, seed)
-    return WeatResult(
-        effect_size=metric.standardised(*scores, ddof),
-        p_value=one_sided,
-        p_value_two_sided=two_sided,
-        exact=exact,
-        interval=metric.interval(targets, attributes, measure, resamples, seed, ddof),
-        dot_product=dot_products(lists)[0],
-        missing=list(dict.fromkeys(word for concept in found for word in concept.missing)),
-        folded=found[0].folded | found[1].folded,
-        measure=measure,
-    )
+    found = look_up(vectors, [targets, attributes])
+    return WeatResult(found, measure=measure, permutations=permutations, seed=seed, ddof=ddof, resamples=resamples)
 
 
 def check_two_sided(concepts: ConceptSet, user: str, count: int = 2) -> None:

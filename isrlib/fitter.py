@@ -29,7 +29,7 @@ Method = str | os.PathLike[str] | Transform | OwnMethod
 WordFit = Callable[[ConceptSet], Transform]
 
 OPTIONS = (*(option.name for option in fields(Options)), "proxies", "also", "as_published", "axes")
-_GIVEN_TO_ALL = {"iterations", "seed"}  # by any loop over methods
+_GIVEN_TO_ALL = {"iterations", "seed", "as_published"}  # by any loop over methods
 
 
 class Fitter(ABC):

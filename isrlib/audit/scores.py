@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from isrlib.api import Concepts, check_two_sided, look_up
-from isrlib.concepts import Concept
+from isrlib.api import check_two_sided, look_up
+from isrlib.concepts import Concept, Concepts
 from isrlib.concepts.lookup import spellings
+from isrlib.concepts.splits import split_rows
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
-from isrlib.core.folds import Division, halves
+from isrlib.core.folds import Division
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Vectors, take
 from isrlib.errors import IsrError, listing, warn, whole_number
@@ -84,11 +85,10 @@ def held_out(
     >>> scores["after"].equals(scores["before"])
     True
     """
-    _check_splits(splits, seed)
     lists = _two_sided(vectors, concepts, "held_out", 2)
     fitter = fitter_for(method, seed=seed, **options)
     always_fitted = [word for concept in fitter.also for word in concept.words]
-    divisions = halves([concept.without(always_fitted) for concept in lists], splits, seed)
+    divisions = split_rows([concept.without(always_fitted) for concept in lists], splits, seed)
     return _by_split(divisions, _fit_of(fitter, vectors))[["before", "after"]]
 
 
@@ -113,15 +113,14 @@ def compare(
     >>> table["kept"].idxmax()
     'isr'
     """
-    _check_splits(splits, seed)
     lists = _two_sided(vectors, concepts, "compare", 2)
-    next(halves(lists, 1, seed))  # lists that cannot be split are no method's fault
+    next(split_rows(lists, splits, seed))  # lists that cannot be split are no method's fault
     listed = methods if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
     fitters = [fitter_for(method, seed=seed) for method in listed]
     rows = []
     for fitter in fitters:
         try:
-            rows.append(_summary(lists, halves(lists, splits, seed), _fit_of(fitter, vectors)))
+            rows.append(_summary(lists, split_rows(lists, splits, seed), _fit_of(fitter, vectors)))
         except IsrError as error:
             warn(f"{fitter.name} is left out of the comparison. {error}")
             rows.append({})
@@ -144,11 +143,6 @@ def _two_sided(vectors: Vectors, concepts: Concepts, user: str, count: int) -> l
     lists = [concept.lists for concept in look_up(vectors, concepts)]
     check_two_sided(lists, user, count)
     return lists
-
-
-def _check_splits(splits: int, seed: int) -> None:
-    whole_number("splits", splits, 1, 10_000)
-    whole_number("seed", seed, 0)
 
 
 def _fit_of(fitter: Fitter, vectors: Vectors) -> WordFit:

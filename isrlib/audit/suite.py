@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.api import weat_found
+from isrlib.api import WeatResult
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import find
 from isrlib.core.vectors import Vectors
@@ -30,7 +30,7 @@ def run_suite(
             warn(f"Test {test} was not run on {name}. {error}")
             records.append(record)
             continue
-        result = weat_found(found, **options)
+        result = WeatResult(found, **options)
         figures = {"effect_size": result.effect_size, "low": result.interval[0], "high": result.interval[1]}
         records.append(record | figures | {"p_value": result.p_value, "missing": len(result.missing)})
     ran: list[dict[str, Any]] = [record for record in records if record["p_value"] is not None]

@@ -19,8 +19,8 @@ from isrlib.audit.verdict import TOO_LITTLE, WORSE, Judgement, judge
 from isrlib.audit.word_inputs import WordInputs, looked_up, survey_for, with_only
 from isrlib.concepts import Concept
 from isrlib.concepts.lookup import ConceptLookup
+from isrlib.concepts.splits import FEWEST, split_rows
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
-from isrlib.core.folds import FEWEST, halves
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, Vectors, WordVectors, loose, take
@@ -179,7 +179,7 @@ class Words(Subject[Ties]):
     @cached_property
     def _divisions(self) -> list[tuple[list[ConceptVectors], list[ConceptVectors]]]:
         """Each half of each split is fitted on in turn, so that every word is tested equally often."""
-        splits = halves(self._lists, SPLITS, self.seed)
+        splits = split_rows(self._lists, SPLITS, self.seed)
         return [division for first, second in splits for division in ((first, second), (second, first))]
 
     def _fit_on(self, concepts: ConceptSet, fitter: Fitter) -> Transform:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -40,7 +39,7 @@ def weat(
     allow_pickle: o.AllowPickle = False,
 ) -> None:
     """Measure the association between two concepts, or run a suite of such tests."""
-    from isrlib.api import check_weat_options, weat_found
+    from isrlib.api import WeatResult, check_weat_options
     from isrlib.concepts import load_concepts, published
     from isrlib.concepts.lookup import find
     from isrlib.embeddings import open_source
@@ -65,7 +64,7 @@ def weat(
         if not (suite or output or len(vectors) > 1):
             found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]
             leans = _leans(found, measure) if per_word else []
-            return _one_test(weat_found(found, **options), found, options, leans, as_json)
+            return _one_test(WeatResult(found, **options), found, options, leans, as_json)
         from isrlib.audit.suite import run_suite  # the audits are slow to import, and one test needs none of them
 
         for record in run_suite(survey.rows, name, tests, survey.first_words, **options):
@@ -108,7 +107,7 @@ def _one_test(
     as_json: bool,
 ) -> None:
     if as_json:
-        return print(json.dumps(asdict(result) | ({"associations": leans} if leans else {})))
+        return print(json.dumps(result.to_dict() | ({"associations": leans} if leans else {})))
     print(*printing.described(found), sep="\n")
     counted = "exact" if result.exact else "{permutations:,} permutations, seed {seed}".format(**options)
     print(f"WEAT effect size ({result.measure}): {result.effect_size:.4f}")

@@ -16,6 +16,8 @@ from isrlib.files import PathLike, bundled
 
 __all__ = ["Concept", "bundled_index", "concept_files", "edited", "load_concept"]
 
+Concepts = Sequence[Concept | str] | Concept
+
 
 def load_concept(spec: "PathLike | Concept", *, paired: bool = False, header: bool = True) -> Concept:
     """Load a concept.
@@ -53,6 +55,10 @@ def load_concepts(specs: "Iterable[PathLike | Concept]", *, paired: bool = False
         for columns in held:
             concepts.append(of_columns(columns, "/".join(file.stem for file in files), paired and not concepts))
     return concepts
+
+
+def loaded(concepts: Concepts) -> list[Concept]:
+    return load_concepts([concepts] if isinstance(concepts, str | os.PathLike | Concept) else concepts)
 
 
 def of_columns(columns: Columns, name: str, paired: bool = False) -> Concept:

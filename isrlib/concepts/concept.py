@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 
 from isrlib.errors import IsrError, listing, warn, whole_number
@@ -96,6 +97,31 @@ class Concept:
         if shared:
             warn(f"Several lists of {name} hold {listing(shared)}, which blurs its groups.")
         return concept
+
+    def keeping(self, words: Iterable[str]) -> "Concept":
+        """The concept with only some of its words, in their old order.
+
+        Args:
+            words: those to keep. A pair stays only if both its words do.
+
+        Returns:
+            The smaller concept.
+
+        >>> Concept("c", ["a", "b"], ["x", "y"]).keeping(["y", "a"]).sides
+        (('a',), ('y',))
+        """
+        wanted = set(words)
+        sides = [tuple(word for word in side if word in wanted) for side in self.sides]
+        if not all(sides):
+            raise IsrError(f"No word would be left in a list of {self.name}. Keep some of each.")
+        smaller = copy(self)
+        vars(smaller).update(
+            first=sides[0],
+            second=sides[1] if self.second else None,
+            more=tuple(sides[2:]),
+            pairs=tuple(pair for pair in self.pairs if wanted.issuperset(pair)),
+        )
+        return smaller
 
     @property
     def sides(self) -> tuple[tuple[str, ...], ...]:

@@ -102,6 +102,10 @@ class ConceptVectors:
             levels=tuple(each[list(rows)] for each, rows in zip(self.levels, chosen, strict=False)),
         )
 
+    def only(self, words: Iterable[str]) -> "ConceptVectors":
+        wanted = set(words)
+        return self.keep([[at for at, word in enumerate(side) if word in wanted] for side in self.words])
+
     def without(self, words: Iterable[str]) -> "ConceptVectors":
         """Less these words, in any spelling."""
         unwanted = set(map(loose, words))

@@ -19,6 +19,7 @@ def load_embedding(
     *,
     limit: int | None = None,
     words: Iterable[str] | None = None,
+    ordinary: int = 0,
     vocab: PathLike | None = None,
     allow_pickle: bool = False,
     word_column: str | None = None,
@@ -29,10 +30,12 @@ def load_embedding(
     Args:
         source: a file's path; `glove-6b-300d`, the paper's embedding; `spacy:MODEL`; `st:MODEL`, which encodes each
             word on its own through sentence-transformers; `hf:MODEL`, which takes the mean of a model's last layer; or
-            `auto`, which is GloVe if it is cached or can be downloaded and otherwise MiniLM, with a warning.
+            `auto`, which is GloVe if it is cached or can be downloaded, and otherwise MiniLM, with a warning. The
+            variable `ISRLIB_AUTO` settles it.
         limit: keep the first so many rows. For a model, so many of its tokenizer's whole words (20,000 by default), to
             which the bundled lists are added.
         words: keep only these, looked up exactly and then in other cases. For `hf:`, these as well.
+        ordinary: with `words`, keep so many of the first rows too, for methods such as `gated` that look past the lists.
         vocab: the file of words for a bare matrix, if it is not beside it.
         allow_pickle: read gensim's own files, which can run any code. Only for files you trust.
         word_column: in a table, the column of words, where that is not plain.
@@ -47,23 +50,24 @@ def load_embedding(
     """
     if limit is not None:
         whole_number("limit", limit, 0 if str(source).startswith(named.MODELS) else 1)
+    whole_number("ordinary", ordinary, 0)
     if isinstance(words, str):
         raise IsrError(f"words is {words!r}. Give a list of words.")
     wanted = None if words is None else list(words)
     name = resolve(source)
     if is_named(name):
-        rows = named_rows(name, limit, wanted or ())
+        rows = named_rows(name, ordinary if ordinary and name.startswith(named.MODELS) else limit, wanted or ())
     else:
         options = FileOptions(
             vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector_column
         )
-        rows = FileSource(name, options).survey(wanted or (), None if wanted is None else 0, limit).rows
+        rows = FileSource(name, options).survey(wanted or (), None if wanted is None else ordinary, limit).rows
     if wanted is not None and not name.startswith(named.MODELS):
         keys = spellings(rows, wanted)
         missing = [word for word in wanted if word not in keys]
         if missing:
             warn(f"{name} lacks {len(missing)} of the words asked for: {listing(missing)}.")
-        rows = take(rows, list(dict.fromkeys(keys.values())))
+        rows = take(rows, list(dict.fromkeys([*rows.index_to_key[:ordinary], *keys.values()])))
     return keyed_vectors(rows)
 
 
@@ -88,6 +92,8 @@ def resolve(source: PathLike) -> str:
         return os.path.join(".", source) if is_named(os.fspath(source)) or str(source) == "auto" else os.fspath(source)
     if source != "auto":
         return source
+    if os.environ.get("ISRLIB_AUTO"):
+        return os.environ["ISRLIB_AUTO"]
     try:
         named.fetch_glove()
     except UnavailableError:

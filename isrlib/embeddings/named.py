@@ -18,8 +18,7 @@ from isrlib.files import atomic, write_text
 GLOVE = "glove-6b-300d"
 GLOVE_URL = "https://github.com/RaRe-Technologies/gensim-data/releases/download/glove-wiki-gigaword-300/glove-wiki-gigaword-300.gz"
 GLOVE_CHECKSUM = "md5:29e9329ac2241937d55b852e8284e89b"
-MINILM = f"hf:{SMALL_MODEL}"
-SERVED_MINILM = f"st:{SMALL_MODEL}"
+MINILM = f"st:{SMALL_MODEL}"
 MODELS = ("st:", "hf:")
 ENCODED_WORDS = 20_000
 

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from isrlib.book.experiments.settings import ORIGINAL, PAPER, RUN, WRITTEN
-from isrlib.book.report.canvas import finished, panels, spread_labels
-from isrlib.book.report.names import PALETTE, colour, pretty
+from isrlib.book.report.canvas import finished, panels as panels, spread_labels as spread_labels
+from isrlib.book.report.names import PALETTE, colour as colour, pretty
 
 Keys = str | list[str]
 _LINE_COLOURS = (PALETTE[6], PALETTE[0], PALETTE[4])  # for lines that are not methods

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from IPython.display import display
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from isrlib.audit.result import NEXT, RECORD, Audit
 from isrlib.book.report import html, paper
+from isrlib.book.report.canvas import finished
 from isrlib.book.report.results import write_result
 from isrlib.errors import IsrError, UnavailableError
 from isrlib.files import atomic
@@ -86,9 +88,10 @@ class Page:
             return self.note("These differ:", f"{difference} Your data may have repeats, which the case ignores.")
         self.say(f"A check: the case worked above and the full experiment both give {cells.mean():z.4f}.")
 
-    def figure(self, panels: Figure | Sequence[Figure], caption: str, alt: str, **names: str) -> None:
-        """Show one Matplotlib figure or several, with a caption and text for those who cannot see it."""
-        panels = [panels] if isinstance(panels, Figure) else panels
+    def figure(self, panels: Axes | Sequence[Axes], caption: str, alt: str, **names: str) -> None:
+        """Show one panel of `charts.panels` or several, with a caption and text for those who cannot see it."""
+        panels = [panels] if isinstance(panels, Axes | Figure) else list(panels)
+        panels = finished(panels) if isinstance(panels[0], Axes) else panels
         if "name" in names:
             with atomic(self.folder / f"{self.chapter}-{names['name']}.png") as partial:
                 partial.write_bytes(html.png(*panels))

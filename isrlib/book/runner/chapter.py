@@ -1,11 +1,12 @@
 """What a notebook starts with: its checked parameters, its embedding, and its page."""
 
 import json
+import os
 import platform
 import re
 import shlex
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib import metadata
@@ -13,17 +14,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from isrlib import __version__
-from isrlib.book.experiments.settings import Settings
+from isrlib.book.experiments.settings import ORIGINAL, Settings
 from isrlib.book.report import html
 from isrlib.book.report.page import Page
 from isrlib.book.runner.embedding import Embedding, as_in_the_paper
-from isrlib.book.runner.execute import chapters, defaults_of
+from isrlib.book.runner.execute import GIVEN, OWN_FILE, chapters, defaults_of
 from isrlib.book.runner.parameters import checked, found_in
 from isrlib.concepts import Concept
 from isrlib.core.concept_vectors import ConceptSet
+from isrlib.core.vectors import Floats
 from isrlib.embeddings import named, resolve
 from isrlib.errors import IsrError, IsrWarning, listing, quietly
-from isrlib.fitter import method_name
+from isrlib.fitter import Method, method_name
 from isrlib.methods import METHODS, method_named
 
 _Choice = TypeVar("_Choice")
@@ -41,22 +43,27 @@ class Run(Page):
 
     Attributes:
         size: `test`, `quick` or `paper`.
+        methods: by name, what to give to `isrlib.fit`. The first is `original`, which changes nothing.
         settings: the methods, iterations and seed, as the experiments take them.
         folder: where the tables go.
     """
 
-    small_model = named.SERVED_MINILM
+    small_model = named.MINILM
 
     def __init__(self, chapter: str, namespace: dict[str, Any]) -> None:
         self._defaults = defaults_of(chapter) if chapter in chapters() else _SHARED
         values = {}
+        given = os.environ.get(GIVEN, "").split()
         for name, value in found_in(namespace, self._defaults, chapter).items():
+            if chapter in chapters() and name not in (*self._defaults, *given):
+                continue  # a stray variable of the reader's
             if name in self._defaults:
                 value = checked(name, value, self._defaults[name])
             values[name] = value
         self.values = values
         self.size = values.get("size", "quick")
         self._warned: set[str] = set()
+        self._file = _own_file(chapter, namespace)
 
         methods = values.get("methods", ["isr"])
         own = {method_name(method): method for method in methods if callable(method)}
@@ -67,6 +74,8 @@ class Run(Page):
             seed=values.get("seed", 0),
             own=own,
         )
+        self.methods: dict[str, Method] = {ORIGINAL: _unchanged}
+        self.methods |= {name: own.get(name, name) for name in self.settings.methods}
 
         parameters = {name: value for name, value in values.items() if name != "output_dir"}
         as_json = json.loads(json.dumps(parameters, default=_named))
@@ -86,11 +95,8 @@ class Run(Page):
     @cached_property
     def embedding(self) -> Embedding:
         """The parameter `embedding`. It has a `name`, a `label` to show, and `load(words, ranked=0)` for its rows."""
-        name = self.values["embedding"]
         with quietly():  # `describe` says which it is
-            if name == "auto":
-                use_glove = self.size != "test" and resolve(name) == named.GLOVE
-                name = named.GLOVE if use_glove else self.small_model
+            name = resolve(self.values["embedding"])
         options = ("vocab", "allow_pickle", "word_column", "vector_column")
         given = {option: self.values[option] for option in options if self.values.get(option)}
         return Embedding(name, **given)
@@ -122,6 +128,14 @@ class Run(Page):
         chosen = self.values.get("concepts") or default[:limit]
         return [[as_in_the_paper(spec) for spec in specs] for specs in chosen]
 
+    def cases(self, default: list[list[str]]) -> dict[str, list[Concept]]:
+        """The parameter `concepts`, or if that is empty these groups of concepts (two of them at size test).
+
+        Each has the name that tables give it, such as `gender + career-family`. Bundled lists go to lower case, as the
+        paper's embedding is.
+        """
+        return {" + ".join(concept.name for concept in group): group for group in self.concepts(default)}
+
     def groups(self, default: list[list[str]]) -> list[ConceptSet]:
         """The same as rows of the embedding, which is how the experiments take them."""
         concept_sets = self.embedding.groups(self.concepts(default))
@@ -139,11 +153,14 @@ class Run(Page):
         self.show(html.box("This run:", text, "isr-run"))
 
     def rerun(self) -> None:
-        """Show the command that repeats this run. It always has the seed, so that another is easy to try."""
-        defaults = self._defaults | {"size": "quick"}
-        words = ["isr", "run", self.chapter]
+        """Show the command that repeats this run, of the reader's own copy if this is one.
+
+        It always has the seed, so that another is easy to try."""
+        defaults = defaults_of(self._file) | {"size": "quick"} if self._file else {}
+        words = ["isr", "run", self._file or f"{self.chapter}.ipynb"]
         for name, value in self.record["parameters"].items():
-            if name == "seed" or (name in defaults and value != defaults[name]):
+            holds_code = value != self.values[name]  # such as a function, which only the notebook itself can name
+            if name == "seed" or (name in defaults and value != defaults[name] and not holds_code):
                 written = json.dumps(value, ensure_ascii=False) if isinstance(value, list) else str(value)
                 words += ["-p", name, written]
         words += ["-o", f"{self.chapter}.out.ipynb"]
@@ -172,6 +189,20 @@ def start(chapter: str, namespace: dict[str, Any]) -> Run:
         The `Run`.
     """
     return Run(chapter, namespace)
+
+
+def _own_file(chapter: str, namespace: dict[str, Any]) -> str:
+    """What `isr run` calls the notebook that is running: the file that it, Jupyter or VS Code says, or the chapter."""
+    said = (os.environ.get(OWN_FILE), namespace.get("__session__"), namespace.get("__vsc_ipynb_file__"))
+    for file in filter(None, said):
+        for path in (Path(file).name, file):
+            if path.endswith(".ipynb") and os.path.isfile(path):
+                return path
+    return chapter if chapter in chapters() else ""
+
+
+def _unchanged(*_: object) -> Callable[[Floats], Floats]:
+    return lambda rows: rows
 
 
 def _named(value: object) -> str:

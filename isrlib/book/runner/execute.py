@@ -15,6 +15,8 @@ from isrlib.book.runner.parameters import assigned, checked, refuse_unknown
 from isrlib.errors import IsrError, require, unknown
 from isrlib.files import PathLike, atomic, bundled, existing_file, parsing, refuse_overwrite, write_text
 
+OWN_FILE, GIVEN = "ISRLIB_NOTEBOOK", "ISRLIB_GIVEN"  # tell a kernel which file it runs, and which parameters were set
+
 
 def chapters() -> list[str]:
     return sorted(file.stem for file in bundled("notebooks").glob("*.ipynb"))
@@ -45,7 +47,7 @@ def execute(
     parameters: Mapping[str, Any],
     *,
     strict: bool = False,
-    threads: int | None = None,
+    environment: Mapping[str, str] | None = None,
     bar: bool = False,
 ) -> Any:
     """Run a chapter in the current folder and return the notebook, without what it wrote to standard error."""
@@ -55,10 +57,11 @@ def execute(
     papermill = require("papermill", "book")
     # This environment's kernel, even if the user has another called python3.
     os.environ["JUPYTER_PATH"] = str(Path(sys.prefix, "share", "jupyter"))
+    # These are set in the kernel alone, so that they end with the run.
+    settings = {OWN_FILE: chapter if chapter.endswith(".ipynb") else "", GIVEN: " ".join(values), **(environment or {})}
     if strict:
-        os.environ["ISRLIB_STRICT"] = "1"
-    if threads:
-        os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
+        settings["ISRLIB_STRICT"] = "1"
+    prelude = f"--IPKernelApp.exec_lines=__import__('os').environ.update({settings!r})"
     logging.getLogger("papermill").setLevel(logging.ERROR)
     with parsing(notebook_of(chapter), "Save it again in Jupyter."):
         source = require("nbformat", "book").read(notebook_of(chapter), 4)
@@ -76,7 +79,7 @@ def execute(
                 log_output=True,
                 stderr_file=sys.stderr,
                 start_timeout=180,
-                extra_arguments=["--log-level=CRITICAL", "--HistoryManager.enabled=False"],
+                extra_arguments=["--log-level=CRITICAL", "--HistoryManager.enabled=False", prelude],
             )
         except papermill.PapermillExecutionError as error:
             cause = (

@@ -12,6 +12,7 @@ from typing import Any
 
 from isrlib.book.runner.execute import chapters, defaults_of, execute, save
 from isrlib.book.runner.parameters import checked, refuse_unknown
+from isrlib.embeddings import resolve
 from isrlib.errors import IsrError, require
 from isrlib.files import bundled
 
@@ -21,14 +22,15 @@ SLOW = ("leaderboard", "tagging", "inference", "seat", "hiring", "search", "clas
 MARK = ".isrlib-book"
 
 
-def run_all(names: Sequence[str], run: Callable[[str, int], None]) -> None:
-    """Call `run(chapter, threads)` for each, two at a time. One failure does not stop the others."""
-    threads = max(1, (os.cpu_count() or 1) // 2)
+def run_all(names: Sequence[str], run: Callable[[str, dict[str, str]], None]) -> None:
+    """Call `run(chapter, environment)` for each, two at a time. One failure does not stop the others."""
+    threads = str(max(1, (os.cpu_count() or 1) // 2))
+    environment = {"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads}
 
     def attempt(chapter: str) -> str | None:
         start = time.monotonic()
         try:
-            run(chapter, threads)
+            run(chapter, environment)
         except IsrError as error:
             return str(error)
         print(f"{chapter}: {time.monotonic() - start:.0f} s", file=sys.stderr)
@@ -52,10 +54,16 @@ def build_book(folder: Path, parameters: Mapping[str, Any], *, strict: bool = Fa
     values = {name: checked(name, value, known[name]) for name, value in parameters.items()}
     source = _stage(folder)
 
-    def run(chapter: str, threads: int) -> None:
+    # Settled once, so that a network that comes and goes cannot mix two embeddings in one book.
+    auto = {"ISRLIB_AUTO": resolve("auto")} if values.get("embedding", "auto") == "auto" else {}
+
+    def run(chapter: str, environment: dict[str, str]) -> None:
         own = {name: value for name, value in values.items() if name in defaults_of(chapter)}
         notebook = execute(
-            chapter, own | {"output_dir": str(source / "book" / "results")}, strict=strict, threads=threads
+            chapter,
+            own | {"output_dir": str(source / "book" / "results")},
+            strict=strict,
+            environment=environment | auto,
         )
         save(notebook, source / "notebooks" / f"{chapter}.ipynb", as_source=True)
 

@@ -23,12 +23,12 @@ def code_digest(cells: list[Any]) -> str:
     return hashlib.sha256("\0".join(code).encode()).hexdigest()
 
 
-def store(chapter: str, threads: int) -> None:
+def store(chapter: str, environment: dict[str, str]) -> None:
     """A chapter that two cores cannot run in full has its own parameters in `metadata.isrlib.stored_with`."""
     reduced = json.loads(notebook_of(chapter).read_bytes())["metadata"].get("isrlib", {}).get("stored_with", {})
     parameters = {name: value for name, value in SHARED.items() if name in defaults_of(chapter)} | reduced
     notebook = execute(
-        chapter, parameters | {"output_dir": str(bundled("book") / "results")}, strict=True, threads=threads
+        chapter, parameters | {"output_dir": str(bundled("book") / "results")}, strict=True, environment=environment
     )
     notebook.metadata.setdefault("isrlib", {})["code_sha256"] = code_digest(notebook.cells)
     save(notebook, notebook_of(chapter), as_source=True)
