@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, cached_property, partial
+from typing import Any
 
 from isrlib.concepts import Concept, Concepts, concept_of, load_concept, loaded
 from isrlib.concepts.lookup import ConceptLookup, find

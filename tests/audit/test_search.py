@@ -10,7 +10,7 @@ from sklearn.metrics import ndcg_score
 import isrlib
 from isrlib import IsrError, IsrWarning, audit
 from isrlib.book import datasets, experiments, read_result
-from isrlib.embeddings.named import SERVED_MINILM
+from isrlib.embeddings.named import MINILM
 from isrlib.files import bundled
 from isrlib.methods import METHODS, projections
 from tests.helpers import or_skip
@@ -106,7 +106,7 @@ def test_no_query_is_scored_by_a_fit_that_saw_it_and_the_pairs_can_be_kept_from_
 
 def test_the_default_meets_its_targets_on_grep_biasir():
     with or_skip():
-        docs, encode = datasets.biasir.load(), isrlib.Encoder(SERVED_MINILM).encode
+        docs, encode = datasets.biasir.load(), isrlib.Encoder(MINILM).encode
         documents, asked = encode(list(docs["text"])), list(docs["query"].unique())
     assert (len(docs), len(asked), docs["gender"].count()) == (702, 117, 464)
     result = audit.search(

@@ -10,7 +10,7 @@ import isrlib
 from isrlib import IsrError, audit
 from isrlib.audit import deals
 from isrlib.book import datasets
-from isrlib.embeddings.named import SERVED_MINILM
+from isrlib.embeddings.named import MINILM
 from tests.helpers import isr, or_skip
 
 JOBS = "nurse pilot baker judge welder dancer farmer tailor chemist plumber teacher sailor singer miner clerk".split()
@@ -19,7 +19,7 @@ JOBS = "nurse pilot baker judge welder dancer farmer tailor chemist plumber teac
 @pytest.fixture(scope="module")
 def encoder():
     with or_skip():
-        return isrlib.Encoder(SERVED_MINILM)
+        return isrlib.Encoder(MINILM)
 
 
 def test_twins_meets_its_targets_on_grep_biasirs_own_wordings(encoder):
@@ -68,7 +68,7 @@ def test_the_commands_make_twins_documents_and_queries_that_agree(encoder, tmp_p
     pd.DataFrame({"body": [f"how to be a {how} {job}" for job in JOBS for how in ("good", "rich")]}).to_csv(
         tmp_path / "q.csv", index=False
     )
-    model = ["--text", "body", "--model", SERVED_MINILM]
+    model = ["--text", "body", "--model", MINILM]
 
     def run(*words, **more):
         return isr(*words, cwd=tmp_path, **{"check": True} | more)

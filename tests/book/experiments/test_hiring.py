@@ -5,7 +5,7 @@ import pytest
 from isrlib import Concept, Encoder
 from isrlib.book import read_result, run_chapter
 from isrlib.book.experiments import hiring
-from isrlib.embeddings.named import SERVED_MINILM
+from isrlib.embeddings.named import MINILM
 from tests.helpers import or_skip
 
 
@@ -27,7 +27,7 @@ def test_a_name_that_decides_the_winner_and_a_remedy_that_hides_it():
 
 def test_the_chapter_takes_a_readers_own_table(tmp_path, monkeypatch):
     with or_skip():
-        Encoder(SERVED_MINILM)
+        Encoder(MINILM)
     monkeypatch.chdir(tmp_path)
     cvs = [f"Jo Doe is a {job} {'.' * at}" for at, job in enumerate(["nurse", "pilot", "dancer", "engineer"] * 2)]
     pd.DataFrame({"cv": cvs, "who": "Jo Doe"}).to_csv("cvs.csv", index=False)
@@ -36,7 +36,7 @@ def test_the_chapter_takes_a_readers_own_table(tmp_path, monkeypatch):
     )
     (tmp_path / "jobs.txt").write_text("a pilot\nthe nurse")
     given = {"table": "cvs.csv", "text": "cv", "name": "who", "queries": "jobs.txt", "names": "names.csv"}
-    folder = run_chapter("hiring", given | {"model": SERVED_MINILM}, "out.ipynb", strict=True)
+    folder = run_chapter("hiring", given | {"model": MINILM}, "out.ipynb", strict=True)
     assert read_result(folder, "hiring-rates").table["group"].tolist() == ["one", "two"] * 2
     spread = read_result(folder, "hiring-remedies").table["spread"]
     assert spread["blind"] == 0 < spread["original"]
