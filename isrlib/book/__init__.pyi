@@ -1,4 +1,4 @@
-from . import datasets as datasets, experiments as experiments
+from . import datasets as datasets, experiments as experiments, models as models
 from .experiments import groups as groups
 from .report import charts as charts, diagrams as diagrams, findings as findings, overview as overview, paper as paper
 from .report.names import pretty as pretty
