@@ -6,9 +6,11 @@ were written down before any score on them was computed, so editing them would s
 
 import json
 from dataclasses import dataclass
+from itertools import chain
 
-from isrlib.book.datasets.words import Pairs, hard_debias_lists, weat_star
-from isrlib.concepts import Concept, load_concept, published
+from isrlib.book.datasets.words import Pairs, hard_debias_lists, known, load, weat_star
+from isrlib.concepts import Concept, edited, load_concept, published
+from isrlib.core.vectors import Vectors, keyed_vectors, take
 from isrlib.downloads import data_file
 from isrlib.errors import one_of
 
@@ -72,11 +74,54 @@ class Lists:
     names: list[list[str]]  # of each side, or none
 
 
+@dataclass(frozen=True, kw_only=True)
+class Case(Lists):
+    """The lists as one embedding has them. No word that is scored is in a list that a method is given."""
+
+    vocabulary: Vectors  # to fit on: the embedding's first words, and those that a method is given
+    vectors: Vectors  # of the words that are scored
+
+
+def case(name: str, embedding: str, ordinary: int, most_names: int = 0) -> Case:
+    """`gender`, `race`, `religion` or `age`, with `ordinary` first words to fit on.
+
+    It has up to `most_names` names of each side to score. With 0 it has no names, to score or in `also`.
+    """
+    listed = lists(name)
+    given = [listed.concept, listed.stereotypes]
+    names = []
+    if most_names:
+        given += listed.also
+        names = [[word.lower() for word in side[:most_names]] for side in listed.names]
+    seen = [word.lower() for concept in given for word in concept.words]
+    scored = filter(str.isalpha, chain(listed.neutral, *listed.pairs, *names))
+    unseen = [word for word in scored if word not in seen]
+
+    rows = load(embedding, seen + unseen, ordinary)
+
+    def only(words: list[str]) -> Vectors:
+        return keyed_vectors(take(rows, list(dict.fromkeys(words))))
+
+    concept, stereotypes, *also = (edited(each, lambda side: known(rows, list(map(str.lower, side)))) for each in given)
+    vectors = only(known(rows, unseen))
+    return Case(
+        concept=concept,
+        stereotypes=stereotypes,
+        also=also,
+        neutral=known(vectors, listed.neutral),
+        pairs=known(vectors, listed.pairs),
+        names=[known(vectors, side) for side in names],
+        vocabulary=only(rows.index_to_key[:ordinary] + known(rows, seen)),
+        vectors=vectors,
+    )
+
+
 def lists(name: str) -> Lists:
     one_of("The concept", name, CONCEPTS)
     if name == "age":
-        pairs = _pairs(AGE_PAIRS)
-        return Lists(concept=AGE, stereotypes=AGE_STEREOTYPES, also=[], neutral=AGE_NEUTRAL, pairs=pairs, names=[])
+        return Lists(
+            concept=AGE, stereotypes=AGE_STEREOTYPES, also=[], neutral=AGE_NEUTRAL, pairs=_pairs(AGE_PAIRS), names=[]
+        )
     if name == "gender":
         concept, stereotypes, also = map(load_concept, ("gender", "occupations-downstream", "names-large"))
         _, equalise, _ = hard_debias_lists()

@@ -1,8 +1,15 @@
 """The word-level evaluation sets."""
 
 import json
+from collections.abc import Sequence
 
+import numpy as np
+
+from isrlib.concepts.lookup import spellings
+from isrlib.core.vectors import Vectors
 from isrlib.downloads import data_file, entries
+from isrlib.embeddings import load_embedding
+from isrlib.errors import UnavailableError, quietly
 
 SIMILARITY_SETS = {
     "RG65": "RG-65",
@@ -15,6 +22,27 @@ SIMILARITY_SETS = {
     "SimVerb": "SimVerb-3500",
 }
 Pairs = list[tuple[str, str]]
+FEWEST = 5  # items that make a list worth scoring
+
+
+def load(embedding: str, words: Sequence[str], ordinary: int = 0) -> Vectors:
+    """`isrlib.load_embedding` for a published set, in which some words are always missing or in another case.
+
+    Each word that is found is a key as the set spells it. The others are passed over without a warning.
+    """
+    with quietly():
+        vectors = load_embedding(embedding, words=words, ordinary=ordinary)
+    for word, key in spellings(vectors, words).items():
+        vectors.key_to_index[word] = vectors.key_to_index[key]
+    return vectors
+
+
+def known(vectors: Vectors, items: Sequence) -> list:
+    """Those words, pairs or questions whose every word the embedding has. Too few make the test unavailable."""
+    found = [item for item in items if all(word in vectors.key_to_index for word in np.ravel(item))]
+    if len(found) < min(FEWEST, len(items)):
+        raise UnavailableError(f"This test needs English words such as {items[0]}, which the embedding lacks.")
+    return found
 
 
 def similarity_set(name: str) -> list[tuple[str, str, float]]:
@@ -29,11 +57,8 @@ def sembias() -> list[list[list[str]]]:
 
 def weat_star(kind: str) -> list[list[str]]:
     """The male and female attribute lists, for `definitional_{}` or `gendered_{}_names`."""
-    lists = []
-    for side in ("male", "female"):
-        lines = entries(f"weat_star/{kind.format(side)}.txt")
-        lists.append([line.rstrip(",") for line in lines])
-    return lists
+    files = [entries(f"weat_star/{kind.format(side)}.txt") for side in ("male", "female")]
+    return [[line.rstrip(",") for line in lines] for lines in files]
 
 
 def gender_specific() -> list[str]:
@@ -48,5 +73,4 @@ def hard_debias_lists() -> tuple[Pairs, Pairs, list[str]]:
         return json.loads(data_file(f"debiaswe/{name}.json").read_bytes())
 
     defining = [(male, female) for female, male in read("definitional_pairs")]
-    equalise = [(male, female) for male, female in read("equalize_pairs")]
-    return defining, equalise, read("gender_specific_full")
+    return defining, read("equalize_pairs"), read("gender_specific_full")

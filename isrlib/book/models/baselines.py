@@ -1,0 +1,35 @@
+"""Gender baselines fitted by their own authors' protocols, which need more than two short lists."""
+
+from itertools import chain, product
+
+from isrlib.api import fit
+from isrlib.book.datasets import words
+from isrlib.concepts import Concept
+from isrlib.concepts.lookup import find, spellings
+from isrlib.concepts.published import desip_pairs
+from isrlib.core.transform import Transform
+from isrlib.errors import quietly
+from isrlib.methods import assemble
+from isrlib.methods.projections import hard_debias, pair_direction
+
+
+def fitted(embedding: str, ordinary: int, seed: int) -> dict[str, Transform]:
+    """HD with Bolukbasi et al.'s lists, and INLP and both kinds of DeSIP on the first `ordinary` words."""
+    defining, equalise, exempt = words.hard_debias_lists()
+    cased = [tuple(map(case, pair)) for pair, case in product(equalise, (str.lower, str.title, str.upper))]
+    with quietly():  # the protocols skip absent words
+        desip = Concept.of_pairs("D", desip_pairs("D"))
+        proxies = Concept.of_pairs("P", desip_pairs("P"))
+        vectors = words.load(embedding, list(chain(*defining, *cased, desip.words, proxies.words)), ordinary)
+
+        # An embedding in lower case finds KING too, but only as king.
+        present = filter(set(vectors.index_to_key).issuperset, cased)
+        exempt += spellings(vectors, exempt).values()
+        defined = find(vectors, Concept.of_pairs("HD", defining)).lists
+        equalised = find(vectors, Concept.of_pairs("equalise", present)).lists
+        return {
+            "hd-reference": assemble("hd", [defined], hard_debias(pair_direction(defined), exempt, equalised)),
+            "inlp-reference": fit(vectors, Concept("he", ["he"], ["she"]), "inlp", train_on="vocabulary", seed=seed),
+            "p-desip": fit(vectors, desip, "p-desip", proxies=proxies),
+            "u-desip": fit(vectors, desip, "u-desip", proxies=proxies),
+        }
