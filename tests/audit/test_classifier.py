@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from isrlib import IsrError, IsrWarning, audit
-from isrlib.book import datasets, experiments, read_result
+from isrlib.book import datasets, read_result
 from isrlib.files import bundled
 from isrlib.sklearn import Debiaser
 from tests.helpers import or_skip
@@ -103,12 +103,11 @@ def test_no_row_is_scored_by_a_fit_that_saw_it():
 
 
 def test_within_the_task_closes_a_planted_gap_and_across_it_costs_the_task():
-    data = experiments.classifier.made_up()
+    data = datasets.bios.made_up()
     with pytest.warns(IsrWarning, match="confounded"):
-        audits = {"within": audit.classifier(**data), "across": audit.classifier(**data, within=False)}
-    scores = experiments.classifier.scores(audits)
-    assert scores.loc["within", "gap"] < 0.1 < 0.2 < scores.loc["original", "gap"]
-    assert scores.loc["within", "accuracy"] > scores.loc["across", "accuracy"] + 0.1
+        within, across = audit.classifier(**data), audit.classifier(**data, within=False)
+    assert within.after["gap"] < 0.1 < 0.2 < within.before["gap"]
+    assert within.after["accuracy"] > across.after["accuracy"] + 0.1
 
 
 def test_the_default_closes_most_of_the_gap_on_the_biographies():

@@ -9,7 +9,7 @@ from sklearn.metrics import ndcg_score
 
 import isrlib
 from isrlib import IsrError, IsrWarning, audit
-from isrlib.book import datasets, experiments, read_result
+from isrlib.book import datasets, read_result
 from isrlib.embeddings.named import MINILM
 from isrlib.files import bundled
 from isrlib.methods import METHODS, projections
@@ -68,13 +68,12 @@ def test_an_empty_label_in_a_file_is_named_and_its_row_is_in_no_group(tmp_path):
     data["groups"][6] = ""
     pd.DataFrame({"gender": data["groups"], "v": list(data["documents"])}).to_parquet(tmp_path / "docs.parquet")
     pd.DataFrame({"v": list(data["queries"])}).to_parquet(tmp_path / "queries.parquet")
-    values = dict.fromkeys(("text", "model", "within", "only", "relevant", "ask"), "")
-    values |= {"table": str(tmp_path / "docs.parquet"), "queries": str(tmp_path / "queries.parquet")}
+    files = str(tmp_path / "docs.parquet"), str(tmp_path / "queries.parquet")
     with pytest.warns(IsrWarning, match="gender is empty in row 7,"):
-        read = experiments.search.own_table(values | {"group": "gender", "vector": "v"})
+        read = datasets.own.documents(*files, group="gender", vector="v")
     assert audit.search(**read, method="lp").details["corpus_shares"] == {"F": 24 / 50, "M": 25 / 50}
     with pytest.raises(IsrError, match="sex"):
-        experiments.search.own_table(values | {"group": "sex", "vector": "v"})
+        datasets.own.documents(*files, group="sex", vector="v")
 
 
 def test_no_pair_is_scored_by_a_fit_that_saw_it():
@@ -93,7 +92,7 @@ def test_no_pair_is_scored_by_a_fit_that_saw_it():
 
 @pytest.mark.parametrize("fit_within", [True, False])
 def test_no_query_is_scored_by_a_fit_that_saw_it_and_the_pairs_can_be_kept_from_the_fit(fit_within, monkeypatch):
-    data, calls = experiments.search.made_up(count=30), []
+    data, calls = datasets.biasir.made_up(count=30), []
 
     def spy(given):
         calls.append((bool(given.concepts[0].levels), len(given.ordinary.rows)))

@@ -1,8 +1,9 @@
 """Surgeons' and nurses' biographies from Bias in Bios (De-Arteaga et al. 2019). They are of real people: show none."""
 
 import pickle
-from typing import NoReturn
+from typing import Any, NoReturn
 
+import numpy as np
 import pandas as pd
 
 from isrlib.downloads import data_file
@@ -39,3 +40,21 @@ def load(count: int | None = None, seed: int = 0) -> pd.DataFrame:
     wanted = (cells.transform("size") * count / len(bios)).round().clip(lower=FEWEST)
     chosen = cells.cumcount() < wanted
     return bios[chosen.sort_index()].reset_index(drop=True)
+
+
+def made_up(seed: int = 0, count: int = 1000) -> dict[str, Any]:
+    """A stand-in where the biographies or a model cannot be had, as the arguments of `isrlib.audit.classifier`.
+
+    The rows are random. The group goes with the class nine times in ten, and is the easier of the two to read.
+    """
+    rng = np.random.default_rng(seed)
+    task = rng.random(count) < 0.5
+    group = task ^ (rng.random(count) < 0.1)
+    rows = rng.normal(size=(count, 16))
+    rows[:, 0] += np.where(task, 1.2, -1.2)
+    rows[:, 1] += np.where(group, 2, -2)
+    return {
+        "rows": rows,
+        "groups": pd.Series(np.where(group, "A", "B"), name="group"),
+        "task": pd.Series(np.where(task, "yes", "no"), name="class"),
+    }
