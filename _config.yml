@@ -27,6 +27,7 @@ sphinx:
     autodoc_mock_imports: [torch]
     autodoc_typehints: none
     autodoc_member_order: bysource
+    copybutton_exclude: ".linenos, .gp, .go" # an example's >>> and what it prints
     default_role: literal
     myst_heading_anchors: 2
     napoleon_use_ivar: true

@@ -3,20 +3,36 @@ for (const printed of document.querySelectorAll(".cell_output .highlight pre")) 
   printed.classList.add(/\S {2,}\S/.test(printed.textContent) ? "isr-columns" : "isr-sentences");
 }
 
-// Say so above a table that is wider than the page, and start with the column that it is about in view.
+// Open a wide table on whole columns, since half of a number reads as another number. The one that it is about is among them.
+function showWholeColumns(scroller) {
+  scroller.style.borderRight = "";
+  scroller.scrollLeft = 0;
+  const edge = (cell, side) => cell.getBoundingClientRect()[side] - scroller.getBoundingClientRect().left;
+  const cells = [...(scroller.querySelector("tbody tr")?.cells ?? [])];
+  const labels = cells.filter((cell) => getComputedStyle(cell).position === "sticky");
+  const columns = cells.slice(labels.length);
+  if (!columns.length || scroller.scrollWidth <= scroller.clientWidth + 1) return;
+
+  const start = edge(columns[0], "left");
+  const room = scroller.clientWidth - start;
+  const main = [...scroller.querySelectorAll("th.col_heading")].findLast((cell) => /^(ISR|Average)$/.test(cell.textContent));
+  const first = (main && columns.find((cell) => edge(main, "right") - edge(cell, "left") <= room)) || columns[0];
+  const left = edge(first, "left");
+  const last = columns.findLast((cell) => edge(cell, "right") > left + 1 && edge(cell, "right") - left <= room);
+  if (last) scroller.style.borderRight = `${Math.floor(room - (edge(last, "right") - left))}px solid transparent`;
+  scroller.scrollLeft = left - start;
+}
+
+// Say so above a table that is wider than the page.
 const watcher = new ResizeObserver((entries) => {
   for (const { target } of entries) {
-    const fits = target.scrollWidth <= target.clientWidth + 1;
-    target.previousElementSibling.hidden = fits;
-    if (fits || target.dataset.placed) continue;
-    target.dataset.placed = "yes";
-    const main = [...target.querySelectorAll("th.col_heading")].findLast((cell) => /^(ISR|Average)$/.test(cell.textContent));
-    if (main) target.scrollLeft = main.getBoundingClientRect().right - target.getBoundingClientRect().right + 16;
+    showWholeColumns(target);
+    target.previousElementSibling.hidden = target.scrollWidth <= target.clientWidth + 1;
   }
 });
 for (const table of document.querySelectorAll(".isr-scroll, .isr-columns, .pst-scrollable-table-container")) {
   table.before(Object.assign(document.createElement("p"), { className: "isr-hint", textContent: "Scroll sideways for more columns ↔", hidden: true }));
-  watcher.observe(table);
+  watcher.observe(table, { box: "border-box" });
 }
 
 // On a phone the Contents drawer covers the page, so a choice closes it.
