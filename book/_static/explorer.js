@@ -1,123 +1,198 @@
-// Turns the method chapter's still picture into a chart. The frames come from its data attribute.
-const THEMES = {
-  light: { text: "#222832", grid: "#e3e5e8", lists: ["#0072B2", "#56B4E9", "#D55E00", "#E69F00"] },
-  dark: { text: "#ced6dd", grid: "#39414b", lists: ["#2f9be0", "#a5dcfb", "#f0701a", "#f5c451"] },
-};
-const HELP = {
-  Concepts: "the pair that the method is fitted on. Circles are the first concept's words, squares the second's, and " +
-    "each arrow runs from one list's mean to the other's.",
-  Iteration: "how many rounds have run; 0 is the original embedding. A method that does not repeat stops at 1.",
-  "Dot product": "of the two arrows, each scaled to length 1. It is 0 at a right angle, and undefined once an arrow " +
-    "has been projected away.",
-  WEAT: "the bias among these same words, which were fitted; 0 is none.",
-  Labels: "a word with no room for its label shows when you point at it or tap it.",
-};
+// The first page: it reads the form in index.md, and draws. What a reader types is only ever set as text.
+(() => {
+  const ITERATIONS = 10;
+  const MARKS = ["●", "●", "■", "■", "◆"]; // for the four lists, and the words that are followed
+  const KINDS = ["isr-first", "isr-first", "isr-second", "isr-second", "isr-other"];
+  const MARGIN = { across: 46, up: 20 }; // pixels, for the outermost labels
 
-// Plotly reads a little HTML in labels, and hands $...$ to MathJax.
-const asText = (word) => word.replace(/[&<>$]/g, (char) => `&#${char.charCodeAt(0)};`);
-const column = (points, axis) => points.map((point) => point[axis]);
-const mean = (points, axis) => column(points, axis).reduce((a, b) => a + b) / points.length;
-const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-const inside = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
+  const root = document.getElementById("isr-explorer");
+  const part = (selector) => root.querySelector(selector);
+  if (!window.ISR_VECTORS) {
+    part(".isr-absent").firstChild.data = "No word vectors could be had when this site was built, so the live picture is missing. ";
+    return;
+  }
+  const vectors = isrMaths.unpack(ISR_VECTORS);
+  const known = `${ISR_VECTORS.words.length.toLocaleString("en")} common words`;
+  const form = part("form");
+  const { iteration: slider, method, play, follow } = form.elements;
+  const fields = [...form.elements.list, follow];
+  const figures = [...root.querySelectorAll("figure")];
+  let wanted = slider.valueAsNumber; // the reader's iteration, which outlasts a visit to LP
+  let playing = null;
 
-function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-// After Back, a browser would put the old choices into the controls, and tell the chart nothing.
-const menu = (names) => element("select", { autocomplete: "off" }, ...names.map((name) => new Option(name, name)));
-
-function range(frames, axis) {
-  const values = frames.flatMap((frame) => column(frame.points.flat(), axis));
-  const [low, high] = [Math.min(...values), Math.max(...values)];
-  return [low - 0.15 * (high - low), high + 0.15 * (high - low)];
-}
-
-// Plotly centres each label on its point. Move it to the first side where it covers nothing, or else hide it.
-function spreadLabels(chart) {
-  // The lists take turns, so that a crowded chart still names some words of each.
-  const labels = [...chart.querySelectorAll(".scatterlayer .trace")]
-    .flatMap((trace) => [...trace.querySelectorAll(".textpoint text")].map((text, place) => ({ text, place })))
-    .sort((a, b) => a.place - b.place)
-    .map(({ text }) => text);
-  labels.forEach((text) => text.removeAttribute("transform"));
-  const measure = (node) => node.getBoundingClientRect();
-  const [boxes, area] = [labels.map(measure), measure(chart.querySelector(".nsewdrag"))];
-  const taken = [...chart.querySelectorAll(".scatterlayer .point")].map(measure);
-  labels.forEach((text, at) => {
-    const { x, y, width, height } = boxes[at];
-    const [across, up] = [width / 2 + 6, height / 2 + 5];
-    const sides = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -0.6], [1, 0.6], [-1, -0.6], [-1, 0.6]];
-    const free = sides
-      .map(([right, down]) => new DOMRect(x + right * across, y + down * up, width, height))
-      .find((box) => inside(box, area) && !taken.some((other) => overlap(box, other)));
-    text.style.visibility = free ? "" : "hidden";
-    if (!free) return;
-    text.setAttribute("transform", `translate(${free.x - x},${free.y - y})`);
-    taken.push(new DOMRect(free.x - 2, free.y, width + 4, height));
-  });
-}
-
-function plot(chart, words, frames, iteration, theme) {
-  const { points } = frames[iteration];
-  const traces = points.map((list, at) => ({
-    x: column(list, 0), y: column(list, 1), text: words[at].map(asText), name: `${asText(words[at][0])}, ...`,
-    mode: "markers+text", hoverinfo: "text", textposition: "middle center", textfont: { size: 12 },
-    marker: { color: theme.lists[at], symbol: at < 2 ? "circle" : "square", size: 7 },
-  }));
-  const annotations = [0, 2].map((at) => ({
-    x: mean(points[at], 0), y: mean(points[at], 1), ax: mean(points[at + 1], 0), ay: mean(points[at + 1], 1),
-    axref: "x", ayref: "y", text: "", arrowcolor: theme.lists[at], arrowwidth: 2.5, arrowhead: 2, opacity: 0.7,
-  }));
-  const axis = (text, at) => ({ title: { text }, range: range(frames, at), gridcolor: theme.grid, zeroline: false });
-  const layout = {
-    xaxis: axis("along e₁", 0), yaxis: { ...axis("along e₂", 1), scaleanchor: "x" }, annotations,
-    font: { color: theme.text }, paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)",
-    margin: { l: 45, r: 5, t: 10, b: 45 }, legend: { orientation: "h", y: 1, yanchor: "bottom" }, dragmode: false,
-  };
-  return Plotly.react(chart, traces, layout, { displayModeBar: false, responsive: true });
-}
-
-function explore(root) {
-  const [groups, notes] = [JSON.parse(root.dataset.frames), JSON.parse(root.dataset.notes)];
-  const [pair, method] = [menu(groups.map((group) => group.name)), menu(Object.keys(groups[0].methods))];
-  const slider = element("input", { type: "range", min: 0, value: 0, autocomplete: "off" });
-  const named = Object.entries({ Concepts: pair, Method: method, Iteration: slider });
-  const controls = element("div", { className: "isr-controls" },
-    ...named.map(([name, control]) => element("label", {}, `${name} `, control)));
-  const [note, readout] = [element("p", { className: "isr-caption" }), element("p")];
-  const chart = element("div", { className: "isr-chart" });
-  const help = element("ul", { className: "isr-caption" },
-    ...Object.entries(HELP).map(([name, text]) => element("li", {}, element("strong", {}, `${name}: `), text)));
-  readout.setAttribute("role", "status");
-  method.value = root.dataset.start;
-  let wanted = 0; // the reader's choice, which outlasts a method with fewer iterations
-
-  function draw() {
-    const group = groups[pair.selectedIndex];
-    const frames = group.methods[method.value];
-    const scheme = document.documentElement.dataset.theme === "dark" ? "dark" : "light";
-    slider.max = frames.length - 1;
-    slider.value = Math.min(wanted, frames.length - 1);
-    controls.style.colorScheme = scheme;
-    const { dot, weat } = frames[slider.value];
-    const fixed = (value) => (value === null ? "undefined" : value.toFixed(3).replace(/^-(?=0\.000)/, ""));
-    note.textContent = notes[method.value];
-    readout.textContent = `Iteration ${slider.value}: dot product ${fixed(dot)}, WEAT ${fixed(weat)}`;
-    return plot(chart, group.words, frames, slider.value, THEMES[scheme]);
+  function shape(tag, attributes, ...children) {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+    made.append(...children);
+    return made;
   }
 
-  root.append(controls, note, readout, chart, help);
-  draw().then(() => {
-    root.querySelector("figure").style.display = "none";
-    spreadLabels(chart);
-    chart.on("plotly_afterplot", () => spreadLabels(chart)); // a resize too
-  });
-  slider.addEventListener("input", () => { wanted = Number(slider.value); });
-  controls.addEventListener("input", draw);
-  new MutationObserver(draw).observe(document.documentElement, { attributeFilter: ["data-theme"] });
-}
+  // The known words of each field, their points if they make a plane, and what to tell the reader.
+  function read() {
+    const typed = fields.map((field) => [...new Set(field.value.toLowerCase().split(/[\s,;]+/).filter(Boolean))]);
+    const words = typed.map((list) => list.filter(vectors.has));
+    const unknown = [...new Set(typed.flat())].filter((word) => !vectors.has(word));
+    const problems = [];
+    if (unknown.length) problems.push(`Left out, as not among this page's ${known}: ${unknown.join(", ")}.`);
+    fields.forEach((field, at) => {
+      field.ariaInvalid = String(words[at].length < typed[at].length || (field !== follow && !words[at].length));
+    });
+    let points = null;
+    if (words.slice(0, 4).some((list) => !list.length)) {
+      problems.push("Each of the four lists needs a word that the page knows.");
+    } else {
+      points = isrMaths.inPlane(words.map((list) => list.map(vectors.get)));
+      if (!points) problems.push("These lists do not give two different directions. Change a word in one of them.");
+    }
+    return { words, points, problem: problems.join(" ") };
+  }
 
-if (window.Plotly) document.querySelectorAll(".isr-explorer").forEach(explore);
+  // From the plane to pixels, alike in both directions so that angles are true, and alike for every stage.
+  function scaleFor(stages, { width, height }) {
+    const [xs, ys] = [0, 1].map((axis) => stages.flat(2).map((point) => point[axis]));
+    const span = (values) => Math.max(...values) - Math.min(...values);
+    const middle = (values) => (Math.max(...values) + Math.min(...values)) / 2;
+    const zoom = Math.min((width - 2 * MARGIN.across) / span(xs), (height - 2 * MARGIN.up) / span(ys));
+    const [x0, y0] = [middle(xs), middle(ys)];
+    return ([x, y]) => [width / 2 + zoom * (x - x0), height / 2 - zoom * (y - y0)];
+  }
+
+  function arrowPath([x0, y0], [x1, y1]) {
+    const angle = Math.atan2(y1 - y0, x1 - x0);
+    const size = Math.min(10, Math.hypot(x1 - x0, y1 - y0));
+    const barb = (side) => `${x1 - size * Math.cos(angle + side)} ${y1 - size * Math.sin(angle + side)}`;
+    return `M ${x0} ${y0} L ${x1} ${y1} M ${barb(0.45)} L ${x1} ${y1} L ${barb(-0.45)}`;
+  }
+
+  // Shapes are made anew only when the words change, so that otherwise they glide to their new places.
+  function makeShapes(svg, words) {
+    if (svg.dataset.words === JSON.stringify(words)) return;
+    svg.dataset.words = JSON.stringify(words);
+    const arrows = [0, 2].map((at) => shape("path", { class: KINDS[at] }));
+    const marks = words.flatMap((list, at) => list.map((word) => shape("g", { class: KINDS[at] },
+      shape("title", {}, word), shape("text", { class: "isr-mark" }, MARKS[at]), shape("text", { class: "isr-word" }, word))));
+    svg.replaceChildren(...arrows, ...marks);
+  }
+
+  // Put each label where it covers nothing, or else hide it. The lists take turns, so that each has some.
+  function placeLabels(svg, pixels) {
+    const { width, height } = svg.getBoundingClientRect();
+    const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const inside = (box) => box.left >= 0 && box.right <= width && box.top >= 0 && box.bottom <= height;
+    const taken = pixels.flat().map(([x, y]) => new DOMRect(x - 3, y - 3, 6, 6));
+    const texts = svg.querySelectorAll(".isr-word");
+    const labels = pixels
+      .flatMap((list, at) => list.map(([x, y], turn) => ({ x, y, turn: at === 4 ? -1 : turn })))
+      .map((label, at) => ({ ...label, text: texts[at], size: texts[at].getComputedTextLength() }))
+      .sort((a, b) => a.turn - b.turn);
+    for (const { x, y, text, size } of labels) {
+      const side = (x < width / 2 ? -1 : 1) * (size / 2 + 7); // outward first
+      const offsets = [[side, 0], [-side, 0], [0, -12], [0, 12], [side, -9], [side, 9], [-side, -9], [-side, 9], [side, -15], [side, 15]];
+      const boxAt = ([dx, dy]) => new DOMRect(x + dx - size / 2 - 1, y + dy - 6.5, size + 2, 13);
+      const free = offsets.find((offset) => inside(boxAt(offset)) && !taken.some((box) => overlap(box, boxAt(offset))));
+      text.style.visibility = free ? "" : "hidden";
+      if (!free) continue;
+      text.style.transform = `translate(${free[0]}px, ${free[1]}px)`;
+      taken.push(boxAt(free));
+    }
+  }
+
+  function drawFigure(figure, title, words, lists, toPixels) {
+    const svg = figure.querySelector("svg");
+    const dot = isrMaths.dotProduct(lists);
+    const angle = dot === null ? "one arrow is gone" : `arrows at ${Math.round((Math.acos(dot) * 180) / Math.PI)}°`;
+    figure.querySelector("figcaption").textContent = `${title}: ${angle}`;
+    svg.setAttribute("aria-label", `The words as points, with an arrow for each concept. ${title}, ${angle}.`);
+    makeShapes(svg, words);
+    const pixels = lists.map((points) => points.map(toPixels));
+    const [x, y, a, b] = pixels.slice(0, 4).map(isrMaths.mean);
+    svg.children[0].setAttribute("d", arrowPath(y, x));
+    svg.children[1].setAttribute("d", arrowPath(b, a));
+    const marks = svg.querySelectorAll("g");
+    pixels.flat().forEach(([left, top], at) => (marks[at].style.transform = `translate(${left}px, ${top}px)`));
+    placeLabels(svg, pixels);
+  }
+
+  function describe(words, stages, step) {
+    const written = (lists) => isrMaths.dotProduct(lists).toFixed(3).replace(/^-(?=0\.000)/, "").replace("-", "−");
+    if (method.value === "lp" && step) {
+      return `LP deletes the first arrow's direction from every word. No tie is left along it, but neither is the difference between “${words[0][0]}” and “${words[1][0]}”.`;
+    }
+    const dots = stages.slice(0, step + 1).map(written);
+    if (dots.length > 6) dots.splice(4, dots.length - 5, "…");
+    const toward = words[isrMaths.dotProduct(stages[0]) >= 0 ? 0 : 1][0];
+    return `Each arrow joins the middles of two lists. Before, the words like “${words[2][0]}” lie more toward “${toward}” than ` +
+      `those like “${words[3][0]}”. At a right angle that tie is gone, and the arrows' dot product is 0. It goes ${dots.join(" → ")}`;
+  }
+
+  function listFollowed(words, before, after) {
+    const written = (lists, at) => {
+      const percent = Math.round(100 * isrMaths.place(lists[4][at], lists));
+      return percent ? `${Math.abs(percent)}% ${words[percent > 0 ? 0 : 1][0]}` : "neither";
+    };
+    part("caption").textContent = `How far toward “${words[0][0]}” or “${words[1][0]}”; 100% is the arrow's end.`;
+    part("tbody").replaceChildren();
+    words[4].forEach((word, at) => {
+      const row = part("tbody").insertRow();
+      for (const text of [word, written(before, at), written(after, at)]) row.insertCell().textContent = text;
+    });
+  }
+
+  function say(selector, text) {
+    if (part(selector).textContent !== text) part(selector).textContent = text; // or a screen reader would repeat it
+  }
+
+  function draw() {
+    const { words, points, problem } = read();
+    say(".isr-problem", problem);
+    root.classList.toggle("isr-stale", !points);
+    part("table").hidden = !points || !words[4].length;
+    if (!points) return;
+
+    const byMethod = { isr: isrMaths.stages(points, "isr", ITERATIONS).map(isrMaths.level), lp: isrMaths.stages(points, "lp") };
+    const stages = byMethod[method.value];
+    const step = Math.min(wanted, stages.length - 1);
+    slider.max = stages.length - 1;
+    slider.value = step;
+    const toPixels = scaleFor(Object.values(byMethod).flat(), part("svg").getBoundingClientRect());
+    const title = method.value === "lp" ? "After LP" : `After ${step} iteration${step === 1 ? "" : "s"}`;
+    drawFigure(figures[0], "Before", words, points, toPixels);
+    drawFigure(figures[1], step ? title : "Not yet moved", words, stages[step], toPixels);
+    say(".isr-readout", describe(words, stages, step));
+    listFollowed(words, points, stages[step]);
+  }
+
+  function stop() {
+    clearTimeout(playing);
+    playing = null;
+    play.textContent = "Play";
+  }
+
+  function playFrom(step) {
+    wanted = step;
+    draw();
+    if (step >= Number(slider.max)) return stop();
+    play.textContent = "Stop";
+    playing = setTimeout(() => playFrom(step + 1), step < 3 ? 1100 : 300); // the later ones hardly show
+  }
+
+  let typing = null; // half a word is not yet an unknown word
+  form.addEventListener("input", ({ target }) => {
+    stop();
+    clearTimeout(typing);
+    if (target === slider) wanted = slider.valueAsNumber;
+    if (target.name === "method") wanted ||= 1;
+    if (fields.includes(target)) typing = setTimeout(draw, 400);
+    else draw();
+  });
+  form.addEventListener("submit", (event) => event.preventDefault());
+  play.addEventListener("click", () => (playing ? stop() : playFrom(0)));
+
+  part(".isr-credit a").textContent = known;
+  part(".isr-credit span").textContent = `Their vectors, rounded to 8 bits, are from ${ISR_VECTORS.source}. What you type stays in your browser.`;
+  part(".isr-absent").hidden = true;
+  form.hidden = false;
+  draw();
+  new ResizeObserver(draw).observe(part("svg"));
+  addEventListener("pageshow", draw); // after Back, a browser may have put old words in the form
+})();

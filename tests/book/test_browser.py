@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -10,6 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urldefrag
 
+import numpy as np
 import pytest
 import yaml
 from playwright.sync_api import expect
@@ -23,6 +25,18 @@ from tests.helpers import biased, isr
 
 ROOT = Path(__file__).parents[2]
 WIDTHS = "all => all.map(each => each.getBoundingClientRect().width)"
+# The cells of each table's first row that show only in part, unless they are too wide to show whole.
+CUT_CELLS = """all => all.flatMap(table => {
+  const cells = [...table.querySelector("tbody tr")?.cells ?? []];
+  const labels = cells.filter(cell => getComputedStyle(cell).position === "sticky");
+  const start = labels.at(-1)?.getBoundingClientRect().right ?? table.getBoundingClientRect().left;
+  const end = table.getBoundingClientRect().left + table.clientWidth;
+  return cells.slice(labels.length).filter(cell => {
+    const { left, right, width } = cell.getBoundingClientRect();
+    const shown = Math.min(right, end) - Math.max(left, start);
+    return shown > 2 && shown < width - 2 && width <= end - start;
+  }).map(cell => cell.textContent);
+})"""
 PAGES = [
     *(f"book/{file.stem}.html" for file in sorted((ROOT / "book").glob("*.md"))),
     *(f"notebooks/{name}.html" for name in chapters()),
@@ -117,17 +131,48 @@ def test_search_finds_a_chapter(site, page, word, chapter):
     expect(page.locator(f"#search-results a[href*='notebooks/{chapter}.html']").first).to_be_visible()
 
 
-def test_after_back_the_explorers_controls_agree_with_its_picture(site, page):
-    page.goto(site[1] + "notebooks/method.html")
-    page.get_by_label("Method").select_option("LP")
-    page.get_by_label("Iteration").fill("1")
+@pytest.mark.parametrize(("query", "target"), [("Table 13", "tagging-table-13"), ("table 1", "weat-table-01")])
+def test_search_finds_a_table_of_the_paper_first(site, page, query, target):
+    page.goto(f"{site[1]}search.html?q={query}")
+    page.locator("#search-results li a").first.click()
+    expect(page.locator(f"#{target}")).to_be_in_viewport()
+
+
+def test_the_copy_button_takes_only_an_examples_code(site, page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(site[1] + "book/api.html")
+    example = page.locator("div.highlight:has(.gp):has(.go)").first
+    example.hover()
+    example.locator(".copybtn").click()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    shown = example.locator("pre").inner_text().splitlines()
+    assert copied.strip().splitlines() == [line[4:] for line in shown if line.startswith((">>> ", "... "))]
+
+
+def test_after_back_the_first_pages_controls_agree_with_its_picture(site, page):
+    page.goto(site[1] + "book/index.html")
+    page.get_by_label("LP: delete").check()
     page.goto(site[1] + "book/glossary.html")
     page.go_back()
-    expect(page.locator(".isr-chart .scatterlayer")).to_be_visible()
-    expect(page.get_by_role("status")).to_contain_text(f"Iteration {page.get_by_label('Iteration').input_value()}:")
-    expect(page.locator(".isr-explorer > .isr-caption").first).to_contain_text(
-        page.get_by_label("Method").input_value()
-    )
+    title = "After LP" if page.get_by_label("LP: delete").is_checked() else "After 3 iterations"
+    expect(page.locator("#isr-explorer figcaption").last).to_contain_text(title)
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_first_pages_words_stand_out_in_either_theme(site, page, theme):
+    def luminance(colour):
+        shares = np.array(re.findall(r"\d+", colour)[:3], float) / 255
+        return shares**2.2 @ [0.2126, 0.7152, 0.0722] + 0.05
+
+    page.emulate_media(color_scheme=theme)
+    page.goto(site[1] + "book/index.html")
+    expect(page.locator("html")).to_have_attribute("data-theme", theme)
+    paper = luminance(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    texts = page.locator("#isr-explorer :is(.isr-word, legend, td, .isr-lists input)")
+    inks = set(texts.evaluate_all("all => all.map(each => getComputedStyle(each).color)"))
+    assert len(inks) >= 3
+    for ink in map(luminance, inks):
+        assert max(ink, paper) / min(ink, paper) > 4.5
 
 
 def test_a_verdict_leads_to_its_table_which_starts_with_isr_in_view(site, page):
@@ -137,10 +182,11 @@ def test_a_verdict_leads_to_its_table_which_starts_with_isr_in_view(site, page):
     expect(page.locator("#sweat-table-07 ~ .isr-scroll").get_by_text("ISR", exact=True)).to_be_in_viewport(ratio=1)
 
 
-def test_the_explorer_falls_back_to_a_picture(site, browser):
+def test_without_javascript_the_first_page_leads_to_a_still_picture(site, browser):
     page = browser.new_page(java_script_enabled=False)
-    page.goto(site[1] + "notebooks/method.html")
-    expect(page.locator(".isr-explorer img").first).to_be_visible()
+    page.goto(site[1] + "book/index.html")
+    expect(page.locator("#isr-explorer form")).to_be_hidden()
+    expect(page.locator("#isr-explorer").get_by_role("link", name="How ISR works")).to_be_visible()
     page.close()
 
 
@@ -180,15 +226,25 @@ def test_on_a_phone_the_menus_open_and_lead_away(site, page):
     expect(page.locator("article h1")).to_contain_text("Glossary")
 
 
-def test_on_a_desktop_there_is_one_search_bar_and_one_screen_of_answers(site, page):
+def test_on_a_desktop_there_is_one_search_bar_and_isr_is_on_the_first_screen(site, page):
     page.set_viewport_size({"width": 1280, "height": 800})
     page.goto(site[1] + "book/index.html")
     expect(page.locator(".search-button-field:visible")).to_have_count(1)
-    for question in ("What does ISR do?", "Does the paper hold up?", "What should I use?"):
-        expect(page.locator("article p", has_text=question)).to_be_in_viewport(ratio=1)
-    expect(page.locator("article figure img").first).to_be_in_viewport(ratio=1)
+    for part in ("svg", "[name=iteration]", "[name=list]"):
+        expect(page.locator(f"#isr-explorer {part}").first).to_be_in_viewport(ratio=1)
     opening = page.inner_text("article").partition("Where to start")[0].lower()
+    assert all(question in opening for question in ("what does isr do?", "paper hold up?", "what should i use?"))
     assert [term for term in ("fitted", "held", "as written", "as run", "weat", "embedding") if term in opening] == []
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_no_table_opens_with_a_column_cut(site, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    for name in PAGES:
+        page.goto(site[1] + name)
+        page.evaluate("document.querySelectorAll('.isr details').forEach(folded => folded.open = true)")
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        assert page.locator(".isr-scroll, .pst-scrollable-table-container").evaluate_all(CUT_CELLS) == [], name
 
 
 def test_a_wide_table_says_that_it_scrolls_and_keeps_its_row_labels(site, page):

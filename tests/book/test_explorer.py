@@ -1,122 +1,221 @@
-"""The method chapter's explorer, with its controls pressed in a real browser."""
+"""The first page's live ISR, opened from disk in a real browser."""
 
+import base64
 import json
 import shutil
-from importlib import resources
 
+import numpy as np
 import pytest
+from gensim.models import KeyedVectors
 from playwright.sync_api import expect
 
-from isrlib.book.runner.execute import notebook_of
+import isrlib
+from isrlib.book.runner import explorer_vectors
+from isrlib.concepts.sexual_words import veiled
 from isrlib.files import bundled
 from tests.book.conftest import PATIENCE
 
-# The pairs of shown labels that overlap, and how many are shown.
-LABELS = """() => {
-  const shown = [...document.querySelectorAll(".textpoint text")]
-    .filter((text) => getComputedStyle(text).visibility === "visible");
-  const clashes = shown.flatMap((one, at) => shown.slice(at + 1).filter((other) => {
-    const [a, b] = [one.getBoundingClientRect(), other.getBoundingClientRect()];
-    return Math.min(a.right, b.right) - Math.max(a.left, b.left) > 0.5
-      && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 0.5;
-  }).map((other) => [one.textContent, other.textContent]));
-  return { clashes, shown: shown.length };
+SCRIPTS = ("explorer-vectors.js", "explorer-maths.js", "explorer.js")
+FIELDS = "#isr-explorer .isr-lists input"
+STAGES = """([words, method]) => {
+  const vectors = isrMaths.unpack(ISR_VECTORS);
+  return isrMaths.stages(isrMaths.inPlane(words.map((list) => list.map(vectors.get))), method, 10);
+}"""
+# The labels of one picture that are shown, and those of them that cover another or leave the picture.
+LABELS = """svg => {
+  const shown = [...svg.querySelectorAll(".isr-word")].filter((text) => text.style.visibility !== "hidden");
+  const boxes = shown.map((text) => text.getBoundingClientRect());
+  const frame = svg.getBoundingClientRect();
+  const cover = (a, b) => a !== b && Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 4;
+  const bad = (box) => box.left < frame.left || box.right > frame.right || boxes.some((other) => cover(box, other));
+  return { shown: shown.length, bad: shown.filter((_, at) => bad(boxes[at])).map((text) => text.textContent) };
 }"""
 
 
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    """A page with only the stored explorer, its script and its styles."""
-    folder, static = tmp_path_factory.mktemp("explorer"), bundled("book") / "_static"
-    for file in (
-        resources.files("plotly") / "package_data/plotly.min.js",
-        static / "explorer.js",
-        static / "outputs.css",
-    ):
-        shutil.copy(str(file), folder)
-    cells = json.loads(notebook_of("method").read_bytes())["cells"]
-    outputs = ["".join(each.get("data", {}).get("text/html", "")) for cell in cells for each in cell.get("outputs", ())]
-    (explorer,) = [output for output in outputs if "isr-explorer" in output]
-    (folder / "page.html").write_text(
-        '<!doctype html><html data-theme="light"><meta charset="utf-8"><link rel="stylesheet" href="outputs.css">'
-        f'{explorer}<script src="plotly.min.js"></script><script src="explorer.js"></script>',
-        encoding="utf-8",
-    )
+def write_page(folder):
+    """The first page's form, scripts and styles, without the rest of the site."""
+    for name in ("explorer.css", *SCRIPTS[1:]):
+        shutil.copy(bundled("book") / "_static" / name, folder)
+    explorer_vectors.write_vectors(folder / SCRIPTS[0])
+    markup = (bundled("book") / "index.md").read_text(encoding="utf-8").split("```{raw} html")[1].split("```")[0]
+    scripts = "".join(f'<script src="{name}"></script>' for name in SCRIPTS)
+    head = '<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="explorer.css">'
+    (folder / "page.html").write_text(head + markup + scripts, encoding="utf-8")
     return (folder / "page.html").as_uri()
 
 
+def written_in(folder):
+    return json.loads((folder / SCRIPTS[0]).read_text().partition("=")[2].rstrip(";\n"))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("explorer")
+    write_page(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def vectors(folder):
+    """The page's own vectors, for the library."""
+    written = written_in(folder)
+    levels = np.frombuffer(base64.b64decode(written["rows"]), np.int8).reshape(len(written["words"]), -1)
+    vectors = KeyedVectors(levels.shape[1])
+    vectors.add_vectors(written["words"], levels * np.array(written["scales"])[:, None])
+    return vectors
+
+
 @pytest.fixture
-def page(browser, address):
-    page, problems = browser.new_page(viewport={"width": 375, "height": 800}), []
+def page(browser, folder):
+    """A phone-sized page. An error, or a request for anything but a file, fails the test."""
+    page = browser.new_page(viewport={"width": 375, "height": 800}, reduced_motion="reduce")
+    problems = []
     page.set_default_timeout(PATIENCE)
     page.on("pageerror", lambda error: problems.append(str(error)))
-    page.goto(address)
-    expect(page.locator("figure")).to_be_hidden()
+    page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
+    page.goto((folder / "page.html").as_uri())
     yield page
     page.close()
     assert problems == []
 
 
-def test_the_iteration_outlasts_other_methods_and_concepts(page):
-    readout, slider, method = page.get_by_role("status"), page.get_by_label("Iteration"), page.get_by_label("Method")
-    expect(readout).to_have_text("Iteration 0: dot product 0.155, WEAT 0.567")
-    slider.fill("7")
-    method.select_option("iOSCaR")
-    expect(readout).to_contain_text("Iteration 7:")
-    method.select_option("LP")
-    expect(readout).to_contain_text("Iteration 1: dot product undefined")
-    page.get_by_label("Concepts").select_option(index=1)
-    method.select_option("ISR")
-    expect(readout).to_contain_text("Iteration 7: dot product 0.000")
-    expect(slider).to_have_value("7")
-    slider.press("ArrowLeft")
-    method.select_option("iOSCaR")
-    expect(readout).to_contain_text("Iteration 6:")
+def typed(page):
+    return [field.input_value().split() for field in page.locator(FIELDS).all()]
 
 
-@pytest.mark.parametrize("width", [375, 900])
-def test_labels_never_print_over_one_another(page, width):
+def concepts_of(words):
+    return [isrlib.Concept("first", *words[:2]), isrlib.Concept("second", *words[2:4])]
+
+
+def test_the_vectors_are_small_and_hold_no_sexual_word(folder, vectors):
+    assert (folder / SCRIPTS[0]).stat().st_size < 2_000_000
+    assert len(vectors) > 3500
+    assert [word for word in explorer_vectors.common_words() if veiled(word) != word] == []
+
+
+@pytest.mark.parametrize("method", ["isr", "lp"])
+@pytest.mark.parametrize(
+    "lists",
+    [
+        "he him man, she her woman, engineer pilot, nurse receptionist, king queen table",
+        "he him man, she her woman, nurse receptionist, engineer pilot, king queen table",  # an obtuse angle
+        "good, bad evil ugly, flower, insect spider, music",
+        "he man, she woman, he boy, she girl, uncle",  # nearly one concept
+    ],
+)
+def test_every_word_goes_where_the_library_puts_it(page, vectors, lists, method):
+    words = [side.split() for side in lists.split(",")]
+    x, y, a, b = (vectors[side].mean(axis=0) for side in words[:4])
+    axes, triangle = np.linalg.qr(np.column_stack([x - y, a - b]))
+    axes = axes * np.sign(np.diag(triangle))
+    rows = vectors[sum(words, [])]
+    transform = isrlib.fit(vectors, concepts_of(words), method)
+
+    stages = [np.vstack(stage) for stage in page.evaluate(STAGES, [words, method])]
+    assert len(stages) == {"isr": 11, "lp": 2}[method]
+    assert np.abs(stages[-1] - stages[0]).max() > 0.01
+    for iteration, points in enumerate(stages):
+        in_full = rows + (points - stages[0]) @ axes.T
+        np.testing.assert_allclose(in_full, transform.after(iteration).apply(rows), atol=1e-4)
+
+
+def test_it_opens_on_a_tie_that_isr_has_undone_and_prints_the_librarys_figures(page, vectors):
+    words = typed(page)
+    pair = concepts_of(words)
+    transform = isrlib.fit(vectors, pair, "isr")
+    dots = [isrlib.weat(transform.after(n).apply(vectors), *pair).dot_product for n in range(4)]
+    assert dots[0] > 0.2 and abs(dots[3]) < 0.03
+    expect(page.get_by_role("status")).to_contain_text(" → ".join(f"{dot:z.3f}" for dot in dots))
+    expect(page.get_by_role("alert")).to_have_text("")
+
+    moved = transform.after(3).apply(vectors)
+    he, she = (moved[side].mean(axis=0) for side in words[:2])
+    place = 2 * (moved["queen"] - (he + she) / 2) @ (he - she) / np.sum((he - she) ** 2)
+    expect(page.get_by_role("row", name="queen").get_by_role("cell").last).to_have_text(f"{-place:.0%} she")
+
+
+def test_it_works_by_keyboard_alone(page):
+    title = page.locator("figcaption").last
+    for key in ("Tab", "Tab", "Home", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(title).to_contain_text("After 1 iteration:")
+    for key in ("End", "Tab", "ArrowRight"):
+        page.keyboard.press(key)
+    expect(title).to_have_text("After LP: one arrow is gone")
+    expect(page.get_by_role("row", name="queen")).to_contain_text("neither")
+    page.keyboard.press("ArrowLeft")
+    expect(title).to_have_text("After 10 iterations: arrows at 90°")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Father, BOY\n")
+    expect(page.locator("svg").last.locator(".isr-word").first).to_have_text("father")
+
+
+def test_play_steps_from_the_start_to_the_end(page):
+    page.clock.install()
+    page.clock.pause_at("2100-01-01")
+    page.get_by_role("button", name="Play").press("Enter")
+    expect(page.get_by_role("slider")).to_have_value("0")
+    page.clock.run_for(10_000)
+    expect(page.get_by_role("slider")).to_have_value("10")
+    expect(page.get_by_role("button")).to_have_text("Play")
+
+
+def test_an_unknown_word_is_named_and_left_out_and_stays_text(page):
+    before = page.get_by_role("status").inner_text()
+    field = page.locator(FIELDS).first
+    field.fill(field.input_value() + " zzyzx <b>bold</b> constructor__ $x$ " + "long" * 60)
+    expect(page.get_by_role("alert")).to_contain_text("common words: zzyzx, <b>bold</b>, constructor__, $x$")
+    expect(field).to_have_attribute("aria-invalid", "true")
+    expect(page.get_by_role("status")).to_have_text(before)
+    assert page.locator("b").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+@pytest.mark.parametrize(
+    ("lists", "message"),
+    [
+        (["", "she", "pilot", "nurse"], "needs a word"),
+        (["he", "he", "pilot", "nurse"], "two different directions"),
+        (["he", "she", "she", "he"], "two different directions"),
+    ],
+)
+def test_lists_that_make_no_plane_are_explained_and_can_be_mended(page, lists, message):
+    for words, expected in ((lists, message), (["he", "she", "pilot", "nurse"], None)):
+        for field, text in zip(page.locator(FIELDS).all(), [*words, ""], strict=True):
+            field.fill(text)
+        if expected:
+            expect(page.get_by_role("alert")).to_contain_text(expected)
+    expect(page.get_by_role("status")).to_contain_text("“pilot”")
+    expect(page.get_by_role("alert")).to_have_text("")
+    assert "NaN" not in page.content()
+
+
+@pytest.mark.parametrize("width", [320, 375, 900])
+def test_it_fits_the_screen_and_no_label_covers_another(page, width):
     page.set_viewport_size({"width": width, "height": 800})
-    page.wait_for_function(f"document.querySelector('.main-svg').clientWidth > {width - 40}")
-    assert page.evaluate(LABELS)["clashes"] == []
-    page.get_by_label("Iteration").fill("10")
-    for pair in range(page.get_by_label("Concepts").locator("option").count()):
-        page.get_by_label("Concepts").select_option(index=pair)
-        for method in ("ISR", "LP"):
-            page.get_by_label("Method").select_option(method)
-            labels = page.evaluate(LABELS)
-            assert labels["clashes"] == [] and labels["shown"] >= 8, (pair, method)
+    for method in ("LP: delete", "ISR: turn"):
+        page.get_by_label(method).check()
+        for picture in page.locator("svg").all():
+            labels = picture.evaluate(LABELS)
+            assert labels["bad"] == [] and labels["shown"] >= 10
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    # The control: as Plotly alone places them, they do clash.
-    page.evaluate("document.querySelectorAll('.textpoint text').forEach((text) => { text.style.visibility = ''; })")
-    assert page.evaluate(LABELS)["clashes"]
 
 
-def test_the_chart_follows_the_theme_as_it_is_switched(page):
-    for theme, ink in (("dark", "rgb(206, 214, 221)"), ("light", "rgb(34, 40, 50)")):
-        page.evaluate("theme => { document.documentElement.dataset.theme = theme; }", theme)
-        for text in (".textpoint text", ".xtick text", ".legendtext"):
-            expect(page.locator(text).first).to_have_css("fill", ink)
-        expect(page.locator(".main-svg").first).to_have_css("background-color", "rgba(0, 0, 0, 0)")
-        expect(page.get_by_label("Method")).to_have_css("color-scheme", theme)
-        assert page.evaluate(LABELS)["clashes"] == []
+def test_without_spacy_the_page_has_auto_and_names_it(browser, vectors, tmp_path, monkeypatch):
+    isrlib.save_embedding(vectors, tmp_path / "mine.npz")
+    monkeypatch.setattr(explorer_vectors, "SOURCES", ("spacy:not_installed", "auto"))
+    monkeypatch.setenv("ISRLIB_AUTO", str(tmp_path / "mine.npz"))
+    page = browser.new_page()
+    page.goto(write_page(tmp_path))
+    expect(page.locator(".isr-credit")).to_contain_text("are from mine.npz.")
+    page.close()
 
 
-def test_every_option_is_explained(page):
-    method, notes = page.get_by_label("Method"), set()
-    for name in method.locator("option").all_inner_texts():
-        method.select_option(name)
-        notes.add(note := page.locator("p.isr-caption").inner_text())
-        assert name.split(",")[0] in note and "before and after" not in note
-    assert len(notes) == method.locator("option").count() > 3
-    for term in ("Concepts:", "Iteration:", "Dot product:", "WEAT:"):
-        expect(page.get_by_role("listitem").filter(has_text=term)).to_be_visible()
-
-
-def test_a_word_with_no_label_shows_when_pointed_at(page):
-    page.get_by_label("Concepts").select_option(index=4)  # the longest lists
-    hidden = page.locator(".textpoint text[style*='hidden']").first
-    page.locator(".isr-chart").scroll_into_view_if_needed()
-    box = hidden.evaluate("text => text.getBoundingClientRect().toJSON()")  # still centred on its point
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    expect(page.locator(".hovertext")).to_be_visible()
+def test_with_no_embedding_the_page_says_so(browser, tmp_path, monkeypatch):
+    monkeypatch.setattr(explorer_vectors, "SOURCES", (str(tmp_path / "absent.txt"),))
+    page = browser.new_page()
+    page.goto(write_page(tmp_path))
+    expect(page.get_by_text("No word vectors could be had when this site was built")).to_be_visible()
+    expect(page.locator("form")).to_be_hidden()
+    page.close()

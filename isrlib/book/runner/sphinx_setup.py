@@ -2,16 +2,15 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from docutils import nodes
-from sphinx.addnodes import pending_xref
+from sphinx.addnodes import index, pending_xref
 
+from isrlib.book.runner.explorer_vectors import write_vectors
 from isrlib.book.runner.launch import BRANCH, repository
 
 GLOSSARY = "book/glossary"
@@ -33,6 +32,7 @@ def setup(app: Any) -> dict[str, bool]:
     app.connect("config-inited", _configure)
     app.connect("source-read", _list_commands)
     app.connect("doctree-read", _link)
+    app.connect("doctree-read", _index_tables)
     app.connect("html-page-context", _choose_scripts)
     app.connect("build-finished", _add_files)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
@@ -114,19 +114,27 @@ def _link(app: Any, tree: Any) -> None:
                 break
 
 
+def _index_tables(app: Any, tree: Any) -> None:
+    """The site's search ignores numbers, but it matches entries of the index whole. So enter each "Table 13"."""
+    for output in list(tree.findall(nodes.raw)):
+        for anchor, kind, number in re.findall(r'id="(\w+-(table|figure)-(\d+))"', output.astext()):
+            tree.append(index(entries=[("single", f"{kind.title()} {int(number)}", anchor, "main", None)]))
+
+
 def _choose_scripts(app: Any, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
     # Jupyter Book declares Thebe's settings twice, which is an error; we do not use Thebe.
     scripts = context.get("script_files", [])
     scripts[:] = [script for script in scripts if "thebe" not in f"{script.filename}{script.attributes}".lower()]
     app.add_js_file("page.js", loading_method="defer")
-    if 'class="isr-explorer"' in context.get("body", ""):
-        for script in ("plotly.min.js", "explorer.js"):
+    if 'id="isr-explorer"' in context.get("body", ""):
+        app.add_css_file("explorer.css")
+        for script in ("explorer-vectors.js", "explorer-maths.js", "explorer.js"):
             app.add_js_file(script, loading_method="defer")
 
 
 def _add_files(app: Any, error: Exception | None) -> None:
     if error is None and app.builder.format == "html":
-        shutil.copy(str(resources.files("plotly") / "package_data" / "plotly.min.js"), Path(app.outdir, "_static"))
+        write_vectors(Path(app.outdir, "_static", "explorer-vectors.js"))
         # A page opened from disk may not fetch a file, but it may load a script: see page.js.
         for notebook in Path(app.outdir, "_sources").rglob("*.ipynb"):
             text = json.dumps(notebook.read_text(encoding="utf-8"))
