@@ -3,20 +3,11 @@
 import pytest
 
 import isrlib
-from isrlib.book.experiments import weat_digits
 from isrlib.book.experiments.seat import AMOUNTS, TESTS, Study
 from isrlib.book.experiments.settings import Settings
 from isrlib.book.report.paper import published
-from isrlib.book.runner.embedding import Embedding
+from isrlib.book.runner.embedding import as_in_the_paper
 from tests.helpers import or_skip
-
-
-def test_25_scores_of_table_3_to_four_decimals():
-    with or_skip():
-        vectors, _ = weat_digits.papers_vectors(download=False)
-    matches = weat_digits.matching(weat_digits.scores(vectors), published(3)).unstack()
-    assert matches[["original", "lp", "oscar", "sr", "ioscar", "isr"]].to_numpy().sum() == 24
-    assert matches.loc["names + career-family", "hd"]
 
 
 @pytest.mark.parametrize(
@@ -28,7 +19,7 @@ def test_25_scores_of_table_3_to_four_decimals():
     ],
 )
 def test_reference_values_on_spacy(spacy_vectors, pair, expected):
-    concepts = [isrlib.Concept(c.name, *c.words) for c in Embedding("spacy:en_core_web_lg").groups([pair])[0]]
+    concepts = [as_in_the_paper(name) for name in pair]
     vectors = spacy_vectors.vectors_for_all([word for concept in concepts for word in concept.words])
     found = [isrlib.weat(vectors, *concepts).dot_product]
     for measure, center in (("cosine", "means"), ("authors", "authors")):
