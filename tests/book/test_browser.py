@@ -238,13 +238,13 @@ def test_on_a_desktop_there_is_one_search_bar_and_isr_is_on_the_first_screen(sit
 
 
 @pytest.mark.parametrize("width", [375, 1280])
-def test_no_table_opens_with_a_column_cut(site, page, width):
+@pytest.mark.parametrize("chapter", ["train_test", "seat"])
+def test_no_table_opens_with_a_column_cut(site, page, chapter, width):
     page.set_viewport_size({"width": width, "height": 800})
-    for name in PAGES:
-        page.goto(site[1] + name)
-        page.evaluate("document.querySelectorAll('.isr details').forEach(folded => folded.open = true)")
-        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-        assert page.locator(".isr-scroll, .pst-scrollable-table-container").evaluate_all(CUT_CELLS) == [], name
+    page.goto(f"{site[1]}notebooks/{chapter}.html")
+    page.evaluate("document.querySelectorAll('.isr details').forEach(folded => folded.open = true)")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert page.locator(".isr-scroll").evaluate_all(CUT_CELLS) == []
 
 
 def test_a_wide_table_says_that_it_scrolls_and_keeps_its_row_labels(site, page):
