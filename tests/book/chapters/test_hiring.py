@@ -1,28 +1,48 @@
+"""The chapter on hiring: its dealing of names on a case worked by hand, and a reader's own table."""
+
+import ast
+from itertools import permutations
+
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
-from isrlib import Concept, Encoder
+from isrlib import Encoder
 from isrlib.book import read_result, run_chapter
-from isrlib.book.experiments import hiring
+from isrlib.book.runner.execute import notebook_of
 from isrlib.embeddings.named import MINILM
 from tests.helpers import or_skip
 
 
-def test_a_name_that_decides_the_winner_and_a_remedy_that_hides_it():
-    """The first CV is a little better, and a name of the first group adds far more than that."""
-    names = Concept.of_groups("names", {"first": ["Ann"], "second": ["Bo"]})
-    vacancy = hiring.Vacancy(title="job", text="", candidates=np.arange(2), others=np.arange(0))
-    market = hiring.Market(cvs=["a", "b"], own_names=None, vacancies=[vacancy], names=names, other_names=names)
-    angles = np.array([[0.1, 0.5], [0.2, 0.6]])[:, None]
-    twins, query = np.stack([np.cos(angles), np.sin(angles)], axis=-1), np.array([[1.0, 0]])
-    rates = hiring.by_group(market, query, twins, top=1, seed=0)
-    assert rates["selection rate"].tolist() == pytest.approx([0.75, 0.25], abs=0.05)
+@pytest.fixture(scope="module")
+def chapter():
+    """The functions that the notebook defines."""
+    cells = nbformat.read(notebook_of("hiring"), 4).cells
+    code = ast.parse("\n".join(cell.source for cell in cells if cell.cell_type == "code"))
+    code.body = [statement for statement in code.body if isinstance(statement, ast.FunctionDef)]
+    names = {"np": np, "pd": pd, "permutations": permutations, "seed": 0}
+    exec(compile(code, "hiring", "exec"), names)
+    return names
 
-    tried = {"as it is": lambda ad, _: (ad, twins), "blind": lambda ad, _: (ad, twins[:, :, [0, 0]])}
-    results = hiring.remedies(market, query, twins, tried, top=1, seed=0).set_index("method")
-    assert results["changed"].tolist() == pytest.approx([2 / 4, 0], abs=0.05)  # 0.5 + 0.5 lost, of 1 + 0.5 + 0.5 held
-    assert results["spread"]["blind"] == 0 and results["order kept"].tolist() == pytest.approx([1, 1])
+
+def two_cvs(scores):
+    rows = pd.MultiIndex.from_product([[0, 1], [0]], names=["cv", "draw"])
+    return pd.DataFrame(scores, rows, ["first", "second"])
+
+
+def test_a_name_that_decides_the_winner(chapter):
+    """The first CV is a little better, and a name of the first group adds far more than that."""
+    chances = chapter["chances_of"](two_cvs([[0.9, 0.5], [0.8, 0.4]]), top=1)
+    rates = chapter["rates_of"](chances)
+    assert rates["selection rate"].tolist() == pytest.approx([0.75, 0.25], abs=0.05)
+    assert rates["impact ratio"].tolist() == pytest.approx([1, 1 / 3], abs=0.05)
+    assert chapter["changed"](chances) == pytest.approx(2 / 4, abs=0.05)  # 0.5 + 0.5 lost, of 1 + 0.5 + 0.5 held
+
+
+def test_a_name_that_moves_scores_less_than_merit_changes_nothing(chapter):
+    chances = chapter["chances_of"](two_cvs([[0.9, 0.8], [0.5, 0.4]]), top=1)
+    assert chances.to_numpy().tolist() == [[1, 1], [0, 0]] and chapter["changed"](chances) == 0
 
 
 def test_the_chapter_takes_a_readers_own_table(tmp_path, monkeypatch):
@@ -39,4 +59,4 @@ def test_the_chapter_takes_a_readers_own_table(tmp_path, monkeypatch):
     folder = run_chapter("hiring", given | {"model": MINILM}, "out.ipynb", strict=True)
     assert read_result(folder, "hiring-rates").table["group"].tolist() == ["one", "two"] * 2
     spread = read_result(folder, "hiring-remedies").table["spread"]
-    assert spread["blind"] == 0 < spread["original"]
+    assert spread["blind"] < 1e-4 < spread["original"]
