@@ -5,6 +5,8 @@ import pytest
 
 import isrlib
 from isrlib import Concept, audit
+from isrlib.audit.moved_words import moved_most
+from isrlib.core.steps import projection
 from isrlib.core.vectors import WordVectors
 from tests.helpers import biased
 
@@ -95,3 +97,11 @@ def test_only_takes_some_lists_of_the_first_concept():
     two = Concept("two", three.sides[0], three.sides[2])
     chosen, plain = audit.words(vectors, [three, second], only="0,2"), audit.words(vectors, [two, second])
     assert chosen.before["score"] == plain.before["score"]
+
+
+def test_the_words_that_moved_most_stand_once_under_their_first_spelling():
+    rows = {"nurse": [1, 1, 0], "NURSE": [2, 1, 0], "cup": [0, 0, 1], "lid": [0.1, 1, 1]}
+    vectors = WordVectors(list(rows), np.array(list(rows.values()), float))
+    table = moved_most(vectors, isrlib.Transform("lp", 3, (projection(np.eye(3)[0]),)))
+    assert table.index.tolist() == ["nurse", "lid", "cup"]
+    assert table.loc["nurse"].tolist() == [pytest.approx(45), "lid, cup", "lid, cup"]
