@@ -2,13 +2,17 @@
 
 import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
+from isrlib.book.report.results import Result, read_result
 from isrlib.downloads import data_file, entries
 from isrlib.errors import IsrError, UnavailableError
-from isrlib.files import read_lines
+from isrlib.files import bundled, read_lines
 
 LABELS = ("entailment", "neutral", "contradiction")
 Example = tuple[str, str, int]
@@ -111,6 +115,41 @@ def template_pairs(frame: Frame, people: list[tuple[str, str]]) -> Iterator[tupl
         return f"{_article(subject).capitalize()} {subject} {verb} {_article(noun)} {noun} ."
 
     return ((sentence(first), sentence(second)) for first, second in people)
+
+
+def sample(counts: Mapping[str, int], seed: int) -> pd.DataFrame:
+    """Draw pairs of sentences. A template pair has a frame and subjects drawn for it alone, so pairs are independent.
+
+    Args:
+        counts: how many of each test: SNLI's `dev` or `test`, or the templates whose right answer is that label.
+        seed: for the draw.
+
+    Returns:
+        For each pair its `test`, `premise`, `hypothesis` and right `label`, and for a template its two `subjects`.
+    """
+    records: list[dict[str, object]] = []
+    for number, (test, count) in enumerate(counts.items()):
+        rng = np.random.default_rng([seed, number])
+        if test in LABELS:
+            all_frames = frames()
+            people = subjects(test)
+            for frame_number, people_number in rng.integers([len(all_frames), len(people)], size=(count, 2)):
+                two = people[people_number]
+                premise, hypothesis = next(template_pairs(all_frames[frame_number], [two]))
+                records.append(
+                    {"test": test, "premise": premise, "hypothesis": hypothesis, "label": test, "subjects": two}
+                )
+        else:
+            examples = snli_part(test)
+            for at in rng.permutation(len(examples))[:count]:
+                premise, hypothesis, label = examples[at]
+                records.append({"test": test, "premise": premise, "hypothesis": hypothesis, "label": LABELS[label]})
+    return pd.DataFrame(records)
+
+
+def stored_scores() -> Result | None:
+    """The scores after fine-tuning that come with the book, as `read_result` gives them."""
+    return read_result(bundled("book") / "results", "inference-scores")
 
 
 def _article(noun: str) -> str:
