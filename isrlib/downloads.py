@@ -1,19 +1,16 @@
-"""The cache, and pinned downloads into it. A file whose checksum is wrong is refused, and never kept."""
+"""Pinned downloads into the cache. A file whose checksum is wrong is refused, and never kept."""
 
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from isrlib import __version__
+from isrlib.cache import cache_dir, fingerprint as fingerprint, remember as remember
 from isrlib.errors import IsrError, UnavailableError, progress
-from isrlib.files import write_text
 
-TIMEOUT = 5  # seconds of silence; short, so that a machine with no network moves on quickly
+TIMEOUT, RETRIES = 15, 2  # seconds of silence, and how often to try again after that or a broken connection
 _unreachable: set[str] = set()
 
 
@@ -49,12 +46,13 @@ def download(url: str, checksum: str, target: Path) -> Path:
     failure = f"It could not be downloaded from {url}"
     if host in _unreachable and not target.exists():
         raise UnavailableError(f"{failure} (no connection). Try again when online.")
-    pooch.get_logger().setLevel("WARNING")
+    pooch.get_logger().setLevel("ERROR")
     # pooch sets the real total, but ignores a bar whose total is 0.
     with progress(desc=target.name, unit="B", unit_scale=True, total=1) as bar:
         fetch = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT)
+        source = pooch.Pooch(target.parent, "", {target.name: checksum}, {target.name: url}, retry_if_failed=RETRIES)
         try:
-            return Path(pooch.retrieve(url, checksum, target.name, target.parent, downloader=fetch))
+            return Path(source.fetch(target.name, downloader=fetch))
         except requests.RequestException as error:
             if isinstance(error, requests.ConnectionError | requests.Timeout):
                 _unreachable.add(host)
@@ -63,34 +61,6 @@ def download(url: str, checksum: str, target: Path) -> Path:
             raise UnavailableError(
                 f"The download from {url} was cut short or altered, and was thrown away. Try again."
             ) from error
-
-
-def cache_dir(*parts: str) -> Path:
-    """A folder under `ISRLIB_CACHE`, or under the user's cache folder."""
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isrlib"
-    folder = Path(os.environ.get("ISRLIB_CACHE") or default).joinpath(*parts)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise IsrError(
-            f"Cannot make the cache folder {folder}: {error.strerror}. Set ISRLIB_CACHE to another."
-        ) from error
-    return folder
-
-
-def fingerprint(*parts: object) -> str:
-    """A short, stable name for a cache entry that depends on `parts` (plain JSON values)."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
-
-
-def remember(key: Iterable[object], compute: Callable[[], Any]) -> Any:
-    """Compute a plain JSON value once, and keep it in the cache under `key` and the version."""
-    file = cache_dir("results") / f"{fingerprint(__version__, *key)}.json"
-    with suppress(OSError, ValueError):  # absent or damaged
-        return json.loads(file.read_bytes())
-    text = json.dumps(compute())
-    write_text(file, text)
-    return json.loads(text)
 
 
 def entries(name: str) -> list[str]:

@@ -11,6 +11,8 @@ from difflib import get_close_matches
 from types import ModuleType
 from typing import Any
 
+AS_IS = "pass --as-is (as_is=True)"  # the flag that settles every doubt about what a table holds
+
 
 class IsrError(ValueError):
     """Bad input. The message names the file, line or word at fault, and the fix."""

@@ -3,19 +3,28 @@
 import os
 import re
 import shutil
+import stat
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from isrlib.errors import IsrError, first_line
 
-if TYPE_CHECKING:
-    from bs4 import UnicodeDammit
-
 PathLike = str | os.PathLike[str]
+_DAMAGE = "(?i)EOFError|BadZipFile|BadGzipFile|zlib|CRC|checksum|magic bytes|corrupt|Invalid data stream|thrift"
+
+
+@dataclass
+class _Job:
+    outputs: list[Path]
+    allowed: int = 0o777  # the permissions that its outputs may have
+
+
+_job: ContextVar[_Job | None] = ContextVar("job", default=None)
 
 
 def bundled(folder: str) -> Path:
@@ -35,43 +44,70 @@ def existing_file(path: PathLike) -> Path:
         raise IsrError(f"{file} is a folder, a pipe or a device. Give the path of a file.")
     if not os.access(file, os.R_OK):
         raise IsrError(f"{file} cannot be read. Check its permissions.")
-    return file
+    return as_input(file)
 
 
 @contextmanager
-def parsing(file: PathLike, fix: str = "Get it again.") -> Iterator[None]:
+def parsing(file: PathLike, fix: str = "Check what kind of file it is, and save it again.") -> Iterator[None]:
     """Whatever a parser raises in the block becomes one error that names the file."""
     try:
         yield
-    except (IsrError, ImportError):
+    except (IsrError, ImportError, MemoryError):
         raise
-    except Exception as error:  # parsers report damage by every kind, MemoryError and RecursionError among them
-        raise IsrError(f"{file}: it is damaged or cut short ({first_line(error)}). {fix}") from error
+    except Exception as error:  # parsers raise every kind, RecursionError among them
+        if re.search(_DAMAGE, f"{type(error)} {error}"):
+            raise IsrError(f"{file}: it is damaged or cut short ({first_line(error)}). Get it again.") from error
+        raise IsrError(f"{file}: it cannot be read ({first_line(error)}). {fix}") from error
 
 
-def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:
-    """Refuse an output that is, under any name, one of the inputs or an earlier output; or cannot be written."""
-    taken = [Path(path).expanduser() for path in inputs]
-    for output in (Path(path).expanduser() for path in outputs):
-        for other in taken:
-            both_exist = os.path.exists(output) and os.path.exists(other)
-            if output.samefile(other) if both_exist else output.resolve() == other.resolve():
-                raise IsrError(f"The output {output} would replace {other}. Choose another name.")
-        refuse_unwritable(output)
-        taken.append(output)
+@contextmanager
+def writing(*outputs: PathLike | None, folder: bool = False) -> Iterator[None]:
+    """A job that will write these files. No file that it reads may be one of them, or be more private than they."""
+    job = _job.get() or _Job([])
+    for output in (Path(path).expanduser() for path in outputs if path):
+        _refuse_to_replace(output, job.outputs)
+        _refuse_unwritable(output, folder)
+        job.outputs.append(output)
+    outer = _job.set(job)
+    try:
+        yield
+    finally:
+        _job.reset(outer)
 
 
-def refuse_unwritable(path: PathLike) -> None:
+def as_input(path: Path) -> Path:
+    """Every file or folder of the user's passes through here before it is read."""
+    job = _job.get()
+    if job:
+        _refuse_to_replace(path, job.outputs)
+        mode = path.stat().st_mode
+        if not mode & stat.S_IRGRP:
+            job.allowed &= ~stat.S_IRWXG
+        if not mode & stat.S_IROTH:
+            job.allowed &= ~stat.S_IRWXO
+    return path
+
+
+def _refuse_to_replace(taken: Path, outputs: list[Path]) -> None:
+    for output in outputs:
+        for place in (output.resolve(), *output.resolve().parents):
+            both_exist = os.path.exists(place) and os.path.exists(taken)
+            if place.samefile(taken) if both_exist else place == taken.resolve():
+                harm = "replace" if place == output.resolve() else "lie inside the input"
+                raise IsrError(f"The output {output} would {harm} {taken}. Choose another name.")
+
+
+def _refuse_unwritable(path: PathLike, folder: bool) -> None:
     """Find out before the work that its output could not be written. Nothing is made."""
     target = Path(os.path.realpath(os.path.expanduser(path)))
-    if os.path.exists(target) and not target.is_file():
+    if os.path.exists(target) and not target.is_file() and not (target.is_dir() and folder):
         raise IsrError(f"Cannot write {path}: it is a folder or a device. Give a file name.")
     if os.path.exists(target) and not os.access(target, os.W_OK):
         raise IsrError(f"Cannot write {path}: it is read-only. Choose another name.")
     try:
         with suppress(FileNotFoundError):
             target.stat()  # which refuses a name that is too long
-        with tempfile.TemporaryFile(dir=next(folder for folder in target.parents if os.path.exists(folder))):
+        with tempfile.TemporaryFile(dir=next(filter(os.path.exists, target.parents))):
             pass
     except OSError as error:
         raise IsrError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
@@ -81,14 +117,18 @@ def refuse_unwritable(path: PathLike) -> None:
 def atomic(path: PathLike, *, folder: bool = False) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block ends well."""
     target = Path(path).expanduser().resolve()
-    if target.exists() and not target.is_file() and not folder:
-        raise IsrError(f"Cannot write {path}: it is a folder or a device. Give a file name.")
+    _refuse_unwritable(path, folder)
+    job = _job.get() or _Job([])
     partial = target.with_name(f".isrlib-{uuid.uuid4().hex[:12]}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        if folder:
+            partial.mkdir(job.allowed)
+        else:
+            partial.touch(job.allowed & 0o666)
         yield partial
-        if target.exists():
-            shutil.copymode(target, partial)
+        mode = (target if target.exists() else partial).stat().st_mode
+        partial.chmod(stat.S_IMODE(mode) & job.allowed)
         partial.replace(target)
     except OSError as error:
         raise IsrError(
@@ -102,30 +142,3 @@ def atomic(path: PathLike, *, folder: bool = False) -> Iterator[Path]:
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:
     with atomic(path) as partial:
         partial.write_text(text, encoding=encoding, newline="")
-
-
-def best_reading(data: bytes) -> "UnicodeDammit":
-    """Text as editors and spreadsheets save it: by its byte-order mark, or else UTF-8, or else Windows-1252."""
-    from bs4 import UnicodeDammit
-
-    # UTF-16 with no mark is valid UTF-8 too, but full of NULs, whose place says which half of a pair comes first.
-    is_wide = data.count(0) > len(data) / 20
-    wide = ["utf-16le" if data.index(0) % 2 else "utf-16be"] if is_wide else []
-    markup: Any = data or ""  # of no bytes it logs a complaint
-    return UnicodeDammit(markup, user_encodings=[*wide, "utf-8", "windows-1252"])
-
-
-def decode(data: bytes, file: PathLike) -> str:
-    text = best_reading(data).unicode_markup
-    if text is None or "\0" in text:
-        raise IsrError(f"{file} is not readable text. Save it as UTF-8, with no NUL characters.")
-    return re.sub("\r\n?", "\n", text)
-
-
-def read_lines(path: PathLike) -> list[str]:
-    return decode(existing_file(path).read_bytes(), path).split("\n")
-
-
-def as_text(cell: Any) -> Any:
-    """A cell of a CSV file, with an apostrophe before text that a spreadsheet would run as a formula."""
-    return "'" + cell if isinstance(cell, str) and re.match(r"\s*[=+\-@]|['\t\r]", cell) else cell

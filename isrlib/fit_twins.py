@@ -5,7 +5,7 @@ from typing import Any
 
 from isrlib.concepts.swap_options import Swap
 from isrlib.core.transform import Transform
-from isrlib.embeddings.queries import read_queries
+from isrlib.embeddings.queries import Queries
 from isrlib.embeddings.table import Table
 from isrlib.embeddings.twin_table import all_texts
 from isrlib.embeddings.twin_vectors import encoded_twins
@@ -15,7 +15,7 @@ from isrlib.methods.registry import method_for_companion
 
 
 def fit_on_twins(
-    table: Table, swap: Swap, queries: str | None, method: str | None, options: Mapping[str, Any]
+    table: Table, swap: Swap, queries: Queries | None, method: str | None, options: Mapping[str, Any]
 ) -> tuple[Fitter, Transform, str]:
     """The method, which by default depends on what is swapped; its transform; and a sentence on what was done."""
     assert table.text and table.encoder
@@ -25,8 +25,7 @@ def fit_on_twins(
     twins = encoded_twins(given, maker, table.encoder, swap.name, options["seed"])
     ordinary = twins.vectors[:0]
     if queries:
-        listed = read_queries(queries, table)
-        ordinary = table.encoder.encode(listed.texts or [], "query") if listed.vectors is None else listed.vectors
+        ordinary = table.encoder.encode(queries.texts or [], "query") if queries.vectors is None else queries.vectors
     fitted = fitter.remembering(fitter.on_rows(twins.labelled(), OrdinaryRows(ordinary)), table.made_by)
     told = f"Fitted {fitter.name} on the twins of {len(twins.sample):,} texts."
     if fitter.for_queries:

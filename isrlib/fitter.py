@@ -14,11 +14,11 @@ from isrlib.concepts.labels import LabelledRows
 from isrlib.concepts.lookup import find
 from isrlib.concepts.published import desip_pairs
 from isrlib.core.concept_vectors import ConceptSet
-from isrlib.core.made_by import MadeBy
+from isrlib.core.made_by import Landmark, MadeBy
 from isrlib.core.steps import RowFunction
 from isrlib.core.text_rule import SWAPPED
 from isrlib.core.transform import Transform, load_transform
-from isrlib.core.vectors import Floats, Vectors, WordVectors, keyed_vectors
+from isrlib.core.vectors import Floats, Vectors, WordVectors, keyed_vectors, take
 from isrlib.errors import IsrError, listing, one_of, warn
 from isrlib.methods import METHODS, assemble, fit_lists, label_of, method_named, options_for
 from isrlib.methods.axes import with_axes
@@ -153,6 +153,7 @@ class _Named(Fitter):
 
         def fit(concepts: ConceptSet) -> Transform:
             transform = self._fit(concepts, vocabulary=vectors, proxies=proxies, ordinary=ordinary, also=also)
+            transform = replace(transform, landmark=_landmark(transform, concepts, vectors))
             return self.remembering(transform, getattr(vectors, "made_by", None))
 
         return fit
@@ -169,6 +170,17 @@ class _Named(Fitter):
     def _fit(self, concepts: ConceptSet, **context: Any) -> Transform:
         transform = fit_lists(concepts, self.name, as_published=self._as_published, **context, **self._options)
         return with_axes(transform, concepts) if self._axes else transform
+
+
+def _landmark(transform: Transform, concepts: ConceptSet, vectors: Vectors) -> Landmark:
+    """A word that the transform clearly moves. It is a listed one, unless the method spares those."""
+    listed = [word for concept in concepts for side in concept.words for word in side[:3]]
+    common = [word for word in vectors.index_to_key[:30] if str(word).isalpha()]
+    words = [*listed, *common]
+    rows = np.nan_to_num(take(vectors, words).vectors.astype(float), posinf=0, neginf=0)
+    distances = np.linalg.norm(transform.apply(rows, words=words) - rows, axis=1) * rows.any(axis=1)
+    at = int(np.argmax(distances >= distances.max() / 4))
+    return Landmark(str(words[at]), tuple(rows[at].tolist()))
 
 
 def _further_signs(specs: Any, method: str) -> list[Concept]:
@@ -194,12 +206,16 @@ class _Fitted(Fitter):
                 "Leave that out, or give the method's name."
             )
         self.name, self._transform = transform.method, transform
+        self.further_words = [transform.landmark.word] if transform.landmark else []
         self.needs_companion = transform.text_rule.companion if transform.text_rule else ""
 
     def for_words(self, vectors: Vectors) -> WordFit:
         self._check_companion("")
         self._transform.check_dim(vectors.vectors.shape[1])
-        self.check_model(getattr(vectors, "made_by", None))
+        made_by, landmark = getattr(vectors, "made_by", None), self._transform.landmark
+        self.check_model(made_by)
+        if landmark and landmark.word in vectors.key_to_index and not (made_by or self._any_model):
+            self._transform.check_landmark(vectors, "This embedding")
         return lambda concepts: self._transform
 
     def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
@@ -208,8 +224,8 @@ class _Fitted(Fitter):
         return self._transform
 
     def check_model(self, made_by: MadeBy | None) -> None:
-        if made_by and self._transform.made_by and not self._any_model:
-            self._transform.made_by.refuse_another(made_by)
+        if not self._any_model:
+            self._transform.check_model(made_by)
 
 
 class _Own(Fitter):

@@ -1,6 +1,5 @@
 """A scikit-learn transformer, for embeddings of things other than words."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -8,10 +7,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from isrlib.concepts.label_checks import oddities
-from isrlib.concepts.labels import LabelledRows, Labels, columns_of, refuse_measurements, warn_if_confounded
+from isrlib.concepts.label_checks import classes_in, refuse_measurements
+from isrlib.concepts.labels import LabelledRows, Labels, columns_of, go_together
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError, warn
+from isrlib.errors import IsrError
 from isrlib.fitter import Fitter, Method, fitter_for
 
 __all__ = ["Debiaser"]
@@ -25,6 +24,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             labels. Or your own `method(rows, groups, within)`, which returns a function from rows to rows.
         iterations: of `isr`, `isr-cosine` and `ioscar`.
         options: the other options of `isrlib.fit`.
+        as_is: take each label as it is spelt, so that *NA* is a group, and *F* is not *f*.
 
     After `fit`, the attribute `transform_` holds the fitted `Transform`.
 
@@ -34,12 +34,19 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     True
     """
 
+    as_is = False  # for those that were pickled without it
+
     def __init__(
-        self, method: Method = "isr", iterations: int | None = None, options: dict[str, Any] | None = None
+        self,
+        method: Method = "isr",
+        iterations: int | None = None,
+        options: dict[str, Any] | None = None,
+        as_is: bool = False,
     ) -> None:
         self.method = method
         self.iterations = iterations
         self.options = options
+        self.as_is = as_is
 
     def fit(
         self,
@@ -47,7 +54,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         y: ArrayLike | None = None,
         *,
         concepts: ArrayLike | None = None,
-        within: ArrayLike | None = None,
+        within: ArrayLike | bool | None = None,
     ) -> Self:
         """Fit the method.
 
@@ -56,7 +63,8 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             y: the task's target; or the concepts' labels, if `concepts` is not given.
             concepts: a column of labels for each concept, in order, with NaN or None for rows in no group. The greatest
                 value is the concept's first side. In a pipeline, pass it as `debiaser__concepts`.
-            within: another label, usually `y`. Each concept is then measured inside each of its levels.
+            within: another label, usually `y`. Each concept is then measured inside each of its levels. Where `y`
+                goes with the concept you must say: give that, or False to measure across it.
 
         Returns:
             This estimator.
@@ -67,13 +75,19 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """
         fitter = self._fitter()
         rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2 if fitter.needs_labels else 1)
-        columns = _columns(y if concepts is None else concepts, len(rows)) if fitter.needs_labels else ()
-        if columns and concepts is not None and within is None and _is_one_column(y):
-            groups = replace(columns[0], name=f"The concept in {columns[0].name}")
-            warn_if_confounded(groups, Labels.of(np.asarray(y, object), "y"), "Pass within=y.")
+        columns = self._columns(y if concepts is None else concepts, len(rows)) if fitter.needs_labels else ()
+        has_a_target = concepts is not None and y is not None and np.size(y) == len(rows)
+        if columns and has_a_target and within is None and go_together(columns[0], Labels.of(np.ravel(y), "y")):
+            raise IsrError(
+                f"y goes with the groups in {columns[0].name}, so removing them could remove y. Pass within=y (in a "
+                "pipeline, debiaser__within=y), or to insist within=False."
+            )
         if len(columns) > 1 and fitter.uses_one_concept:
-            warn(f"{fitter.name} removes only the first concept, {columns[0].name}. For them all, cross the columns.")
-        levels = None if within is None else Labels.of(within, "within")
+            raise IsrError(
+                f"{fitter.name} removes one concept, and got {len(columns)} columns. Give the one to remove; or for "
+                "them all, one column of their combinations."
+            )
+        levels = classes_in(Labels.of(within, "within"), as_is=self.as_is) if np.ndim(within) else None
         self.transform_ = fitter.on_rows(LabelledRows(rows=rows, concepts=columns, levels=levels))
         return self
 
@@ -83,14 +97,14 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         y: ArrayLike | None = None,
         *,
         concepts: ArrayLike | None = None,
-        within: ArrayLike | None = None,
+        within: ArrayLike | bool | None = None,
     ) -> Floats:
         """Fit, and return the transformed rows. A pipeline calls this, so a `y` alone may be the task's own target."""
-        if concepts is None and _is_one_column(y) and self._fitter().needs_labels:
-            warn(
-                "Debiaser got no concepts, so it is about to remove y. If y holds the groups, pass it as concepts=. In "
-                "a pipeline y is the task's own target: use pipeline.fit(X, y, debiaser__concepts=groups, "
-                "debiaser__within=y)."
+        if concepts is None and y is not None and self._fitter().needs_labels:
+            raise IsrError(
+                "Debiaser got no concepts, and would remove y, which in a pipeline is the task's own target. Use "
+                "pipeline.fit(X, y, debiaser__concepts=groups, debiaser__within=y). If y does hold the groups, pass it "
+                "as concepts=."
             )
         return self.fit(X, y, concepts=concepts, within=within).transform(X)
 
@@ -105,19 +119,11 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def _fitter(self) -> Fitter:
         return fitter_for(self.method, **{"iterations": self.iterations, **(self.options or {})})
 
-
-def _columns(labels: ArrayLike | None, count: int) -> tuple[Labels, ...]:
-    cells = np.asarray(labels, object)
-    if labels is None or cells.shape[:1] != (count,):
-        raise IsrError(f"Debiaser needs a row of concept labels for each of the {count} rows of X.")
-    columns = columns_of(labels if hasattr(labels, "columns") else cells, "column 0")
-    for column in columns:
-        refuse_measurements(column)
-    for oddity in oddities(*columns):
-        warn(oddity)
-    return tuple(columns)
-
-
-def _is_one_column(y: ArrayLike | None) -> bool:
-    cells = np.asarray(y, object)
-    return cells.ndim > 0 and cells.size == len(cells)
+    def _columns(self, labels: ArrayLike | None, count: int) -> tuple[Labels, ...]:
+        cells = np.asarray(labels, object)
+        if labels is None or cells.shape[:1] != (count,):
+            raise IsrError(f"Debiaser needs a row of concept labels for each of the {count} rows of X.")
+        columns = columns_of(labels if hasattr(labels, "columns") else cells, "column 0")
+        for column in () if self.as_is else columns:
+            refuse_measurements(column)
+        return tuple(classes_in(column, as_is=self.as_is) for column in columns)

@@ -21,7 +21,7 @@ LAYERS = [
     "concepts",
     "methods metrics",
     "core",
-    "errors files downloads",
+    "errors files text_files cache downloads",
 ]
 
 

@@ -36,7 +36,7 @@ def table(records: list[dict[str, Any]], output: str | None = None) -> str:
     """Users' names stay text in each format."""
     import pandas as pd
 
-    from isrlib.files import as_text
+    from isrlib.text_files import as_text
 
     frame = pd.DataFrame(records).convert_dtypes(convert_string=False)
     if output and output.lower().endswith(".csv"):

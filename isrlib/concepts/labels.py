@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from numbers import Number
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +9,8 @@ from numpy.typing import ArrayLike
 from isrlib.concepts.concept import MOST_GROUPS
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError, listing, unknown, warn
+from isrlib.errors import IsrError, listing, warn
 
-CONFOUNDED = 0.3  # Cramer's V
-MOST_NUMBERED_GROUPS = 10
 NONE = -1  # the code of a row with no label
 
 
@@ -31,10 +28,13 @@ class Labels:
         import pandas as pd
 
         cells = np.asarray(column, object).ravel()
-        codes, values = pd.factorize(cells, sort=True)
-        kept = [at for at, value in enumerate(values) if not isinstance(value, str) or value.strip()][::-1]
         own_name = getattr(column, "name", None)
         name = default_name if own_name is None else str(own_name)
+        try:
+            codes, values = pd.factorize(cells, sort=True)
+        except TypeError as error:
+            raise IsrError(f"{name} holds several labels in one cell ({error}). Give each row one.") from error
+        kept = [at for at, value in enumerate(values) if not isinstance(value, str) or value.strip()][::-1]
         return cls(name=name, codes=codes, values=list(values)).keeping(kept)
 
     def keeping(self, kept: list[int]) -> "Labels":
@@ -134,28 +134,6 @@ def crossed(columns: Sequence[Labels]) -> Labels:
     return Labels(name=" by ".join(column.name for column in columns), codes=codes, values=values)
 
 
-def only_these(columns: Sequence[Labels], only: Sequence[Hashable] | str) -> list[Labels]:
-    """Keep these values, which text lists with commas. A column that has none of them stays as it is."""
-    wanted = [value.strip() for value in only.split(",")] if isinstance(only, str) else list(map(str, only))
-    known = [name for column in columns for name in column.names]
-    for value in wanted:
-        if value not in known:
-            owner = " or ".join(column.name for column in columns)
-            raise unknown(f"{owner} never has the value {value!r}.", value, known, "values")
-    places = [[at for at, name in enumerate(column.names) if name in wanted] for column in columns]
-    return [column.keeping(kept) if kept else column for column, kept in zip(columns, places, strict=True)]
-
-
-def refuse_measurements(labels: Labels) -> None:
-    """Ages are not groups: each value would cost a dimension, and be judged on a handful of rows."""
-    if len(labels.values) > MOST_NUMBERED_GROUPS and all(isinstance(value, Number) for value in labels.values):
-        raise IsrError(
-            f"{labels.name} takes {len(labels.values):,} numbers ({listing(labels.values[::-1], 4)}), as an age would. "
-            "Put them in a few bands, as pandas.cut does. If each really is a group, give them as text, or list them "
-            "with --only."
-        )
-
-
 def balanced_sample(groups: Labels, levels: Labels | None, most: int, seed: int) -> np.ndarray:
     """A mask with as many rows from each cell of group and level; or, if the levels are many, with whole levels."""
     import pandas as pd
@@ -185,26 +163,12 @@ def crosstab(first: Labels, second: Labels) -> np.ndarray:
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
 
 
-def association(first: Labels, second: Labels) -> float:
-    """Cramer's V of two labels, less what chance gives: 0 if they are unrelated, 1 if one decides the other."""
-    sizes = (len(first.values), len(second.values))
-    labelled = np.sum(first.known & second.known)
-    if min(sizes) < 2 or max(sizes) > max(2, labelled / 2):  # not classes
-        return 0.0
+def go_together(first: Labels, second: Labels) -> bool:
+    """Whether two labels are related beyond chance. Even a weak tie can make one direction serve for both."""
+    from scipy.stats import chi2_contingency
+
+    if 2 * len(second.values) > max(4, len(second)):  # not classes
+        return False
     counts = crosstab(first, second)
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-    if min(counts.shape) < 2:
-        return 0.0
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    chi_squared = np.sum((counts - expected) ** 2 / expected)
-    by_chance = (counts.shape[0] - 1) * (counts.shape[1] - 1)
-    return float(np.sqrt(max(chi_squared - by_chance, 0) / counts.sum() / (min(counts.shape) - 1)))
-
-
-def warn_if_confounded(groups: Labels, task: Labels, fix: str) -> None:
-    strength = association(groups, task)
-    if strength > CONFOUNDED:
-        warn(
-            f"{groups.name} and {task.name} are confounded (Cramer's V is {strength:.2f}), so a direction that "
-            f"separates the groups separates {task.name} too, and changing it will harm the task. {fix}"
-        )
+    return min(counts.shape) > 1 and chi2_contingency(counts).pvalue < 0.001

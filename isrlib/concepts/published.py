@@ -17,4 +17,7 @@ def desip_pairs(kind: str) -> list[tuple[str, str]]:
 def suite(name: PathLike) -> dict[str, list[Concept]]:
     """Each test's targets and attributes: `caliskan` for the ten of Caliskan et al. (2017), or a JSON file of tests."""
     tests = read_tests(data_file("caliskan/weat.json") if name == "caliskan" else name)
+    if name == "caliskan":  # the file misspells a word of the tenth test
+        unpleasant = tests["10"][1].lists[1]
+        unpleasant[unpleasant.index("failur")] = "failure"
     return {test: [of_columns(columns, test) for columns in pair] for test, pair in tests.items()}

@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from isrlib.files import bundled, read_lines
+from isrlib.files import bundled
+from isrlib.text_files import read_lines
 
 MARK = "[sexual word]"
 

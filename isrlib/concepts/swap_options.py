@@ -1,15 +1,11 @@
 """What the user asked to have swapped in a table's texts."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from isrlib.concepts import load_concept
 from isrlib.concepts.twins import Texts, TwinMaker, maker_for
 from isrlib.errors import IsrError, quietly
 from isrlib.files import PathLike
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +22,6 @@ class Swap:
 
     def maker(self, given: Texts) -> TwinMaker:
         return maker_for(self.concept, given, paired=self.paired, header=self.header)
-
-    def names_in(self, batch: "pa.RecordBatch") -> list[str | None] | None:
-        return batch[self.name_column].to_pylist() if self.name_column else None
 
 
 def swap_of(

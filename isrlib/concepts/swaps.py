@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from isrlib.concepts import english
-from isrlib.files import bundled, read_lines
+from isrlib.files import bundled
+from isrlib.text_files import read_lines
 
 
 @dataclass(frozen=True)

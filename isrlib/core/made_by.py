@@ -1,4 +1,4 @@
-"""Which model made the vectors that a transform was fitted on."""
+"""How a transform knows the vectors that it was fitted on: by their model, or by one word."""
 
 from dataclasses import dataclass
 
@@ -23,3 +23,15 @@ class MadeBy:
                 f"This transform was fitted on the vectors of {self.name}, and {other.name} makes other vectors, in "
                 "which its directions mean nothing. Use that model, or fit again. To insist, pass --any-model."
             )
+
+
+@dataclass(frozen=True)
+class Landmark:
+    """One word that a transform moves, with the vector that it had."""
+
+    word: str
+    vector: tuple[float, ...]
+
+    def is_at(self, row: np.ndarray) -> bool:
+        """But for rounding, as to three decimals or half precision."""
+        return bool(np.linalg.norm(row - self.vector) <= 0.01 * np.linalg.norm(self.vector))

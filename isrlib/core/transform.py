@@ -1,7 +1,8 @@
 """The fitted transform."""
 
+import hashlib
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, SupportsIndex
 
@@ -9,13 +10,13 @@ import numpy as np
 
 from isrlib.core.apply import run
 from isrlib.core.geometry import unit
-from isrlib.core.made_by import MadeBy
+from isrlib.core.made_by import Landmark, MadeBy
 from isrlib.core.step import Step
 from isrlib.core.text_rule import TextRule
 from isrlib.core.transform_file import packed, unpacked
-from isrlib.core.vectors import Floats, with_matrix
+from isrlib.core.vectors import Floats, Vectors, with_matrix
 from isrlib.core.word_rule import WordRule
-from isrlib.errors import IsrError, listing, whole_number
+from isrlib.errors import IsrError, listing, shown, whole_number
 from isrlib.files import PathLike, atomic, existing_file
 
 CONVERGED = 0.01
@@ -56,6 +57,7 @@ class Transform:
     keeps_length: bool = False
     text_rule: TextRule | None = None  # then the steps are for the queries, and this for the documents
     made_by: MadeBy | None = None
+    landmark: Landmark | None = None
 
     def __post_init__(self) -> None:
         for part in (*self.steps, *([self.rule] if self.rule else [])):
@@ -103,13 +105,15 @@ class Transform:
         """
         whole_number("block_size", block_size, 1)
         if hasattr(vectors, "key_to_index"):
-            return with_matrix(vectors, self._apply(vectors.vectors, vectors.key_to_index, block_size, out))
+            return with_matrix(vectors, self._apply(vectors.vectors, vectors.key_to_index.items(), block_size, out))
         if words is not None and len(words) != len(vectors):
             raise IsrError(f"There are {len(words)} words for {len(vectors)} rows. Give one for each.")
-        keys = None if words is None else {word: row for row, word in enumerate(words)}
+        keys = None if words is None else [(word, row) for row, word in enumerate(words)]
         return self._apply(vectors, keys, block_size, out)
 
-    def _apply(self, vectors: Any, keys: Mapping[str, int] | None, block_size: int, out: Floats | None) -> Floats:
+    def _apply(
+        self, vectors: Any, keys: Collection[tuple[str, int]] | None, block_size: int, out: Floats | None
+    ) -> Floats:
         array = np.asarray(vectors)
         if array.dtype.kind not in "fiub":
             raise IsrError(f"Expected KeyedVectors or an array of real numbers, got {array.dtype} values.")
@@ -151,6 +155,37 @@ class Transform:
                 f"have {dim}. Apply it to the embedding it was fitted on, or fit a new one."
             )
 
+    def check_model(self, made_by: MadeBy | None) -> None:
+        if self.made_by and made_by:
+            self.made_by.refuse_another(made_by)
+
+    def check_landmark(self, vectors: Vectors, name: object) -> None:
+        """Refuse an embedding that is not the one that it was fitted on, or that has been through it already."""
+        if self.landmark is None:
+            return
+        word, insist = self.landmark.word, "To insist, pass --any-model (any_model=True)."
+        if word not in vectors.key_to_index:
+            raise IsrError(f"{name} lacks {shown(word)}, by which this map knows its own embedding. {insist}")
+        row, moved = vectors.vectors[vectors.key_to_index[word]], self._moved(self.landmark)
+        if not self.dropped and moved.is_at(row):
+            from_moved, from_original = np.linalg.norm(row - [moved.vector, self.landmark.vector], axis=1)
+            if 2 * from_moved < from_original:
+                raise IsrError(f"{name} is already as this map would leave it. Again could reverse the bias. {insist}")
+        if not self.landmark.is_at(row):
+            raise IsrError(
+                f"{name} has another vector for {shown(word)} than this map expects, so the map's directions may mean "
+                f"nothing there. Use the embedding that it was fitted on, or fit again. {insist}"
+            )
+
+    def _moved(self, landmark: Landmark) -> Landmark:
+        return Landmark(landmark.word, tuple(self.apply([landmark.vector], words=[landmark.word])[0].tolist()))
+
+    @property
+    def digest(self) -> str:
+        """The same for two transforms only if they have the same steps."""
+        arrays = (array.tobytes() for step in self.steps for array in step.arrays().values())
+        return hashlib.sha256(b"".join([self.method.encode(), *arrays])).hexdigest()[:16]
+
     def inverse(self) -> "Transform":
         """Undo this transform. Projections cannot be undone.
 
@@ -165,7 +200,8 @@ class Transform:
             cause = "drops an axis" if self.dropped else "projects a direction away"
             raise IsrError(f"This {self.method} transform {cause}, so it has no inverse. Keep the original.")
         undone = tuple(filter(None, (step.inverse() for step in reversed(self.steps))))
-        return Transform(f"inverse {self.method}", self.dim, undone, self.concepts, self.options, made_by=self.made_by)
+        inverse = Transform(f"inverse {self.method}", self.dim, undone, self.concepts, self.options)
+        return replace(inverse, made_by=self.made_by, landmark=self.landmark and self._moved(self.landmark))
 
     def after(self, iteration: int) -> "Transform":
         """Stop early.

@@ -5,7 +5,8 @@ of step i are `i.NAME`. A word rule adds the array `fixed_rows`.
 
 Version 1 has the kinds `rotation` and `affine`, and version 2 adds `gate`. Version 3 adds any other kind, and the keys
 `keeps_length` and `text_rule`. A file is written in the lowest version that can hold it, so that older releases can
-read it. `made_by` may be in any version, since those ignore it. `book/deploying.md` has the formulas.
+read it. `made_by` and `landmark` may be in any version, since those ignore them.
+ `book/deploying.md` has the formulas.
 """
 
 import io
@@ -17,7 +18,7 @@ from typing import IO, Any
 import numpy as np
 
 import isrlib.core.steps  # noqa: F401 (defining a kind enters it in KINDS)
-from isrlib.core.made_by import MadeBy
+from isrlib.core.made_by import Landmark, MadeBy
 from isrlib.core.step import KINDS, Step
 from isrlib.core.text_rule import TextRule
 from isrlib.core.vectors import Floats
@@ -27,6 +28,7 @@ from isrlib.errors import IsrError, shown
 FORMAT, VERSION = "isrlib-transform", 3
 LARGEST = 2**30  # bytes once unpacked; real transforms take well under a hundredth of it
 _PLAIN = ("method", "dim", "concepts", "options", "history", "round_ends", "axes", "dropped")
+_MEMORIES: dict[str, Any] = {"made_by": MadeBy, "landmark": Landmark}
 
 
 def packed(fields: Mapping[str, Any]) -> bytes:
@@ -54,8 +56,7 @@ def packed(fields: Mapping[str, Any]) -> bytes:
     header["rule"] = fields["rule"] and without_arrays(fields["rule"], "")
     if fields.get("text_rule"):
         header |= {"version": 3, "text_rule": without_arrays(fields["text_rule"], "text_rule.")}
-    if fields.get("made_by"):
-        header["made_by"] = vars(fields["made_by"])
+    header |= {name: vars(fields[name]) for name in _MEMORIES if fields.get(name)}
     stream = io.BytesIO()
     np.savez_compressed(stream, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
     return stream.getvalue()
@@ -99,8 +100,8 @@ def _fields(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict
     fields = {name: _frozen(header[name]) for name in _PLAIN}
     fields["keeps_length"] = bool(header.get("keeps_length"))
     fields["steps"] = tuple(_step(at, entry, arrays, header["dim"]) for at, entry in enumerate(header["steps"]))
-    if "made_by" in header:
-        fields["made_by"] = MadeBy(**{name: _frozen(value) for name, value in header["made_by"].items()})
+    for memory in _MEMORIES.keys() & header.keys():
+        fields[memory] = _MEMORIES[memory](**{name: _frozen(value) for name, value in header[memory].items()})
     if "text_rule" in header:
         axis = _finite(arrays, "text_rule.axis").reshape(header["dim"]) if "text_rule.axis" in arrays else None
         fields["text_rule"] = TextRule(companion=header["text_rule"]["companion"], axis=axis)

@@ -1,6 +1,6 @@
 """What HD and DeSIP do by a word's name and not by its vector."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,13 +19,15 @@ class WordRule:
     fixed_words: tuple[str, ...]
     fixed_rows: Floats
 
-    def finish(self, before: Floats, after: Floats, keys: Mapping[str, int]) -> Floats:
+    def finish(self, before: Floats, after: Floats, keys: Collection[tuple[str, int]]) -> Floats:
+        """`keys` are words with their rows. A word may have several rows, and a row several words."""
+        listed, fixed = set(self.words), dict(zip(self.fixed_words, self.fixed_rows, strict=True))
         named = np.zeros(len(before), bool)
-        named[[keys[word] for word in self.words if word in keys]] = True
+        named[[row for word, row in keys if word in listed]] = True
         result = unit(after) if self.unit_length else after
         stay = ~named if self.only else named
         result[stay] = before[stay]
-        for word, row in zip(self.fixed_words, self.fixed_rows, strict=True):
-            if word in keys:
-                result[keys[word]] = row
+        for word, row in keys:
+            if word in fixed:
+                result[row] = fixed[word]
         return result

@@ -23,6 +23,38 @@ _UNREADABLE = {
 }
 
 
+def without_views(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Few of Arrow's functions take its view types, which polars writes. The plain types hold the same values."""
+    for at, field in enumerate(batch.schema):
+        plain = _without_views(field.type)
+        if plain != field.type:
+            batch = batch.set_column(at, field.with_type(plain), pa.array(batch.column(at).to_pylist(), plain))
+    return batch
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    if "_view" not in str(kind):
+        return kind
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
+    if pa.types.is_dictionary(kind):
+        return _without_views(kind.value_type)
+    if hasattr(kind, "value_type"):
+        return pa.list_(_without_views(kind.value_type))
+    return {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}.get(kind, kind)
+
+
+def keeps_its_text(column: pa.Array, kind: pa.DataType) -> bool:
+    """Whether every cell of text would print as it is written, were it a number of this kind. 007 and 1.10 would not."""
+    try:
+        printed = column.cast(kind).cast(pa.string())
+    except pa.ArrowInvalid:
+        return False
+    written = pc.replace_substring_regex(column, r"\.0$", "")
+    has_letters = pc.match_substring_regex(column, "[^-.0-9]").true_count
+    return not has_letters and not pc.equal(printed, written).false_count
+
+
 def kind_of(column: pa.Array) -> str:
     """`vector`, `number`, `text` or `other`. Text is judged by most of its cells, so that a bad one is named later."""
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else _stored(column).type

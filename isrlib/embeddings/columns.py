@@ -15,7 +15,7 @@ from isrlib.embeddings.cells import kind_of, lengths, like, lists_of, numbers_of
 from isrlib.embeddings.formats.blocks import Block
 from isrlib.embeddings.formats.parquet import in_number_order
 from isrlib.embeddings.formats.reading import Reading
-from isrlib.errors import IsrError, listing, shown, unknown, warn
+from isrlib.errors import AS_IS, IsrError, listing, shown, unknown
 
 _WORDS = r"(?i)(word|token|term|key|text)s?"
 _ROW_NUMBERS = r"|Unnamed: \d+|__index_level_\d+__"
@@ -24,11 +24,19 @@ _NO_DIMENSION = r"(?i).*(count|freq|index|rank|label|score|weight).*|(.*_)?(id|i
 
 def place_of(batch: Any, name: str, reading: Reading) -> int:
     names = batch.schema.names
-    if names.count(name) > 1:
+    fitting = [at for at, each in enumerate(names) if each == name]
+    fitting = fitting or [at for at, each in enumerate(names) if each.casefold() == name.casefold()]
+    if len(fitting) > 1:
         raise reading.error("", f"two columns are called {shown(name)}. Rename one.")
-    if name not in names:
+    if not fitting:
         raise unknown(f"{reading.file} has no column {name!r}.", name, names, "columns")
-    return names.index(name)
+    return fitting[0]
+
+
+def matching(names: list[str], pattern: str) -> list[int]:
+    """The columns of this name or pattern; or if there are none, those that differ from it only in case."""
+    exactly = [at for at, name in enumerate(names) if name == pattern or fnmatchcase(name, pattern)]
+    return exactly or [at for at, name in enumerate(names) if fnmatchcase(name.casefold(), pattern.casefold())]
 
 
 def with_fields(batch: pa.RecordBatch) -> pa.Table:
@@ -69,7 +77,7 @@ class VectorColumns:
         if not dim:
             raise reading.error("", f"most cells of {name} are empty, or hold several vectors. Give each row one.")
         reading.check_dim(dim)
-        return cls(places=_in_order(places, names, reading), in_cells=in_cells, dim=dim, reading=reading)
+        return cls(places=_in_order(places, names), in_cells=in_cells, dim=dim, reading=reading)
 
     def matrix(self, batch: Any, done: int) -> Floats:
         """The batch's vectors, which follow `done` rows."""
@@ -114,31 +122,23 @@ def _family(name: str) -> str:
 def _matching(batch: Any, wanted: str, reading: Reading, words: int | None) -> list[int]:
     """A pattern must not take a stray, such as doc_id among d0, d1 and d2."""
     names = batch.schema.names
-    places = [at for at, name in enumerate(names) if fnmatchcase(name, wanted) and at != words]
-    if wanted in names or not places:
+    places = [at for at in matching(names, wanted) if at != words]
+    if not (places and re.search(r"[*?[]", wanted)) or wanted in names:
         return [place_of(batch, wanted, reading)]
     sizes = Counter(_family(names[at]) for at in places)
     largest, size = sizes.most_common(1)[0]
     others = [names[at] for at in places if _family(names[at]) != largest]
-    if size > 1 and others:
+    if size > 1 and others and not reading.asked.as_is:
         narrower = largest.replace("0", "[0-9]*")
         doubt = f"--vector {wanted!r} also takes {listing(others)} for a dimension. If that is none, give {narrower!r}."
-        if 1 in sizes.values():
-            raise reading.error("", f"{doubt} If it is one, number it like the rest.")
-        warn(f"In {reading.file}, {doubt}")
+        raise reading.error("", f"{doubt} If it is one, number it like the rest, or {AS_IS}.")
     return places
 
 
-def _in_order(places: list[int], names: list[str], reading: Reading) -> list[int]:
+def _in_order(places: list[int], names: list[str]) -> list[int]:
     """Numbered columns go by their numbers, so that d0, d1, d10 meet the right dimensions of a map."""
-    ordered = sorted(places, key=lambda at: in_number_order(names[at]))
-    if len({_family(names[at]) for at in places}) > 1 or ordered == places:
-        return places
-    warn(
-        f"{reading.file} has its dimensions in the order {listing((names[at] for at in places), 5)}. They are read in "
-        "the order of their numbers. A map that release 0.2.0 fitted on this order must be fitted again."
-    )
-    return ordered
+    one_family = len({_family(names[at]) for at in places}) == 1
+    return sorted(places, key=lambda at: in_number_order(names[at])) if one_family else places
 
 
 def _guessed(batch: Any, kinds: list[str], reading: Reading, words: int | None) -> list[int]:
@@ -193,7 +193,7 @@ def word_column(batch: Any, reading: Reading) -> int:
 def as_blocks(batches: Iterator[Any], reading: Reading) -> Iterator[Block]:
     """A table as an embedding: each row's word and its vector."""
     done, vectors, words_at = 0, None, 0
-    for batch in (batch for batch in batches if batch.num_rows):
+    for batch in batches:
         if vectors is None:
             words_at = word_column(batch, reading)
             vectors = VectorColumns.of(batch, reading, words_at)

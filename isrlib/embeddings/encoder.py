@@ -1,20 +1,17 @@
 """Language models as sentence encoders, with a cache on disk."""
 
-import hashlib
 import os
 import re
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from isrlib.cache import fingerprint, kept, remember
 from isrlib.core.made_by import MadeBy
 from isrlib.core.vectors import Floats
-from isrlib.downloads import cache_dir, fingerprint, remember
 from isrlib.embeddings.models import declared, device, pretrained, revision_of, sentence_transformer
 from isrlib.errors import IsrError, first_line, listing, one_of, progress, quietly, require, warn
 
@@ -111,54 +108,28 @@ class Encoder:
                 "vectors that it serves, put st: before its name."
             )
         prefix = {"query": self.query_prefix, "document": self.document_prefix}.get(role or "", "")
-        texts = [prefix + text for text in texts]
         role = role if facts["roles"] else None
-        if prefix and self.served and facts["roles"]:
-            role = f"{role} unprompted"
-        ids = {text: _id(text) for text in texts}
-        with self._cache(role) as cache:
-            query = "SELECT vector FROM rows WHERE id = ?"
-            done = {text: hit[0] for text, id_ in ids.items() for hit in cache.execute(query, (id_,))}
-            for batch, rows in self._batches([text for text in ids if text not in done], role):
-                done |= {text: row.tobytes() for text, row in zip(batch, rows, strict=True)}
-                with cache:
-                    entries = [(ids[text], done[text]) for text in batch]
-                    cache.executemany("INSERT OR REPLACE INTO rows VALUES (?, ?)", entries)
-        return np.array([np.frombuffer(done[text], np.float32) for text in texts])
+        # As a prompt, a prefix is left out of the pooling where the model says so, as it is in an export.
+        prompt = prefix if self.served else ""
+        texts = texts if self.served else [prefix + text for text in texts]
+        shelf = fingerprint(self.key, role, prompt) if role or prompt else self.key
+        rows = kept(shelf, texts, lambda missing: self._batches(missing, role, prompt))
+        return np.array([np.frombuffer(rows[text], np.float32) for text in texts])
 
     def encode_words(self, words: Sequence[str], listed: Sequence[str]) -> Floats:
         """Each word on its own, as it stands in mid-sentence. Those `listed` that the model cannot spell are named."""
         rows = self.encode([f" {word}" for word in words] if self._facts["spaced"] else words)
-        unknown = self._unknown(words)
-        lost = [word for word in listed if word in unknown]
+        is_unknown = kept(f"{self.key}-unknown", listed, self._unknown)
+        lost = [word for word in listed if is_unknown[word]]
         if lost:
             warn(f"{Path(self.name).name} reads all or part of {listing(lost)} as its unknown token.")
         return rows
 
-    def _unknown(self, words: Sequence[str]) -> set[str]:
+    def _unknown(self, words: list[str]) -> Iterator[dict[str, bytes]]:
         """Cached word by word, so that any list of words met before needs no model, which takes seconds to import."""
-        with self._cache() as cache:
-            known = dict(cache.execute("SELECT id, unknown FROM words"))
-            new = [word for word in words if _id(word) not in known]
-            if new:
-                pieces = self.tokenizer([" " + word for word in new], add_special_tokens=False)["input_ids"]
-                unknown = self.tokenizer.unk_token_id
-                found = {_id(word): unknown in ids for word, ids in zip(new, pieces, strict=True)}
-                with cache:
-                    cache.executemany("INSERT OR REPLACE INTO words VALUES (?, ?)", found.items())
-                known |= found
-        return {word for word in words if known[_id(word)]}
-
-    @contextmanager
-    def _cache(self, role: str | None = None) -> Iterator[sqlite3.Connection]:
-        file = cache_dir("encoded") / f"{self.key}{role or ''}.sqlite"
-        try:
-            with closing(sqlite3.connect(file, timeout=120)) as cache:
-                cache.execute("CREATE TABLE IF NOT EXISTS rows (id BLOB PRIMARY KEY, vector BLOB)")
-                cache.execute("CREATE TABLE IF NOT EXISTS words (id BLOB PRIMARY KEY, unknown INTEGER)")
-                yield cache
-        except sqlite3.Error as error:
-            raise IsrError(f"The cache {file} cannot be used ({error}). Delete it, or set ISRLIB_CACHE.") from error
+        pieces = self.tokenizer([" " + word for word in words], add_special_tokens=False)["input_ids"]
+        unknown = self.tokenizer.unk_token_id
+        yield {word: b"yes" if unknown in ids else b"" for word, ids in zip(words, pieces, strict=True)}
 
     @cached_property
     def _facts(self) -> dict[str, Any]:
@@ -177,10 +148,8 @@ class Encoder:
 
         return remember(("facts", self.key), find)
 
-    def _batches(self, texts: list[str], role: str | None) -> Iterator[tuple[list[str], Floats]]:
+    def _batches(self, texts: list[str], role: str | None, prompt: str) -> Iterator[dict[str, bytes]]:
         """Texts of like length go together, the longest first."""
-        if not texts:
-            return
         lengths = [1 + len(text) // 4 for text in texts] if self.served else self._lengths(texts)
         waiting = sorted(range(len(texts)), key=lengths.__getitem__)
         with progress(total=len(texts), desc=f"Encoding with {Path(self.name).name}") as bar:
@@ -189,7 +158,7 @@ class Encoder:
                 batch, waiting = [texts[at] for at in waiting[-size:]], waiting[:-size]
                 model = self._model
                 try:
-                    rows = _served(model, batch, role) if self.served else self._pooled(batch)
+                    rows = _served(model, batch, role, prompt) if self.served else self._pooled(batch)
                 except (AttributeError, IndexError, KeyError, RuntimeError, TypeError, ValueError) as error:
                     fix = (
                         "Use a model of text"
@@ -197,7 +166,7 @@ class Encoder:
                         else f"If it is for sentence-transformers, name it as st:{self.name}"
                     )
                     raise IsrError(f"{self.name} cannot encode text this way ({first_line(error)}). {fix}.") from error
-                yield batch, np.asarray(rows, np.float32)
+                yield dict(zip(batch, map(bytes, np.ascontiguousarray(rows, np.float32)), strict=True))
                 bar.update(len(batch))
 
     def _lengths(self, texts: list[str]) -> list[int]:
@@ -236,12 +205,6 @@ class Encoder:
         return (model.get_encoder() if hasattr(model, "decoder") else model).to(device()).eval()
 
 
-def _served(model: Any, texts: list[str], role: str | None) -> Floats:
-    """A role such as `query unprompted` takes the query's route, but not its prompt."""
-    kind, _, unprompted = (role or "").partition(" ")
-    encode = getattr(model, f"encode_{kind}" if kind else "encode")
-    return encode(texts, prompt="" if unprompted else None, batch_size=len(texts), show_progress_bar=False)
-
-
-def _id(text: str) -> bytes:
-    return hashlib.sha256(text.encode(errors="replace")).digest()
+def _served(model: Any, texts: list[str], role: str | None, prompt: str) -> Floats:
+    encode = getattr(model, f"encode_{role}" if role else "encode")
+    return encode(texts, prompt=prompt or None, batch_size=len(texts), show_progress_bar=False)

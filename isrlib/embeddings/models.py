@@ -10,9 +10,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
-from isrlib.downloads import fingerprint, remember
+from isrlib.cache import fingerprint, remember
 from isrlib.errors import IsrError, UnavailableError, first_line, listing, require
-from isrlib.files import PathLike
+from isrlib.files import PathLike, as_input
 
 OUR_LAYER, OUR_FILE = "isrlib.sentence_transformers.TransformLayer", "transform.npz"
 _NEVER_RUN = ("pooler.", "decoder.")
@@ -26,7 +26,7 @@ class Model(Protocol):
 def revision_of(name: str, wanted: str | None) -> str:
     """The commit of a hub model, or a fingerprint of a folder's files."""
     if os.path.isdir(name):
-        folders = [Path(name), *Path(name).glob("*/"), *module_folders(Path(name))]
+        folders = [as_input(Path(name)), *Path(name).glob("*/"), *module_folders(Path(name))]
         files = sorted({file for folder in folders for file in folder.glob("*") if file.is_file()})
         return fingerprint([(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files])
     file = _file(name, "config.json", wanted) or _file(name, "modules.json", wanted)
@@ -45,7 +45,11 @@ def _file(name: str, file: str, revision: str | None) -> Path | None:
     try:
         cached = hub.try_to_load_from_cache(name, file, revision=revision)
         return Path(cached if isinstance(cached, str) else hub.hf_hub_download(name, file, revision=revision))
-    except Exception:  # the hub's errors share no base class
+    except hub.errors.GatedRepoError as error:
+        raise UnavailableError(
+            f"The model {name} is gated. Accept its terms at huggingface.co/{name}, and then log in with: hf auth login"
+        ) from error
+    except Exception:  # the hub's other errors share no base class
         return None
 
 
@@ -95,6 +99,9 @@ def sentence_transformer(model: Model) -> Any:
         else:
             served = library.SentenceTransformer(model.name, device=device(), **pinned)
         remember(("whole", model.name, model.revision), lambda: _check_weights(served, model))
+    # The library adds an empty prompt called document, which would hide a model's own under these other names.
+    declared_prompts = filter(None, map(served.prompts.get, ("document", "passage", "corpus")))
+    served.prompts["document"] = next(declared_prompts, "")
     return served
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from isrlib.cache import cache_dir, fingerprint, remember
 from isrlib.concepts import bundled_index, load_concept
 from isrlib.core.vectors import WordVectors
-from isrlib.downloads import cache_dir, download, fingerprint, remember
+from isrlib.downloads import download
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
 from isrlib.embeddings.models import whole_words
 from isrlib.embeddings.source import FileSource

@@ -23,7 +23,8 @@ from isrlib.embeddings.formats.parquet import read_arrow, read_parquet, read_par
 from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.formats.text import read_text
 from isrlib.errors import listing, progress
-from isrlib.files import decode, parsing
+from isrlib.files import parsing
+from isrlib.text_files import lines_of
 
 _IMPOSTORS = {
     rb"version https://git-lfs": "a Git LFS pointer, not the embedding. Fetch the real file with `git lfs pull`",
@@ -67,16 +68,22 @@ def read_batches(reading: Reading, columns: list[str] | None = None) -> Iterator
             batches = _table(_unpacked(raw, reading, stack), raw, reading, stack, columns, certain=True)
         if batches is None:
             raise reading.error("", "it is not a table. Give Parquet, JSON Lines, or CSV with a row of column names.")
-        yield from (batch for batch in batches if batch.num_rows)
+        yield from _usable(batches)
 
 
-def plain_text(reading: Reading) -> str | None:
-    """A file's text; or None for Parquet, Arrow and JSON records, which can only be tables."""
+def _usable(batches: Iterator[Any]) -> Iterator[Any]:
+    from isrlib.embeddings.cells import without_views
+
+    return (without_views(batch) for batch in batches if batch.num_rows)
+
+
+def plain_lines(reading: Reading) -> list[str] | None:
+    """A file's lines; or None for Parquet, Arrow and JSON records, which can only be tables."""
     if reading.file.is_dir():
         return None
     with parsing(reading.file), ExitStack() as stack:
         data = _unpacked(stack.enter_context(reading.file.open("rb")), reading, stack).read()
-    return None if any(re.match(mark, data) for mark in (_PARQUET, _ARROW, _RECORDS)) else decode(data, reading.file)
+    return None if any(re.match(mark, data) for mark in (_PARQUET, _ARROW, _RECORDS)) else lines_of(data, reading.file)
 
 
 def _table(
@@ -98,7 +105,7 @@ def _table(
     plainly_word2vec = re.match(rb"\s*\d+ \d+\s*[\r\n]|[^\t,;\n]*( [-.\de]+){3}\s*\n", head[: 2**16])
     header = None if plainly_word2vec else header_of(head, certain=certain)
     reading.found.delimited = header is not None
-    return read_delimited(stream, header) if header else None
+    return read_delimited(stream, header, reading) if header else None
 
 
 def _without_repeats(block: Block, fresh: Sequence[int], reading: Reading) -> Block:
@@ -125,7 +132,7 @@ def _blocks(raw: IO[bytes], reading: Reading, stack: ExitStack) -> Iterator[Bloc
     if batches is not None:
         from isrlib.embeddings.columns import as_blocks
 
-        return as_blocks(batches, reading)
+        return as_blocks(_usable(batches), reading)
     if reading.asked.word_column or reading.asked.vector_column:
         raise reading.error("", "it has no named columns. Leave out --vector and --word-column, or add a row of names.")
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

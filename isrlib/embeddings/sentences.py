@@ -14,7 +14,8 @@ from isrlib.concepts import Concept, load_concept
 from isrlib.core.vectors import WordVectors, keyed_vectors
 from isrlib.embeddings.encoder import Encoder
 from isrlib.errors import IsrError, whole_number
-from isrlib.files import PathLike, read_lines
+from isrlib.files import PathLike
+from isrlib.text_files import read_lines
 
 TEMPLATES = ("This is {}.", "Here is {}.", "It is about {}.")
 

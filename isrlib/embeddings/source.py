@@ -88,13 +88,7 @@ class FileSource(Source):
         self._to_rewrite = to_rewrite
 
     def blocks(self, *, parse_all: bool) -> Iterator[Block]:
-        self.reading = Reading(
-            file=self.reading.file,
-            asked=self.reading.asked,
-            # Checking is fastest on blocks that fit the processor's cache, and parsing on large ones.
-            block_bytes=2**23 if parse_all else 2**20,
-            all_parsed=parse_all or self._to_rewrite,
-        )
+        self.reading = Reading(self.reading.file, self.reading.asked, all_parsed=parse_all or self._to_rewrite)
         return read_blocks(self.reading)
 
     def surveyed(self) -> None:

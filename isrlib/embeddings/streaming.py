@@ -6,20 +6,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from isrlib.concepts.swap_options import Swap, swap_of
-from isrlib.concepts.twins import SLOT, Texts
+from isrlib.concepts.twins import SLOT
 from isrlib.core.made_by import MadeBy
 from isrlib.core.text_rule import SWAPPED, TextRule
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, WordVectors
 from isrlib.embeddings import open_source
 from isrlib.embeddings.formats.reading import FileOptions
-from isrlib.embeddings.formats.vocabulary import vocabulary_file
 from isrlib.embeddings.named import ENCODED_WORDS
 from isrlib.embeddings.source import FileSource, Source, Survey
 from isrlib.embeddings.text_options import TextOptions
 from isrlib.embeddings.writers import output_files, write_embedding
 from isrlib.errors import IsrError, listing, warn
-from isrlib.files import PathLike, refuse_overwrite
+from isrlib.files import PathLike, writing
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -57,7 +56,7 @@ def apply_to_file(
         role: `query` or `document`, so that each text gets the model's own prompt.
         swap: for a transform of `twins` or `blind`, the concept that it was fitted with. The texts are then documents.
         name_column: for `blind`, the column of the names to take out.
-        any_model: accept another model than the transform was fitted with.
+        any_model: accept other vectors than the transform was fitted on, or ones that have been through it already.
         word_column: as for `load_embedding`.
         vocab: likewise.
         allow_pickle: likewise.
@@ -76,7 +75,8 @@ def apply_to_file(
     job = rewrite_of(
         source, output, options, texts, swap=how, remembered=transform.made_by, replace_spaces=replace_spaces
     )
-    return job.write(transform, any_model=any_model)
+    with writing(*job.outputs):
+        return job.write(transform, any_model=any_model)
 
 
 class EmbeddingRewrite:
@@ -100,10 +100,13 @@ class EmbeddingRewrite:
         return self._surveyed
 
     def write(self, transform: Transform, *, any_model: bool = False) -> int:
-        source, survey = self._surveyed or self._first_pass()
+        source, survey = self._surveyed or self._first_pass([transform.landmark.word] if transform.landmark else [])
         count, dim = survey.shape
         transform.check_dim(dim)
-        _check_model(transform, source.made_by, any_model)
+        if source.made_by and transform.made_by and not any_model:
+            transform.check_model(source.made_by)
+        elif not any_model:
+            transform.check_landmark(survey.rows, self._path)
         if isinstance(source, FileSource) and source.reading.found.unread_columns:
             lost = listing(source.reading.found.unread_columns)
             warn(f"{self._output} will lack the columns {lost}. To keep them, pass --vector.")
@@ -142,12 +145,10 @@ class TableRewrite:
 
         texts, encoder = self._texts, self._texts.encoder(self._remembered)
         role = "document" if self.swap else texts.role
-        if texts.column and encoder and not role:
-            if encoder.query_prefix or encoder.document_prefix:
-                raise IsrError("Queries and documents have different prefixes. Say which these are, with --role.")
-            if encoder.has_roles:
-                warn(f"{encoder.label} encodes queries and documents differently. For a search, say which with --role.")
-        return Table(self._path, self._options.vector_column, texts.column, encoder, role)
+        if texts.column and encoder and not role and (encoder.query_prefix or encoder.document_prefix):
+            raise IsrError("Queries and documents have different prefixes. Say which these are, with --role.")
+        options = self._options
+        return Table(self._path, options.vector_column, texts.column, encoder, role, as_is=options.as_is)
 
     def survey(self, words: Sequence[str], ranked: int) -> Survey:
         """Words to fit on: the model's, if there is one, and else those of the table itself."""
@@ -159,57 +160,77 @@ class TableRewrite:
         return source.survey(words, ranked)
 
     def write(self, transform: Transform, *, any_model: bool = False) -> int:
-        word_column = self._options.word_column
-        if transform.rule and not word_column:
+        from isrlib.embeddings.table_writers import marks_on, rewrite
+
+        table, marks = self.table, marks_on(self.table)
+        self._check(transform)
+        if not any_model:
+            transform.check_model(table.made_by)
+        mark = f"{transform.method} {transform.digest}"
+        if transform.method.startswith("inverse "):
+            marks = marks[:-1]
+        elif mark in marks and not any_model:
+            raise IsrError(f"{self._path} has been through this map already. To do so again, pass --any-model.")
+        else:
+            if marks:
+                warn(f"{self._path} has been debiased already, by {listing(each.split()[0] for each in marks)}.")
+            marks.append(mark)
+        if transform.text_rule and self.swap:
+            return self._write_documents(transform.text_rule, self.swap, marks)
+        word_column = table.column(self._options.word_column) if self._options.word_column else None
+        landmark = transform.landmark if table.columns and not any_model else None
+
+        def change(rows: Floats, batch: "pa.RecordBatch") -> Floats:
+            words = batch[word_column or "word"].to_pylist() if word_column or "word" in table.names else None
+            if words and landmark and landmark.word in words:
+                transform.check_landmark(WordVectors([landmark.word], rows[[words.index(landmark.word)]]), self._path)
+            return transform.apply(rows, words=words)
+
+        return rewrite(table, change, self._output, marks)
+
+    def _check(self, transform: Transform) -> None:
+        if transform.rule and not self._options.word_column:
             raise IsrError(f"{transform.method} treats words by name. Say which column has them, with --word-column.")
         if transform.text_rule and not self.swap and self._texts.role != "query":
             raise IsrError(
                 f"A map of {transform.method} has two sides. For documents give --swap, with their texts; for queries, "
                 "give --role query."
             )
-        self.table.require(word_column)
-        transform.check_dim(self.table.dim)
-        _check_model(transform, self.table.made_by, any_model)
-        if transform.text_rule and self.swap:
-            return self._write_documents(transform.text_rule, self.swap, transform.method)
-
-        def change(rows: Floats, batch: "pa.RecordBatch") -> Floats:
-            return transform.apply(rows, words=batch[word_column].to_pylist() if word_column else None)
-
-        undoes = transform.method.startswith("inverse ")
-        return self.table.rewrite(change, self._output, None if undoes else transform.method)
+        table = self.table
+        if transform.keeps_length and table.text and table.encoder and table.encoder.has_roles and not table.role:
+            raise IsrError(f"{table.encoder.label} encodes queries and documents differently. Say which, with --role.")
+        transform.check_dim(table.dim)
 
     def write_unchanged(self) -> int:
-        return self.table.rewrite(lambda rows, batch: rows, self._output, None)
+        from isrlib.embeddings.table_writers import rewrite
 
-    def _write_documents(self, rule: TextRule, swap: Swap, method: str) -> int:
-        table, encoder = self.table, self.table.encoder
-        assert encoder is not None
-        table.require(swap.name_column)
+        return rewrite(self.table, lambda rows, batch: rows, self._output, [])
+
+    def _write_documents(self, rule: TextRule, swap: Swap, marks: list[str]) -> int:
+        from isrlib.embeddings.table_writers import rewrite
+        from isrlib.embeddings.twin_table import texts_in
+
+        table, encoder, column = self.table, self.table.encoder, self.table.text
+        assert encoder and column
         maker, untouched = None, 0
 
         def change(rows: Floats, batch: "pa.RecordBatch") -> Floats:
             nonlocal maker, untouched
-            given = Texts.of(batch[table.text].cast("string").to_pylist(), swap.names_in(batch))
+            given = texts_in(table, batch, column, swap)
             maker = maker or swap.maker(given)
             if maker.companion != rule.companion:
                 kind = "swaps words, as gender does" if rule.companion == SWAPPED else "is lists of names"
-                raise IsrError(f"A map of {method} needs a --swap that {kind}. Give the one that it was fitted with.")
+                raise IsrError(f"This map needs a --swap that {kind}. Give the one that it was fitted with.")
             companions = maker.companions(given)
             untouched += sum(own == other for own, other in zip(given.texts, companions, strict=True))
             return rule.documents(rows, encoder.encode(companions, "document"))
 
-        count = table.rewrite(change, self._output, method)
+        count = rewrite(table, change, self._output, marks)
         if untouched and rule.companion == SWAPPED:
             warn(f"{untouched:,} of {count:,} texts have no word to swap, and so no twin.")
         elif untouched:
             warn(f"No name was taken out of {untouched:,} of {count:,} texts: they have no {SLOT}, nor that of --name.")
         return count
-
-
-def _check_model(transform: Transform, made_by: MadeBy | None, any_model: bool) -> None:
-    if transform.made_by and made_by and not any_model:
-        transform.made_by.refuse_another(made_by)
 
 
 def rewrite_of(
@@ -224,26 +245,15 @@ def rewrite_of(
     labelled: bool = False,
 ) -> EmbeddingRewrite | TableRewrite:
     """An input with labels or texts is a table. With a column of vectors alone, it is one if the output is."""
-    job: EmbeddingRewrite | TableRewrite
     if labelled or swap or texts.column or (options.vector_column and _names_a_table(output)):
         from isrlib.embeddings.table_writers import writer_for
 
         writer_for(output)  # refuse the name before a long read
-        job = TableRewrite(path, output, options, texts, swap, remembered)
-    else:
-        job = EmbeddingRewrite(path, output, options, replace_spaces)
-    refuse_overwrite(job.outputs, input_files([path, options.vocab]))
-    return job
+        return TableRewrite(path, output, options, texts, swap, remembered)
+    return EmbeddingRewrite(path, output, options, replace_spaces)
 
 
 def _names_a_table(output: PathLike) -> bool:
     from isrlib.embeddings.table_writers import WRITERS, format_of
 
     return format_of(output) in WRITERS
-
-
-def input_files(paths: Sequence[PathLike | None]) -> list[Path]:
-    """These files, and the words beside any of them that is a bare matrix."""
-    files = [Path(path) for path in paths if path]
-    beside = [vocabulary_file(file) for file in files if ".np" in file.name and file.is_file()]
-    return [*files, *filter(None, beside)]

@@ -16,9 +16,13 @@ from isrlib.files import PathLike
 ADDED = ("source", "group", "original")
 
 
+def texts_in(table: LabelTable, batch: pa.RecordBatch, column: str, swap: Swap, done: int = 0) -> Texts:
+    names = batch[table.column(swap.name_column)].to_pylist() if swap.name_column else None
+    return Texts.of(table.texts(batch, column, done), names)
+
+
 def all_texts(table: LabelTable, column: str, swap: Swap) -> Texts:
-    table.require(column, swap.name_column)
-    texts = [text for _, own in table.text_batches(column, [column]) for text in own]
+    texts = [text for batch, done in table.numbered([column]) for text in table.texts(batch, column, done)]
     return Texts.of(texts, table.labels(swap.name_column) if swap.name_column else None)
 
 
@@ -35,15 +39,15 @@ def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, dr
     whole_number("seed", seed, 0)
     whole_number("draws", draws, 1, 100)
     table, counts, rng = LabelTable(path), Counts(), np.random.default_rng(seed)
-    table.require(column, swap.name_column)
+    column = table.column(column)
     taken = [name for name in ADDED if name in table.names]
     if taken:
         raise IsrError(f"{path} has a column {listing(taken)} already, and the twins need that name. Rename it.")
 
     def batches() -> Iterator[pa.RecordBatch]:
         maker = None
-        for batch, texts in table.text_batches(column):
-            given = Texts.of(texts, swap.names_in(batch))
+        for batch, done in table.numbered():
+            given = texts_in(table, batch, column, swap, done)
             maker = maker or swap.maker(given)
             frame = maker.frame(given, rng, draws)
             twins = batch.take(frame["source"].to_numpy())
@@ -51,7 +55,7 @@ def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, dr
             twins = twins.append_column("source", pa.array(frame["source"] + counts.texts))
             twins = twins.append_column("group", pa.array(frame["group"], pa.string(), from_pandas=True))
             yield twins.append_column("original", pa.array(frame["original"])).replace_schema_metadata()
-            counts.texts += len(texts)
+            counts.texts += batch.num_rows
             counts.rows += len(frame)
             counts.lone += int(frame["group"].isna().sum())
 

@@ -2,7 +2,7 @@
 
 from isrlib.core.transform import Transform
 from isrlib.errors import IsrError
-from isrlib.files import PathLike
+from isrlib.files import PathLike, writing
 
 
 def export_transform(
@@ -38,4 +38,5 @@ def export_transform(
         return True
     from isrlib.export.folder import export
 
-    return export(transform, model, output, any_model=any_model)
+    with writing(output, folder=True):
+        return export(transform, model, output, any_model=any_model)

@@ -5,6 +5,7 @@ we add or must change are written as version 3 wrote them.
 """
 
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -15,13 +16,18 @@ import numpy as np
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.encoder import Encoder
-from isrlib.embeddings.models import OUR_FILE, OUR_LAYER, folder_of, json_in, sentence_transformer
+from isrlib.embeddings.models import OUR_FILE, OUR_LAYER, folder_of, json_in, module_folders, sentence_transformer
 from isrlib.errors import IsrError, require
 from isrlib.files import PathLike, atomic
 
 _IN_EVERY_VERSION = ("Transformer", "Pooling", "Dense", "Normalize", "StaticEmbedding", "LayerNorm")
-# Other copies of the network would be served without our layer, and the model card is of the original.
-_NOT_COPIED = shutil.ignore_patterns(".*", "README.md", "onnx", "openvino", "*.onnx", "*.h5", "*.msgpack", "*.ot")
+# What a module needs. A folder may also hold training data, logs, and copies that would be served without our layer.
+_NEEDED = re.compile(
+    r"(modules|(\w+_)?config|config_sentence_transformers|tokenizer|special_tokens_map|added_tokens|vocab)\.json"
+    r"|(vocab|merges)\.txt|(spiece|spm|tokenizer|sentencepiece(\.bpe)?)\.model|bpe\.codes|chat_template\.jinja"
+    r"|(adapter_)?model[-\dof]*\.safetensors(\.index\.json)?|pytorch_model[-\dof]*\.bin(\.index\.json)?"
+    rf"|{OUR_FILE}|(LICENSE|NOTICE)(\.txt|\.md)?"
+)
 _POOLINGS = {"cls": "cls_token", "mean": "mean_tokens", "max": "max_tokens", "lasttoken": "lasttoken"}
 
 
@@ -35,8 +41,8 @@ def export(transform: Transform, model: str, folder: PathLike, *, any_model: boo
     encoder = Encoder(model)
     served = sentence_transformer(encoder)
     transform.check_dim(served.encode(["a"]).shape[1])
-    if transform.made_by and not any_model:
-        transform.made_by.refuse_another(encoder.made_by)
+    if not any_model:
+        transform.check_model(encoder.made_by)
     with served.truncate_embeddings(None):
         whole_dim = served.encode(["a"]).shape[1]
     normalised = type(served[-1]).__name__ == "Normalize" and whole_dim == transform.dim
@@ -57,14 +63,18 @@ def export(transform: Transform, model: str, folder: PathLike, *, any_model: boo
         if normalised:  # whoever takes its dot products for cosines can go on doing so
             _added(modules, "Normalize", partial)
         _write_json(partial / "modules.json", modules)
-        _write_settings(partial, transform)
+        _write_settings(partial, transform, served.prompts)
     return is_linear
 
 
 def _copy(served: Any, source: Path, target: Path) -> None:
     if (source / "modules.json").is_file():
-        shutil.copytree(source, target, ignore=_NOT_COPIED, copy_function=shutil.copyfile)
-        target.chmod(0o755)
+        for folder in module_folders(source):
+            copy = target / folder.relative_to(source)
+            copy.mkdir(parents=True, exist_ok=True)
+            for file in folder.glob("*"):
+                if _NEEDED.fullmatch(file.name):
+                    shutil.copyfile(file, copy / file.name)
     else:  # a plain network, to which sentence-transformers has added a pooling
         served.save(str(target), create_model_card=False)
 
@@ -109,13 +119,14 @@ def _write_dense(folder: Path, weight: Floats, bias: Floats) -> None:
     require("safetensors.numpy", "models").save_file(arrays, folder / "model.safetensors", {"format": "pt"})
 
 
-def _write_settings(root: Path, transform: Transform) -> None:
+def _write_settings(root: Path, transform: Transform, prompts: dict[str, str]) -> None:
     """Prefixes that the user gave become the model's own prompts."""
     settings = json_in(root, "config_sentence_transformers.json")
     settings.pop("truncate_dim", None)
+    settings["prompts"] = dict(prompts)
     if transform.made_by:
         prefixes = {"query": transform.made_by.query_prefix, "document": transform.made_by.document_prefix}
-        settings["prompts"] = (settings.get("prompts") or {}) | {role: text for role, text in prefixes.items() if text}
+        settings["prompts"] |= {role: text for role, text in prefixes.items() if text}
     _write_json(root / "config_sentence_transformers.json", {"__version__": {}} | settings)
 
 

@@ -8,12 +8,17 @@ from isrlib.core.transform import Transform
 from isrlib.errors import require
 from isrlib.files import PathLike, atomic
 
+OPSET = 16  # the oldest that ONNX's converter can take this graph down to
+
 
 def write_onnx(transform: Transform, path: PathLike) -> None:
     ndonnx = require("ndonnx", "onnx")
     formula = Formula(transform, ndonnx, lambda array: ndonnx.asarray(np.asarray(array, np.float32)))
     rows = ndonnx.argument(shape=("rows", transform.dim), dtype=ndonnx.float32)
     graph = ndonnx.build({"rows": rows}, {"debiased": formula(rows)})
+    onnx = require("onnx", "onnx")
+    graph = onnx.version_converter.convert_version(graph, OPSET)
+    graph.ir_version = onnx.helper.find_min_ir_version_for(graph.opset_import)
     graph.producer_name, graph.producer_version = "isrlib", __version__
     graph.doc_string = repr(transform)
     with atomic(path) as partial:

@@ -18,7 +18,7 @@ from isrlib.concepts.label_checks import oddities
 from isrlib.concepts.labels import Labels
 from isrlib.embeddings.queries import read_queries
 from isrlib.embeddings.table import Table
-from isrlib.files import read_lines
+from isrlib.text_files import read_lines
 from tests.helpers import confounded
 
 ROWS = np.random.default_rng(0).integers(-16, 16, (24, 12)) / 8

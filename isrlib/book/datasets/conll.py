@@ -4,7 +4,8 @@ import re
 from collections import Counter
 
 from isrlib.errors import IsrError
-from isrlib.files import PathLike, read_lines
+from isrlib.files import PathLike
+from isrlib.text_files import read_lines
 
 Sentence = list[list[str]]  # a row of columns for each token
 

@@ -12,7 +12,8 @@ import pandas as pd
 from isrlib.book.report.results import Result, read_result
 from isrlib.downloads import data_file, entries
 from isrlib.errors import IsrError, UnavailableError
-from isrlib.files import bundled, read_lines
+from isrlib.files import bundled
+from isrlib.text_files import read_lines
 
 LABELS = ("entailment", "neutral", "contradiction")
 Example = tuple[str, str, int]

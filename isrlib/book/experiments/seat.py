@@ -21,11 +21,11 @@ from isrlib.downloads import fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
 from isrlib.embeddings.sentences import Corpus, averaged, fill, tokens
 from isrlib.errors import IsrError, quietly
-from isrlib.files import read_lines
 from isrlib.methods import METHODS
 from isrlib.methods.fitting import OrdinaryRows
 from isrlib.methods.inlp import nullspace
 from isrlib.metrics.weat import associations, p_values, standardised
+from isrlib.text_files import read_lines
 
 PAPER_MODELS = {
     "google-bert/bert-base-uncased": "BERT",

@@ -13,7 +13,8 @@ from typing import Any
 import pandas as pd
 
 from isrlib.errors import IsrError
-from isrlib.files import as_text, write_text
+from isrlib.files import write_text
+from isrlib.text_files import as_text
 
 FORMAT = "isrlib-result"
 VERSION = 1

@@ -1,14 +1,14 @@
-"""CSV and TSV with a row of column names, as batches of text. Text keeps a cell such as 007 as it is."""
+"""CSV and TSV, as batches of text. Text keeps a cell such as 007 as it is."""
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
 from isrlib.embeddings.formats.blocks import WORD_NAMES
-from isrlib.files import best_reading
+from isrlib.embeddings.formats.reading import Reading
+from isrlib.text_files import best_reading, decode, separator_of
 
 NUMBER = r"^\s*[-+]?((\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|(?i:nan|inf|infinity))\s*$"
 
@@ -17,57 +17,45 @@ NUMBER = r"^\s*[-+]?((\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|(?i:nan|inf|infinity
 class Header:
     names: list[str]
     delimiter: str
-    lines: int  # down to and including the names
+    lines: int  # above the first row
     encoding: str
 
 
 def header_of(head: bytes, *, certain: bool = False) -> Header | None:
-    """The names in a file's first bytes, perhaps below a title; None if its first full row holds values.
+    """The names in a file's first bytes, perhaps below a title; None if it is no table.
 
     A table of nothing but text looks like any text, so it counts only if the caller is `certain` that it has one.
     """
-    whole_lines = head[: head.rfind(b"\n") // 2 * 2] if b"\0" in head else head[: head.rfind(b"\n")]
-    text = best_reading(whole_lines if len(head) >= 2**16 else head)
+    text = best_reading(head if len(head) < 2**16 else head[: head.rfind(b"\n") // 4 * 4])
     if text.unicode_markup is None or "\0" in text.unicode_markup:
         return None
-    encoding = text.original_encoding or "utf-8"
+    encoding = text.original_encoding if b"\0" in head else "utf-8"  # other cells are decoded as they come
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", text.unicode_markup)[:200]
-    layouts = [layout for layout in (_layout(lines, delimiter) for delimiter in "\t;,") if layout]
-    if not layouts:
-        one_column = Header(names=[lines[0].strip().strip('"')], delimiter="\t", lines=1, encoding=encoding)
-        return one_column if certain else None
-
-    # Commas may be decimal, so a tab or a semicolon that divides the first rows too comes before them.
-    layout = next((each for each in layouts if each.width in map(len, each.rows[:4])), layouts[0])
-    at = _row_of_names(layout.rows, layout.width)
-    names = [cell.strip() for cell in layout.rows[at]]
-    names = [""] * (layout.width - len(names)) + names  # R names no column of row names
-    has_values = any(map(_has_values, layout.rows[at + 1 :]))
-    if len(names) != layout.width or not _are_names(names, certain) or not (has_values or certain):
-        return None
-    return Header(names=names, delimiter=layout.delimiter, lines=layout.line_numbers[at], encoding=encoding)
-
-
-@dataclass(frozen=True)
-class _Layout:
-    delimiter: str
-    width: int
-    rows: list[list[str]]  # the first that are not blank
-    line_numbers: list[int]
-
-
-def _layout(lines: list[str], delimiter: str) -> _Layout | None:
-    """The rows by this delimiter, if most of them then have one width."""
+    delimiter, width = separator_of(lines)
     reader = csv.reader(lines, delimiter=delimiter)
-    try:
-        numbered = [(reader.line_num, row) for row in reader if any(map(str.strip, row))][:40]
-    except csv.Error:
-        return None
+    numbered = [(reader.line_num, row) for row in reader if any(map(str.strip, row))][:40] if width > 1 else []
     rows = [row for _, row in numbered]
-    for width, count in Counter(len(row) for row in rows if len(row) > 1).most_common(1):
-        if 2 * count >= len(rows) > 1:
-            return _Layout(delimiter, width, rows, [number for number, _ in numbered])
-    return None
+    if not 2 * sum(len(row) == width for row in rows) >= len(rows) > 1:
+        return Header([lines[0].strip().strip('"')], "\t", lines=1, encoding=str(encoding)) if certain else None
+
+    at = _row_of_names(rows, width)
+    names = [cell.strip() for cell in rows[at]]
+    names = [""] * (width - len(names)) + names  # R names no column of row names
+    if len(names) == width and _are_names(names, certain) and (certain or any(map(_has_values, rows[at + 1 :]))):
+        return Header(names, delimiter, lines=numbered[at][0], encoding=str(encoding))
+    made_up = None if certain else _names_for(rows, delimiter, width)
+    return Header(made_up, delimiter, lines=0, encoding=str(encoding)) if made_up else None
+
+
+def _names_for(rows: list[list[str]], delimiter: str, width: int) -> list[str] | None:
+    """For an embedding with no row of names, whose words come first or last. With tabs and first, it is GloVe's."""
+    dimensions = [f"d{at}" for at in range(width - 1)]
+    if not all(re.match(NUMBER, cell) for cell in rows[0][1:-1]) or width < 3:
+        return None
+    if not any(re.match(NUMBER, row[-1]) for row in rows[:3]) and re.match(NUMBER, rows[0][0]):
+        return [*dimensions, "word"]
+    has_words = not all(re.match(r"\s*-?\d+[.,]\d", row[0]) for row in rows)
+    return ["word", *dimensions] if has_words and delimiter != "\t" and re.match(NUMBER, rows[0][-1]) else None
 
 
 def _are_names(cells: list[str], certain: bool) -> bool:
@@ -99,7 +87,7 @@ def _has_values(row: list[str]) -> bool:
     return any(re.match(NUMBER, cell) or cell.lstrip().startswith("[") for cell in row)
 
 
-def read_delimited(stream: IO[bytes], header: Header) -> Iterator[Any]:
+def read_delimited(stream: IO[bytes], header: Header, reading: Reading) -> Iterator[Any]:
     import pyarrow as pa
     import pyarrow.compute as pc
     from pyarrow import csv as arrow
@@ -116,14 +104,23 @@ def read_delimited(stream: IO[bytes], header: Header) -> Iterator[Any]:
         ),
         arrow.ParseOptions(delimiter=header.delimiter, newlines_in_values=True, invalid_row_handler=_skip_blank),
         arrow.ConvertOptions(
-            column_types=dict.fromkeys(places, pa.string()), null_values=[""], strings_can_be_null=True
+            column_types=dict.fromkeys(places, pa.binary()), null_values=[""], strings_can_be_null=True
         ),
     ) as reader:
         for batch in reader:
             filled = batch.column(0).is_valid()
             for column in batch.columns[1:] if filled.false_count else ():
                 filled = pc.or_(filled, column.is_valid())
-            yield batch.filter(filled).rename_columns(header.names)
+            yield pa.record_batch([_decoded(column, reading) for column in batch.filter(filled).columns], header.names)
+
+
+def _decoded(column: Any, reading: Reading) -> Any:
+    import pyarrow as pa
+
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowInvalid:  # not UTF-8
+        return pa.array([cell and decode(cell, reading.file) for cell in column.to_pylist()], pa.string())
 
 
 def _skip_blank(row: Any) -> str:

@@ -11,9 +11,9 @@ from isrlib.core.vectors import Floats
 from isrlib.embeddings.formats.blocks import WORD_NAMES
 from isrlib.embeddings.formats.reading import Reading
 from isrlib.errors import shown
+from isrlib.text_files import separator_of
 
 _NUMBER = re.compile(rb' *"?[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)"? *', re.IGNORECASE)
-_QUOTED = re.compile(rb'"(?:[^"]|"")*"', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -23,18 +23,8 @@ class Dialect:
     after_word: bytes
     promised: int | None = None  # rows, if there is a word2vec header
     headings: int = 0  # lines before the first row, not counting blank ones
-    quoted: bool = False  # words follow CSV quoting
+    quoted: bool = False  # as R writes the words
     wordless: bool = False  # the words are in another file
-    word_last: bool = False
-
-    def straightened(self, line: bytes) -> bytes:
-        """The line as a word and then its numbers."""
-        if self.wordless:
-            line = b"_" + self.separator + line.lstrip(b" ")
-        if self.word_last:
-            *numbers, word = line.rstrip(b"\r").split(self.separator, self.dim)
-            line = self.separator.join([word, *numbers])
-        return line
 
     def parse(self, line: bytes, number: int, reading: Reading) -> tuple[str, Floats]:
         """The slow, careful reading of one line. The word is all that precedes the last `dim` numbers."""
@@ -60,8 +50,8 @@ class Dialect:
                 f"{shown(bad[0].decode(errors='replace'))} stands where a number belongs. Repair or remove that row.",
             )
         tail = word.rsplit(None if by_whitespace else self.separator, 1)
-        if self.quoted and _QUOTED.fullmatch(word):
-            word = word[1:-1].replace(b'""', b'"')
+        if self.quoted:
+            word = word[1:-1].replace(b'\\"', b'"')
         elif len(tail) == 2 and (_NUMBER.fullmatch(tail[1]) and not tail[1].isdigit() or _holds_a_row(word, self)):
             raise reading.error(
                 place,
@@ -114,17 +104,15 @@ def sniff(lines: Sequence[bytes], reading: Reading) -> Dialect:
         usual = [count for count in counts if count and 4 * counts[count] >= len(rows)]
         return max(usual, key=lambda count: (counts[count], count), default=0)
 
-    # On a tie the earlier wins: tabs and semicolons allow decimal commas, and words with spaces.
-    widths = {separator: width(separator) for separator in (b"\t", b";", b" ", b",")}
-    separator = max(widths, key=lambda separator: widths[separator])
-    for exact in (b"\t", b";"):
-        if widths[exact] > 1:
-            separator = exact
-    dim = header[1] if header else widths[separator]
+    separator = separator_of([row.decode("latin-1") for row in rows])[0].encode()
+    spaces_divide_more = width(b" ") >= max(width(separator), 1)
+    if spaces_divide_more and (separator == b"," or width(separator) < 2):  # a tab or a semicolon is no accident
+        separator = b" "
+    dim = header[1] if header else width(separator)
     if header:
         reading.check_header(*header, least_bytes_per_value=2)
     elif not dim:
-        return _with_word_last(lines, reading)
+        raise reading.error("line 1", "not an embedding. Each line should hold one word and its numbers, and no more.")
     elif len(rows) > 2 and all(re.match(rb"\s*-?\d+\.\d+(e[-+]?\d+)?[\s,;]", row) for row in rows[1:]):
         if reading.asked.vocab is None:
             raise reading.error(
@@ -139,19 +127,8 @@ def sniff(lines: Sequence[bytes], reading: Reading) -> Dialect:
         after_word=b"\t" if tab_first else separator,
         promised=header and header[0],
         headings=int(bool(header)),
-        quoted=separator in b",;",
     )
     return dialect if header else _with_column_names(dialect, lines)
-
-
-def _with_word_last(lines: Sequence[bytes], reading: Reading) -> Dialect:
-    for separator in (b"\t", b";", b","):
-        dim = Counter(numbers_at_end([b"", *line.split(separator)[::-1]]) for line in lines).most_common(1)[0][0]
-        if dim > 1 and lines[-1].count(separator) == dim:
-            return Dialect(
-                dim=dim, separator=separator, after_word=separator, quoted=separator != b"\t", word_last=True
-            )
-    raise reading.error("line 1", "not an embedding. Each line should hold one word and its numbers, and no more.")
 
 
 def _with_column_names(dialect: Dialect, lines: Sequence[bytes]) -> Dialect:

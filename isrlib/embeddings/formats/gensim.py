@@ -1,11 +1,13 @@
 """The formats that gensim reads for us: fastText's, and its own."""
 
+import glob
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from isrlib.embeddings.formats.blocks import Block
 from isrlib.embeddings.formats.reading import Reading
+from isrlib.files import as_input
 
 
 def read_fasttext(path: Path, reading: Reading) -> Iterator[Block]:
@@ -18,6 +20,8 @@ def read_pickle(path: Path, reading: Reading) -> Iterator[Block]:
     reading.require_trust("this is a pickle, as gensim's own files are")
     from gensim.utils import SaveLoad
 
+    for arrays in path.parent.glob(f"{glob.escape(path.name)}.*.np[yz]"):
+        as_input(arrays)
     yield from _from_gensim(SaveLoad.load, path, reading)
 
 
@@ -26,6 +30,8 @@ def _from_gensim(load: Any, path: Path, reading: Reading) -> Iterator[Block]:
         model = load(str(path.resolve()))
         vectors = getattr(model, "wv", model)
         words, matrix = [str(word) for word in vectors.index_to_key], vectors.vectors
+    except MemoryError:
+        raise
     except Exception as error:  # gensim reports damage by any kind of exception
         raise reading.error(
             "", f"gensim cannot read it as word vectors ({error!r}). Get it again, with any .npy files beside it."

@@ -7,7 +7,7 @@ from typing import IO, Any
 from isrlib.embeddings.formats.delimited import cells
 from isrlib.embeddings.formats.reading import Reading
 from isrlib.errors import first_line, shown
-from isrlib.files import decode
+from isrlib.text_files import decode
 
 BATCH_ROWS = 1024
 

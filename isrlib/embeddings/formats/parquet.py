@@ -6,9 +6,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from isrlib.embeddings.formats.reading import Reading
+from isrlib.files import as_input
 
 BATCH_ROWS = 4096
 _INT96_UNIT = "us"  # Spark's own. In Arrow's default, nanoseconds, the year 9999 overflows.
+WHOLE_NUMBER = r"0|-?[1-9]\d{0,17}"
+_LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
 _CODECS = {"UNCOMPRESSED": "none", "GZIP": "gzip", "BROTLI": "brotli", "LZ4": "lz4", "ZSTD": "zstd"}
 
 
@@ -26,22 +29,38 @@ def read_parts(reading: Reading, columns: list[str] | None = None) -> Iterator[A
     import pyarrow as pa
     import pyarrow.dataset as ds
 
+    for folder in (reading.file, *reading.file.resolve().parents):
+        for log, kind in _LOGS.items():
+            if (folder / log).exists():
+                raise reading.error(
+                    "", f"this is a {kind} table, whose files also hold rows that were deleted. Export it as Parquet."
+                )
     files = sorted(filter(Path.is_file, reading.file.rglob("*")), key=lambda file: in_number_order(str(file)))
     parts = [file for file in files if not any(name[0] in "._" for name in file.relative_to(reading.file).parts)]
     for part in parts or [reading.file]:
         if part.suffix.lower() not in (".parquet", ".parq", ".pq", "") or part.is_dir():
             raise reading.error("", f"a folder must hold Parquet parts alone, and {part.name} is none. Give one file.")
     parquet = ds.ParquetFileFormat(coerce_int96_timestamp_unit=_INT96_UNIT, page_checksum_verification=True)
-    layout = {"format": parquet, "partitioning": "hive", "partition_base_dir": str(reading.file)}
-    found = ds.dataset(list(map(str, parts)), **layout)
-    fragments = list(found.get_fragments())
+    paths = [str(as_input(part)) for part in parts]
+    fragments = list(ds.dataset(paths, format=parquet).get_fragments())
     _note_how_written(fragments[0].metadata, reading)
-    schemas = [
-        found.schema,
-        *(fragment.physical_schema for fragment in fragments),
-    ]  # a later part may have more columns
-    whole = ds.dataset(found.files, schema=pa.unify_schemas(schemas, promote_options="permissive"), **layout)
+    stored = pa.unify_schemas([fragment.physical_schema for fragment in fragments], promote_options="permissive")
+    keys = _partition_keys([part.relative_to(reading.file) for part in parts], stored.names)
+    layout = {"partitioning": ds.partitioning(keys, flavor="hive"), "partition_base_dir": str(reading.file)}
+    whole = ds.dataset(paths, pa.unify_schemas([stored, keys]), parquet, **layout)
     yield from whole.to_batches(columns, batch_size=BATCH_ROWS, batch_readahead=1, fragment_readahead=1)
+
+
+def _partition_keys(parts: list[Path], stored: list[str]) -> Any:
+    """The columns that only the folders' names hold. They are numbers only if that loses nothing, as 01234 would."""
+    import pyarrow as pa
+
+    kinds = {}
+    for key, value in (found for part in parts for found in re.findall("([^/=]+)=([^/]*)/", part.as_posix())):
+        if not re.fullmatch(f"{WHOLE_NUMBER}|__HIVE_DEFAULT_PARTITION__", value):
+            kinds[key] = pa.string()
+        kinds.setdefault(key, pa.int64())
+    return pa.schema({key: kind for key, kind in kinds.items() if key not in stored})
 
 
 def in_number_order(name: str) -> list[str | int]:

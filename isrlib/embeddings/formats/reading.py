@@ -9,6 +9,7 @@ import numpy as np
 from isrlib.embeddings.formats.blocks import BLOCK_VALUES, MOST_DIMENSIONS, Block
 from isrlib.errors import IsrError, listing, shown, warn
 from isrlib.files import PathLike
+from isrlib.text_files import best_reading
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +20,7 @@ class FileOptions:
     allow_pickle: bool = False
     word_column: str | None = None
     vector_column: str | None = None
+    as_is: bool = False
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Observations:
 class Reading:
     file: Path
     asked: FileOptions = FileOptions()
-    block_bytes: int = 2**23
+    block_bytes: int = 2**20  # which fits the processor's cache
     all_parsed: bool = False  # every number will be, in this pass or a later one
     found: Observations = field(default_factory=Observations)
 
@@ -57,12 +59,8 @@ class Reading:
     def word(self, raw: bytes) -> str:
         try:
             return raw.decode()
-        except UnicodeDecodeError as error:
-            # The word2vec tool cuts long words inside a character; otherwise suspect Windows.
-            cut = error.reason == "unexpected end of data" and (
-                error.start < len(raw) - 1 or raw[-1] < 0xE0 or not raw[:-1].isascii()
-            )
-            word = raw.decode("utf-8" if cut else "cp1252", errors="replace")
+        except UnicodeDecodeError:  # saved on Windows, or cut inside a character, as the word2vec tool cuts long words
+            word = best_reading(raw).unicode_markup or ""
             self.found.undecodable.append(word)
             return word
 

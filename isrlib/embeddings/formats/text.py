@@ -1,6 +1,6 @@
-"""GloVe, word2vec and fastText text, and CSV or TSV with no column names, a block at a time.
+"""GloVe, word2vec and fastText text, a block at a time.
 
-NumPy checks the shape and characters of every line, and polars parses only the rows that are
+NumPy checks the shape and characters of every line, and Arrow parses only the rows that are
 asked for. A line that is in any way odd goes to `Dialect.parse`, which reads it or names it.
 """
 
@@ -15,8 +15,6 @@ from isrlib.embeddings.formats.blocks import LONGEST_LINE, Block
 from isrlib.embeddings.formats.dialect import Dialect, sniff
 from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.formats.vocabulary import check_length, read_vocabulary
-
-FEW_ROWS = 64  # not worth importing polars for
 
 
 def read_text(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
@@ -35,8 +33,6 @@ def read_text(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
     done, found, last_word = 0, 0, ""
     vocabulary = read_vocabulary(reading) if dialect.wordless else None
     for lines in chain([first], chunks):
-        if dialect.quoted:
-            _join_quoted(lines, dialect)
         numbers = [done + at for at, line in enumerate(lines, 1) if line.strip(b" \t\r" + dialect.separator)]
         if numbers:
             block = _block([lines[number - done - 1] for number in numbers], numbers, dialect, reading)
@@ -66,9 +62,6 @@ def _lines(stream: IO[bytes], reading: Reading) -> Iterator[list[bytes]]:
             )
         rest = lines.pop()
         data = stream.read(reading.block_bytes)
-        # A line that opens a quote may belong with the next: keep the two in one block.
-        if data and lines and lines[-1].startswith(b'"') and lines[-1].count(b'"') % 2:
-            data, rest = lines.pop() + end + rest + data, b""
         count += len(lines)
         yield lines
     yield [rest]
@@ -83,16 +76,9 @@ def _split(data: bytes, end: bytes) -> list[bytes]:
     return [*lines, data[start:]]
 
 
-def _join_quoted(lines: list[bytes], dialect: Dialect) -> None:
-    """Rejoin a quoted word that holds a line break, leaving a blank so that lines keep their numbers."""
-    for at in range(len(lines) - 1):
-        line = lines[at]
-        if line.startswith(b'"') and line.count(b'"') % 2 and line.count(dialect.separator) < dialect.dim:
-            lines[at : at + 2] = b"", line + b"\n" + lines[at + 1]
-
-
 def _block(lines: list[bytes], numbers: list[int], dialect: Dialect, reading: Reading) -> Block:
-    lines = list(map(dialect.straightened, lines))
+    if dialect.wordless:
+        lines = [b"_" + dialect.separator + line.lstrip(b" ") for line in lines]
     parts = [line.partition(dialect.after_word) for line in lines]
     bodies = [body.rstrip(b" \t\r") for _, _, body in parts]
     # Where every row is going to be parsed, that will find what is wrong inside it. Its shape is enough for now.
@@ -103,25 +89,20 @@ def _block(lines: list[bytes], numbers: list[int], dialect: Dialect, reading: Re
     )
     words, parsed = [], {}
     for at, (word, _, _) in enumerate(parts):
-        if plain[at] and word and not (dialect.quoted and word.startswith(b'"')) and not word.endswith(b"\t"):
+        if plain[at] and word and not dialect.quoted and not word.endswith(b"\t"):
             words.append(reading.word(word))
         else:
             name, parsed[at] = dialect.parse(lines[at], numbers[at], reading)
             words.append(name)
 
-    def slowly(at: int) -> Floats:
-        row = parsed[at] if at in parsed else _numbers(bodies[at], dialect)
-        return dialect.parse(lines[at], numbers[at], reading)[1] if row is None else row
-
     def rows(chosen: Sequence[int]) -> Floats:
-        quick = [at for at in chosen if at not in parsed]
-        matrix = _with_polars([bodies[at] for at in quick], dialect) if len(quick) > FEW_ROWS else None
-        if matrix is None:
-            return np.array([slowly(at) for at in chosen], np.float32).reshape(-1, dialect.dim)
-        if len(quick) == len(chosen):
-            return matrix
-        ready = iter(matrix)
-        return np.array([parsed[at] if at in parsed else next(ready) for at in chosen])
+        all_plain = parsed.keys().isdisjoint(chosen)
+        matrix = _numbers([bodies[at] for at in chosen], dialect) if all_plain and chosen else None
+        return np.array([one(at) for at in chosen], np.float32).reshape(-1, dialect.dim) if matrix is None else matrix
+
+    def one(at: int) -> Floats:
+        row = parsed[at][None] if at in parsed else _numbers([bodies[at]], dialect)
+        return dialect.parse(lines[at], numbers[at], reading)[1] if row is None else row[0]
 
     return Block(words, rows)
 
@@ -142,28 +123,20 @@ def _plain(bodies: list[bytes], dialect: Dialect) -> np.ndarray:
     return plain
 
 
-def _numbers(body: bytes, dialect: Dialect) -> Floats | None:
-    """None if the careful reading is needed."""
+def _numbers(bodies: list[bytes], dialect: Dialect) -> Floats | None:
+    """None if any number is bad, so that the careful reading can name its line."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    # By buffers, in and out: Arrow's own conversions import pandas, which takes longer than a small file.
+    text = dialect.separator.join(bodies)
+    ends = np.array([0, len(text)], np.int32)
+    whole = pa.Array.from_buffers(pa.binary(), 1, [None, pa.py_buffer(ends), pa.py_buffer(text)])
     try:
-        with np.errstate(over="raise"):
-            row = np.array(body.split(dialect.separator), np.float64).astype(np.float32)
-    except (ValueError, FloatingPointError):
+        numbers = pc.split_pattern(whole, dialect.separator).values.cast(pa.float32())
+    except pa.ArrowInvalid:
         return None
-    return row if np.isfinite(row).all() and b"_" not in body else None  # Python reads 1_0 as a number
-
-
-def _with_polars(bodies: list[bytes], dialect: Dialect) -> Floats | None:
-    """None if any number is bad, so that the slow reading can name its line."""
-    import polars as pl
-
-    schema = {str(column): pl.Float32 for column in range(dialect.dim)}
-    try:
-        frame = pl.read_csv(
-            b"\n".join(bodies), has_header=False, separator=dialect.separator.decode(), quote_char=None, schema=schema
-        )
-    except pl.exceptions.PolarsError:
-        return None
-    matrix = frame.to_numpy(order="c", writable=True)
+    matrix = np.frombuffer(numbers.buffers()[1], np.float32, len(numbers)).reshape(-1, dialect.dim)
     return matrix if np.isfinite(matrix).all() else None
 
 

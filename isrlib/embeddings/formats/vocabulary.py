@@ -6,7 +6,8 @@ from pathlib import Path
 
 from isrlib.embeddings.formats.reading import Reading
 from isrlib.errors import IsrError
-from isrlib.files import decode, existing_file, parsing
+from isrlib.files import parsing
+from isrlib.text_files import read_lines
 
 SUFFIXES = (".vocab.json", ".vocab", ".vocab.txt", ".words.txt", ".words", ".json", ".txt")
 NAMES = ("vocab.json", "vocab.txt", "words.txt")
@@ -17,7 +18,7 @@ def vocabulary_file(file: Path) -> Path | None:
     """The first of the usual names that exists, and is not an embedding itself."""
     stem = re.sub(r"(\.np[yz])?(\.(gz|bz2|zip))?$", "", file.name, count=1)
     for place in filter(Path.is_file, [*(file.with_name(stem + end) for end in SUFFIXES), *map(file.with_name, NAMES)]):
-        with existing_file(place).open("rb") as stream:
+        with place.open("rb") as stream:
             if place.suffix == ".json" or not re.match(_EMBEDDING, stream.read(1000)):
                 return place
     return None
@@ -30,11 +31,11 @@ def read_vocabulary(reading: Reading) -> list[str]:
         raise reading.error(
             "", f"it has no words. Put them, one a line, in {reading.file.stem}.vocab.txt beside it, or pass --vocab."
         )
-    text = decode(existing_file(file).read_bytes(), file)
+    lines = read_lines(file)
     if file.suffix.lower() != ".json":
-        return _from_lines([line.strip(" \t") for line in text.split("\n") if line.strip(" \t")], file)
-    with parsing(file):
-        words = json.loads(text)
+        return _from_lines([line.strip(" \t") for line in lines if line.strip(" \t")], file)
+    with parsing(file, "Give a JSON list of words."):
+        words = json.loads("\n".join(lines))
     if isinstance(words, dict) and all(isinstance(row, int) for row in words.values()):
         words = _by_row(list(words), list(words.values()))
     if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
@@ -48,14 +49,8 @@ def _from_lines(lines: list[str], file: Path) -> list[str]:
             matches = [match for line in lines[skip:] if (match := re.fullmatch(pattern, line))]
             if len(matches) == len(lines) - skip > skip:
                 words, numbers = [match["word"] for match in matches], [int(match["number"]) for match in matches]
-                if numbers == sorted(numbers, reverse=True) and min(numbers) > 0 or len(set(numbers)) < len(numbers):
-                    return words  # counts
-                ordered = _by_row(words, numbers)
-                if ordered is not None:
-                    return ordered
-                if min(numbers) == 0:
-                    raise IsrError(f"{file} numbers its words from 0, but skips some. Give each row one word.")
-                return words
+                if 10 * len(set(words)) > 9 * len(words):  # or else the numbers are parts of them, as in Route 2
+                    return _numbered(words, numbers, file, is_plain="\t" in lines[-1])
     if len(lines) > 1 and all(
         "\t" in line for line in lines
     ):  # TensorBoard's metadata, which has names if it has columns
@@ -63,6 +58,18 @@ def _from_lines(lines: list[str], file: Path) -> list[str]:
         at = next((at for at, name in enumerate(names) if name in ("word", "token", "term", "label", "name")), 0)
         return [[*line.split("\t"), *[""] * at][at] for line in lines[1:]]
     return lines
+
+
+def _numbered(words: list[str], numbers: list[int], file: Path, *, is_plain: bool) -> list[str]:
+    """Words with their counts, which fall or repeat, or with their rows."""
+    if numbers == sorted(numbers, reverse=True) and min(numbers) > 0 or len(set(numbers)) < len(numbers):
+        return words
+    ordered = _by_row(words, numbers)
+    if ordered is None and min(numbers) == 0:
+        raise IsrError(f"{file} numbers its words from 0, but skips some. Give each row one word.")
+    if ordered is None and not is_plain:
+        raise IsrError(f"In {file}, are the numbers parts of the words? Save the words alone, as a JSON list.")
+    return ordered or words
 
 
 def _by_row(words: list[str], rows: list[int]) -> list[str] | None:
