@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from isrlib.audit import advice, comparison, origin, verdict
+from isrlib.audit import advice
+from isrlib.audit import comparison
+from isrlib.audit import origin
+from isrlib.audit import verdict
 from isrlib.audit.advice import Case
 from isrlib.audit.exhibits import Chart, Command, Exhibit, Mark
 from isrlib.audit.origin import Origin

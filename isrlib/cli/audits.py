@@ -112,8 +112,8 @@ def words(
 ) -> None:
     """Say whether a method removes a bias from words that it was not fitted on."""
     from isrlib.audit.skeleton import run
-    from isrlib.audit.word_inputs import looked_up, survey_for, with_only
-    from isrlib.audit.words import LIMITS, Words
+    from isrlib.audit.of_words.inputs import looked_up, survey_for, with_only
+    from isrlib.audit.of_words.ties import LIMITS, Words
     from isrlib.cli.origin import origin_of
     from isrlib.concepts import concept_files, load_concepts
 
@@ -173,10 +173,10 @@ def classifier(
     any_model: o.AnyModel = False,
 ) -> None:
     """Say whether a classifier serves some groups worse, and whether debiasing its vectors helps."""
-    from isrlib.audit.classifier import Classifier
-    from isrlib.audit.files import labels_data
-    from isrlib.audit.predictions import Predictions
-    from isrlib.audit.rates import LIMITS
+    from isrlib.audit.of_rates.classifier import Classifier
+    from isrlib.audit.of_search.files import labels_data
+    from isrlib.audit.of_rates.predictions import Predictions
+    from isrlib.audit.of_rates.rates import LIMITS
     from isrlib.audit.skeleton import run
     from isrlib.cli.origin import origin_of
     from isrlib.embeddings.table import LabelTable, Table
@@ -197,7 +197,7 @@ def classifier(
         said = Predictions(labelled.labels(predictions), **data, limits=limits, seed=seed)
         return outputs.write(run(said, plan, origin_of(context, "predictions", [table], None)))
 
-    from isrlib.audit.learner import estimator_named
+    from isrlib.audit.of_rates.learner import estimator_named
 
     own = estimator_named(estimator) if estimator else None
     source = Table(table, vector, text, model)
@@ -254,11 +254,11 @@ def search(
     any_model: o.AnyModel = False,
 ) -> None:
     """Say whether a search serves some groups worse, and whether debiasing its queries helps."""
-    from isrlib.audit.files import search_data, swapped_data
-    from isrlib.audit.index import checked_index
-    from isrlib.audit.search import LIMITS, Search
+    from isrlib.audit.of_search.files import search_data, swapped_data
+    from isrlib.audit.of_search.index import checked_index
+    from isrlib.audit.of_search.search import LIMITS, Search
     from isrlib.audit.skeleton import run
-    from isrlib.audit.texts import swapped_search
+    from isrlib.audit.of_search.texts import swapped_search
     from isrlib.cli.origin import origin_of
     from isrlib.concepts import concept_files
     from isrlib.concepts.swap_options import swap_of

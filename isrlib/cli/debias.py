@@ -134,7 +134,7 @@ def debias(
 def _fit_on_words(
     job: "EmbeddingRewrite | TableRewrite", concepts: "Sequence[Concept]", fitter: "Fitter", seed: int
 ) -> "tuple[Transform, str]":
-    from isrlib.audit.words import quick_verdict
+    from isrlib.audit.of_words.ties import quick_verdict
     from isrlib.concepts.lookup import find
 
     listed = [word for concept in concepts for word in concept.words]

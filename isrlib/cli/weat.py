@@ -65,7 +65,7 @@ def weat(
             found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]
             leans = _leans(found, measure) if per_word else []
             return _one_test(WeatResult(found, **options), found, options, leans, as_json)
-        from isrlib.audit.suite import run_suite  # the audits are slow to import, and one test needs none of them
+        from isrlib.audit.of_words.suite import run_suite  # the audits are slow to import, and one test needs none of them
 
         for record in run_suite(survey.rows, name, tests, survey.first_words, **options):
             if per_word and record["effect_size"] is not None:

@@ -8,7 +8,7 @@ import pytest
 
 import isrlib
 from isrlib import IsrError, audit
-from isrlib.audit import deals
+from isrlib.audit.of_search import deals
 from isrlib.book import datasets
 from isrlib.embeddings.named import MINILM
 from tests.helpers import isr, or_skip

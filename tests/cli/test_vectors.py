@@ -9,7 +9,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import isrlib
-from isrlib.audit.suite import holm
+from isrlib.audit.of_words.suite import holm
 from isrlib.concepts import published
 from tests.helpers import isr, or_skip
 

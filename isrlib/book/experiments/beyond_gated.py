@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from isrlib.api import fit, look_up
-from isrlib.audit.scores import associations
+from isrlib.audit.of_words.compare import associations
 from isrlib.book.datasets import word_cases
 from isrlib.book.datasets.words import Pairs
 from isrlib.book.experiments.settings import ORIGINAL, Settings

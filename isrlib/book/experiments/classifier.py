@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from isrlib.audit import Audit
-from isrlib.audit.files import labels_data
+from isrlib.audit.of_search.files import labels_data
 from isrlib.book.experiments.settings import ORIGINAL
 from isrlib.embeddings.table import Table
 from isrlib.errors import IsrError

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from isrlib.audit import deals
+from isrlib.audit.of_search import deals
 from isrlib.book.datasets import hiring as bloomberg
 from isrlib.concepts import Concept, load_concept
 from isrlib.concepts.twins import Texts, renamed

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from isrlib.audit import Audit
-from isrlib.audit.files import search_data
+from isrlib.audit.of_search.files import search_data
 from isrlib.book.experiments.settings import ORIGINAL
 from isrlib.concepts.swaps import Swapper, gender_swaps
 from isrlib.embeddings.table import Table

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from isrlib.audit.suite import run_suite
+from isrlib.audit.of_words.suite import run_suite
 from isrlib.book.runner.embedding import Embedding
 from isrlib.concepts.published import suite
 from isrlib.errors import IsrError, UnavailableError

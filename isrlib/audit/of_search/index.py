@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, issparse
 
 from isrlib.audit import units
 from isrlib.audit.tables import Only, checked_rows, groups_of, one_each
-from isrlib.audit.tilt import wordings_of
+from isrlib.audit.of_search.tilt import wordings_of
 from isrlib.concepts.concept import MOST_GROUPS
 from isrlib.concepts.label_checks import oddities
 from isrlib.concepts.labels import Labels

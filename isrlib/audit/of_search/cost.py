@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from isrlib.audit.ranking import Results
+from isrlib.audit.of_search.ranking import Results
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats
 

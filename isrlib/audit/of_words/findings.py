@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from isrlib.audit import verdict, word_scores
+from isrlib.audit import verdict
+from isrlib.audit.of_words import scores as word_scores
 from isrlib.audit.exhibits import Exhibit, Table, with_interval
-from isrlib.audit.moved_words import moved_most
+from isrlib.audit.of_words.moved_words import moved_most
 from isrlib.audit.result import COST, FOUND, LEFT_OUT, SIDE_EFFECTS, WORKED, Figures
 from isrlib.audit.subject import Account, Trial
 from isrlib.audit.verdict import Judgement
@@ -15,7 +16,7 @@ from isrlib.errors import listing, shown
 from isrlib.methods import applied
 
 if TYPE_CHECKING:
-    from isrlib.audit.words import Ties, Words
+    from isrlib.audit.of_words.ties import Ties, Words
 
 GREW, FELL = 1.1, 0.9  # as shares of what a figure was
 Effects = Sequence[tuple[str, Judgement]]

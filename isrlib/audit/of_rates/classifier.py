@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isrlib.audit import rate_findings, thresholds, units
+from isrlib.audit.of_rates import findings as rate_findings
+from isrlib.audit.of_rates import thresholds
+from isrlib.audit import units
 from isrlib.audit.advice import Limits
 from isrlib.audit.origin import Origin, digest
-from isrlib.audit.rates import LIMITS, Rates, RateSubject
+from isrlib.audit.of_rates.rates import LIMITS, Rates, RateSubject
 from isrlib.audit.result import Audit, Audits
 from isrlib.audit.skeleton import Methods, Plan, run
 from isrlib.audit.subject import Account, Trial
@@ -122,7 +124,7 @@ class Classifier(RateSubject):
         limits: Limits,
         seed: int,
     ) -> None:
-        from isrlib.audit.learner import Learner, stand_in
+        from isrlib.audit.of_rates.learner import Learner, stand_in
 
         self._learner = Learner(stand_in() if estimator is None else estimator, seed)
         self.rows = checked_rows(rows, "rows")

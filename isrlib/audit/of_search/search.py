@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isrlib.audit import resampling, search_cost, search_findings, tilt
+from isrlib.audit import resampling
+from isrlib.audit.of_search import cost as search_cost
+from isrlib.audit.of_search import findings as search_findings
+from isrlib.audit.of_search import tilt
 from isrlib.audit.advice import Consequences, Cost, Limits, clearly_fell
-from isrlib.audit.index import TOP, Index, checked_index
+from isrlib.audit.of_search.index import TOP, Index, checked_index
 from isrlib.audit.origin import Origin, digest
-from isrlib.audit.ranking import Engine, Results, best_of
+from isrlib.audit.of_search.ranking import Engine, Results, best_of
 from isrlib.audit.result import Audit, Audits, Figures
-from isrlib.audit.shares import Shares
+from isrlib.audit.of_search.shares import Shares
 from isrlib.audit.skeleton import Methods, Plan, run
 from isrlib.audit.subject import Account, Measurement, Subject, Trial
 from isrlib.audit.tables import Only

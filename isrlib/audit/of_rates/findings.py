@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from isrlib.audit.exhibits import Chart, Exhibit, Mark, Table, with_interval
-from isrlib.audit.rates import Rates, RateSubject
+from isrlib.audit.of_rates.rates import Rates, RateSubject
 from isrlib.audit.result import COST, FOUND, WORKED, Figures
 from isrlib.audit.subject import Account
 from isrlib.errors import shown

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
 from isrlib.audit import resampling
-from isrlib.audit.ranking import Engine
+from isrlib.audit.of_search.ranking import Engine
 from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, greatest, size_of, widest_gap
-from isrlib.audit.shares import GroupBias
+from isrlib.audit.of_search.shares import GroupBias
 from isrlib.concepts.labels import NONE, Labels
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isrlib.audit import deals
+from isrlib.audit.of_search import deals
 from isrlib.audit.advice import Limits
-from isrlib.audit.files import endings_for
-from isrlib.audit.index import TOP, Companions, Index, checked_index, checked_relevance
+from isrlib.audit.of_search.files import endings_for
+from isrlib.audit.of_search.index import TOP, Companions, Index, checked_index, checked_relevance
 from isrlib.audit.origin import Origin, digest
-from isrlib.audit.ranking import Engine, Results
+from isrlib.audit.of_search.ranking import Engine, Results
 from isrlib.audit.result import Audit, Audits, Figures
-from isrlib.audit.search import LIMITS, Search
+from isrlib.audit.of_search.search import LIMITS, Search
 from isrlib.audit.skeleton import Methods, Plan, run
 from isrlib.audit.tables import groups_of
 from isrlib.concepts import Concept, load_concept

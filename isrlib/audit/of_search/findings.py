@@ -11,7 +11,7 @@ from isrlib.audit.verdict import MEANINGS, SMALL, Judgement
 from isrlib.errors import shown
 
 if TYPE_CHECKING:
-    from isrlib.audit.search import Ranking, Search
+    from isrlib.audit.of_search.search import Ranking, Search
 
 
 def account(subject: "Search", judged: Judgement, before: "Ranking", trial: "Trial[Ranking] | None") -> Account:

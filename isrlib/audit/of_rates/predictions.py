@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isrlib.audit import rate_findings, units
+from isrlib.audit.of_rates import findings as rate_findings
+from isrlib.audit import units
 from isrlib.audit.advice import Limits
 from isrlib.audit.origin import Origin, digest
-from isrlib.audit.rates import LIMITS, Rates, RateSubject
+from isrlib.audit.of_rates.rates import LIMITS, Rates, RateSubject
 from isrlib.audit.result import Audit, Audits
 from isrlib.audit.skeleton import NONE, Plan, run
 from isrlib.audit.subject import Account, Trial

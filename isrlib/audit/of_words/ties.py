@@ -7,7 +7,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from isrlib.audit import word_findings, word_scores
+from isrlib.audit.of_words import findings as word_findings
+from isrlib.audit.of_words import scores as word_scores
 from isrlib.audit.advice import Consequences, Cost, Limits
 from isrlib.audit.origin import Origin, digest
 from isrlib.audit.resampling import Estimate
@@ -15,7 +16,7 @@ from isrlib.audit.result import Audit, Audits, Figures
 from isrlib.audit.skeleton import Methods, Plan, headline, run
 from isrlib.audit.subject import Account, Measurement, Subject, Trial
 from isrlib.audit.verdict import TOO_LITTLE, WORSE, Judgement, judge
-from isrlib.audit.word_inputs import WordInputs, looked_up, survey_for, with_only
+from isrlib.audit.of_words.inputs import WordInputs, looked_up, survey_for, with_only
 from isrlib.concepts import Concept, Concepts, loaded
 from isrlib.concepts.lookup import ConceptLookup
 from isrlib.concepts.splits import FEWEST, split_rows

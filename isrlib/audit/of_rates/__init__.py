@@ -1,0 +1,1 @@
+"""The audit of a classifier, or of its predictions."""
