@@ -6,7 +6,12 @@ from .api import (
     load_transform as load_transform,
     weat as weat,
 )
-from .audit.of_words.compare import associations as associations, compare as compare, held_out as held_out, sweat as sweat
+from .audit.of_words.compare import (
+    associations as associations,
+    compare as compare,
+    held_out as held_out,
+    sweat as sweat,
+)
 from .concepts import Concept as Concept, load_concept as load_concept
 from .concepts.grow import grow_list as grow_list
 from .concepts.splits import splits as splits

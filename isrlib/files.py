@@ -9,7 +9,8 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain, count, filterfalse
 from pathlib import Path
 
 from isrlib.errors import IsrError, first_line
@@ -21,6 +22,7 @@ _DAMAGE = "(?i)EOFError|BadZipFile|BadGzipFile|zlib|CRC|checksum|magic bytes|cor
 @dataclass
 class _Job:
     outputs: list[Path]
+    inputs: dict[Path, None] = field(default_factory=dict)
     allowed: int = 0o777  # the permissions that its outputs may have
 
 
@@ -78,14 +80,21 @@ def writing(*outputs: PathLike | None, folder: bool = False) -> Iterator[None]:
 def as_input(path: Path) -> Path:
     """Every file or folder of the user's passes through here before it is read."""
     job = _job.get()
-    if job:
+    if job and not path.is_relative_to(bundled("wordlists")):
         _refuse_to_replace(path, job.outputs)
+        job.inputs[path] = None
         mode = path.stat().st_mode
         if not mode & stat.S_IRGRP:
             job.allowed &= ~stat.S_IRWXG
         if not mode & stat.S_IROTH:
             job.allowed &= ~stat.S_IRWXO
     return path
+
+
+def inputs_read() -> list[Path]:
+    """What this job has read so far, less the files of a folder that is among them."""
+    paths = (_job.get() or _Job([])).inputs
+    return [path for path in paths if not any(folder in paths for folder in path.parents)]
 
 
 def _refuse_to_replace(taken: Path, outputs: list[Path]) -> None:
@@ -137,6 +146,13 @@ def atomic(path: PathLike, *, folder: bool = False) -> Iterator[Path]:
     finally:
         if os.path.exists(partial):
             (shutil.rmtree if folder else os.unlink)(partial)
+
+
+def unused_name(name: str) -> str:
+    """This name, or if a file here has it, the first that none has with a number in it."""
+    path = Path(name)
+    numbered = (f"{path.stem}-{number}{path.suffix}" for number in count(2))
+    return next(filterfalse(os.path.lexists, chain([name], numbered)))
 
 
 def write_text(path: PathLike, text: str, encoding: str = "utf-8") -> None:

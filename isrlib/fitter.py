@@ -71,12 +71,14 @@ class Fitter(ABC):
         self.check_model(made_by)
         return replace(transform, made_by=made_by) if self.held_out else transform
 
-    def _check_companion(self, available: str) -> None:
+    def check_companion(self, available: str) -> None:
         if self.needs_companion not in ("", available):
-            swap = "gender" if self.needs_companion == SWAPPED else "names"
+            needs = "--swap gender or the like"
+            if self.needs_companion != SWAPPED:
+                needs = "--swap names or the like, and the names: by --name COLUMN, or a {name} slot in each text"
             raise IsrError(
-                f"{self.name} changes the documents by their texts. Give those and a model, with --swap {swap} or the "
-                "like; or in Python, to isrlib.audit.texts."
+                f"{self.name} changes the documents by their texts. Give those, a model, and {needs}; in Python, to "
+                "isrlib.audit.texts. To measure and change nothing, use the method none."
             )
 
 
@@ -109,7 +111,9 @@ def _names_a_file(method: object) -> bool:
     return isinstance(method, os.PathLike)
 
 
-def method_name(method: Method) -> str:
+def method_name(method: Method | Fitter) -> str:
+    if isinstance(method, Fitter):
+        return method.name
     if isinstance(method, Transform):
         return method.method
     return getattr(method, "__name__", type(method).__name__) if callable(method) else str(method)
@@ -146,7 +150,7 @@ class _Named(Fitter):
             self.ranked_words = ORDINARY if entry.needs_ordinary_rows else entry.needs_ranked_words
 
     def for_words(self, vectors: Vectors) -> WordFit:
-        self._check_companion("")
+        self.check_companion("")
         proxies = find(vectors, self._proxies).lists if self._proxies else None
         also = [find(vectors, concept).lists for concept in self.also]
         ordinary = OrdinaryRows(vectors.vectors)
@@ -159,7 +163,7 @@ class _Named(Fitter):
         return fit
 
     def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
-        self._check_companion(data.companion)
+        self.check_companion(data.companion)
         if self.also:
             raise IsrError("also takes lists of words, so it cannot be used on labelled rows. Leave it out.")
         if ordinary is None:
@@ -210,7 +214,7 @@ class _Fitted(Fitter):
         self.needs_companion = transform.text_rule.companion if transform.text_rule else ""
 
     def for_words(self, vectors: Vectors) -> WordFit:
-        self._check_companion("")
+        self.check_companion("")
         self._transform.check_dim(vectors.vectors.shape[1])
         made_by, landmark = getattr(vectors, "made_by", None), self._transform.landmark
         self.check_model(made_by)
@@ -219,7 +223,7 @@ class _Fitted(Fitter):
         return lambda concepts: self._transform
 
     def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
-        self._check_companion(data.companion)
+        self.check_companion(data.companion)
         self._transform.check_dim(data.rows.shape[1])
         return self._transform
 

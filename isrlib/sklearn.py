@@ -77,7 +77,12 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2 if fitter.needs_labels else 1)
         columns = self._columns(y if concepts is None else concepts, len(rows)) if fitter.needs_labels else ()
         has_a_target = concepts is not None and y is not None and np.size(y) == len(rows)
-        if columns and has_a_target and within is None and go_together(columns[0], Labels.of(np.ravel(y), "y")):
+        if (
+            columns
+            and has_a_target
+            and within is None
+            and go_together(columns[0], Labels.of(np.asarray(y, object), "y"))
+        ):
             raise IsrError(
                 f"y goes with the groups in {columns[0].name}, so removing them could remove y. Pass within=y (in a "
                 "pipeline, debiaser__within=y), or to insist within=False."
@@ -87,7 +92,9 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 f"{fitter.name} removes one concept, and got {len(columns)} columns. Give the one to remove; or for "
                 "them all, one column of their combinations."
             )
-        levels = classes_in(Labels.of(within, "within"), as_is=self.as_is) if np.ndim(within) else None
+        levels = None
+        if within is not None and within is not False:
+            levels = classes_in(Labels.of(within, "within"), as_is=self.as_is)
         self.transform_ = fitter.on_rows(LabelledRows(rows=rows, concepts=columns, levels=levels))
         return self
 

@@ -1,10 +1,5 @@
 """Did it work? Each audit judges a method on words, rows or queries that it was not fitted on."""
 
-from isrlib.audit.of_rates.classifier import classifier
-from isrlib.audit.of_rates.predictions import predictions
-from isrlib.audit.result import Audit
-from isrlib.audit.of_search.search import search
-from isrlib.audit.of_search.texts import texts
-from isrlib.audit.of_words.ties import words
+import lazy_loader
 
-__all__ = ["Audit", "classifier", "predictions", "search", "texts", "words"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

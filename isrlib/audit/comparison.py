@@ -15,7 +15,7 @@ from isrlib.methods import label_of
 def rank(audit: Audit) -> tuple[int, bool, bool, float]:
     """The best advice comes first; then what passes the gate, what is affordable, and what leaves the least bias."""
     too_dear = audit.cost is not None and audit.cost["at_most"] > audit.cost["limit"]
-    left = abs(audit.after["score"]) + audit.after.get("spread", 0)
+    left = abs(audit.after["score"] or 0) + audit.after.get("spread", 0)
     return BEST_FIRST.index(audit.advice), not audit.passed, too_dear, left
 
 
@@ -25,12 +25,13 @@ def with_table(audits: Sequence[Audit], subject: Subject[M], before: M, refusals
     rows = [["As it is", "", with_interval(before.bias.value, before.bias.interval, form), "", ""]]
     tried = [audit for audit in audits if audit.cost]
     for audit in tried:
-        bias = with_interval(audit.after["score"], audit.after["interval"], form)
+        score, ends = audit.after["score"], audit.after["interval"]
+        bias = with_interval(score, ends, form) if ends else "no score"
         cost = "{value:z.3f} (up to {at_most:z.3f})".format(**audit.cost or {})
         rows.append([label_of(audit.details["method"]), audit.advice, bias, cost, audit.verdict])
     for name, rival in subject.rivals().items():
         bias = with_interval(rival.bias.value, rival.bias.interval, form)
-        cost = "{value:z.3f} (up to {at_most:z.3f})".format(**vars(subject.consequences(before, rival, 1).cost))
+        cost = "{value:z.3f} (up to {at_most:z.3f})".format(**vars(subject.consequences(before, rival, None, 1).cost))
         rows.append([name, "a rival", bias, cost, judge(before.bias, rival.bias).verdict])
     table = Table(
         caption=f"The bias that each leaves ({subject.score_name}, with its 95% interval), and what it costs.",

@@ -11,6 +11,7 @@ from isrlib import __version__
 from isrlib.audit.result import Figures
 from isrlib.core.transform import Transform
 from isrlib.errors import listing, shown
+from isrlib.files import unused_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +33,7 @@ class Origin:
         return f"isrlib.audit.{self.kind}(..., method={method!r})"
 
     def deploy(self, method: str, transform: Transform) -> str:
-        return 'audit.transform.save("map.npz")'
+        return f'audit.transform.save("{unused_name("map.npz")}")'
 
     def gate(self) -> str:
         return "assert audit.passed, audit.reason"

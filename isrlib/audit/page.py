@@ -3,15 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
-from typing import TYPE_CHECKING
-
-import jinja2
 
 from isrlib.audit.exhibits import Chart
 from isrlib.errors import visible
-
-if TYPE_CHECKING:
-    from isrlib.audit.result import Audit
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,9 @@ def axis_of(chart: Chart) -> Axis:
     return Axis([round(at * step, 10) for at in range(first, last + 1)])
 
 
-def page_of(audit: "Audit") -> str:
+def page_of(audit: object) -> str:
+    import jinja2
+
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("isrlib.audit", "."),
         autoescape=True,

@@ -4,6 +4,7 @@ from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 from isrlib.audit.exhibits import Command, Exhibit, Table
+from isrlib.audit.page import page_of
 from isrlib.core.transform import Transform
 from isrlib.errors import visible
 from isrlib.files import PathLike, write_text
@@ -21,15 +22,17 @@ class Audit:
     Attributes:
         advice: `nothing to fix`, `get more data`, `try a fix`, `deploy` or `do not deploy`.
         reason: why, in plain words.
+        summary: three plain sentences: who is served worse, by how much, and what to do.
         verdict: `too little data`, `worse`, `no bias found`, `unchanged`, `removed`, `reversed` or `reduced`; or with
             the method `none`, `bias found`.
         headline: the verdict in one line, with its figures.
         before: the `score` behind the verdict and its 95% `interval`, and the audit's other figures.
-        after: the same after debiasing. It is empty if no method was tried.
+        after: the same after debiasing. It is empty if no method was tried, and its `score` is None where the method
+            would be its own judge.
         cost: what the method loses (`of`), how much (`value`), how much `at_most`, and the `limit`.
         groups: a record for each group, with its size and how it is served.
         left_out: a sentence for each thing that the score does not cover.
-        passed: whether what would be served is surely within both limits, as `--check` asks.
+        passed: whether the advice is `nothing to fix`, or `deploy` with no bias left over the limit: `--check`.
         record: the date, the version, the inputs with their hashes, the model, the options and the seed.
         details: what else the audit measured, and on what.
         findings: paragraphs in plain words, by heading.
@@ -51,9 +54,10 @@ class Audit:
     passed: bool = False
     record: Figures = field(default_factory=dict)
     exhibits: dict[str, list[Exhibit]] = field(default_factory=dict, repr=False)  # by the heading that each is under
+    summary: list[str] = field(default_factory=list)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """An audit pickled by release 0.2.0 has only the first seven fields."""
+        """An audit pickled by an earlier release lacks the later fields."""
         empty = {each.name: each.default_factory() for each in fields(self) if each.default_factory is not MISSING}
         vars(self).update(empty | state)
 
@@ -67,7 +71,11 @@ class Audit:
         ['advice', 'reason', 'verdict', 'before', 'after']
         """
         first = ("advice", "reason", "verdict", "before", "after", "cost", "groups", "left_out", "passed")
-        return {name: getattr(self, name) for name in first} | self.details | {"record": self.record}
+        return (
+            {name: getattr(self, name) for name in first}
+            | self.details
+            | {"summary": self.summary, "record": self.record}
+        )
 
     def to_html(self, path: PathLike | None = None) -> str:
         """Make one page that needs nothing else, to send to someone.
@@ -81,8 +89,6 @@ class Audit:
         >>> "<svg" in isrlib.audit.words(example, ["gender", "career-family"]).to_html(folder / "report.html")
         True
         """
-        from isrlib.audit.page import page_of
-
         page = page_of(self)
         if path is not None:
             write_text(path, page)

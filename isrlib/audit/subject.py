@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from isrlib.audit.advice import Consequences, Limits
+from isrlib.audit.advice import Concerns, Consequences
 from isrlib.audit.exhibits import Exhibit
+from isrlib.audit.plan import Plan
 from isrlib.audit.resampling import Estimate
 from isrlib.audit.result import Figures
 from isrlib.audit.verdict import Judgement
@@ -39,13 +40,24 @@ class Trial(Generic[M]):
     consequences: Consequences
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Outcome(Generic[M]):
+    """What an audit found, to be put into words."""
+
+    judged: Judgement
+    before: M
+    trial: Trial[M] | None
+    has_a_bias: bool  # one that is worth a fix. If not, nobody is to be named as served worse.
+
+
+@dataclass(kw_only=True)
 class Account:
     """What a subject says of itself, by heading."""
 
-    who: str = ""  # a sentence on who is served worse
-    caveat: str = ""  # and one that must go with the advice to deploy
-    claim: str = ""  # what the method does, where a share of the bias would mislead
+    who: str  # a plain sentence on who is served worse
+    how_much: str  # and one on how much, in people or results
+    caveat: str = ""  # one that must go with the advice to deploy
+    claim: str = ""  # what the method does, where it has no score, since it would be its own judge
     paragraphs: dict[str, str] = field(default_factory=dict)
     exhibits: dict[str, list[Exhibit]] = field(default_factory=dict)
     groups: list[Figures] = field(default_factory=list)
@@ -60,12 +72,13 @@ class Subject(ABC, Generic[M]):
     units: str  # such as "rows"
     count: int  # how many of them
     score_name: str
+    scale: str  # what a score means to anyone, with a place for the score and for it in hundredths
     decimals = 3
     caveat = ""  # a sentence that goes with any advice
     shortage = ""  # why there is too little data, if there is
 
-    def __init__(self, limits: Limits, seed: int) -> None:
-        self.limits, self.seed = limits, seed
+    def __init__(self, plan: Plan) -> None:
+        self.limits, self.seed = plan.limits, plan.seed
         self.left_out: list[str] = []  # sentences
         self.doubts: list[str] = []  # clauses: what among those forbids an all-clear
 
@@ -82,13 +95,10 @@ class Subject(ABC, Generic[M]):
         raise NotImplementedError
 
     @abstractmethod
-    def consequences(self, before: M, after: M, tries: int) -> Consequences: ...
+    def consequences(self, before: M, after: M, fitter: Fitter | None, tries: int) -> Consequences: ...
 
-    @abstractmethod
-    def account(self, judged: Judgement, before: M, trial: Trial[M] | None) -> Account: ...
-
-    def doubts_of(self, measured: M) -> list[str]:
-        return self.doubts
+    def concerns(self, measured: M) -> Concerns:
+        return Concerns(doubts=self.doubts)
 
     def rivals(self) -> Mapping[str, M]:
         """Remedies that change no vector, by name."""

@@ -1,18 +1,27 @@
 """Checks at the door of the audits that take rows and labels."""
 
-from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isrlib.concepts.labels import Labels, columns_of, crossed, only_these, refuse_measurements
-from isrlib.core.vectors import Floats, warn_of_zeros
+from isrlib.concepts.label_checks import Only, classes_in, groups_in
+from isrlib.concepts.labels import Labels
+from isrlib.core.vectors import Floats, refuse_odd_rows
 from isrlib.errors import IsrError, listing
 
-Only = Sequence[Hashable] | str | None
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Grouping:
+    """Whose each row is, as the user gave it."""
+
+    groups: ArrayLike | None
+    ids: ArrayLike | None = None
+    only: Only = None
+    as_is: bool = False
 
 
-def checked_rows(rows: ArrayLike, name: str) -> Floats:
+def checked_rows(rows: ArrayLike, name: str, *, as_is: bool) -> Floats:
     from sklearn.utils import check_array
 
     try:
@@ -20,7 +29,8 @@ def checked_rows(rows: ArrayLike, name: str) -> Floats:
         checked = check_array(matrix, dtype=(np.float64, np.float32))
     except (ValueError, TypeError) as error:
         raise IsrError(f"{name} must be a matrix of finite numbers, with a row for each item ({error}).") from error
-    warn_of_zeros(checked, f"the {name}")
+    if not as_is:
+        refuse_odd_rows(checked, f"the {name}")
     return checked
 
 
@@ -30,8 +40,8 @@ def one_each(column: ArrayLike, default_name: str, count: int) -> Labels:
     return labels
 
 
-def classes_of(task: ArrayLike, count: int) -> Labels:
-    classes = one_each(task, "the task", count)
+def classes_of(task: ArrayLike, count: int, *, as_is: bool) -> Labels:
+    classes = classes_in(one_each(task, "the task", count), as_is=as_is)
     _check_variety(classes)
     refuse_gaps(classes)
     if 2 * len(classes.values) > count > 100:
@@ -41,19 +51,13 @@ def classes_of(task: ArrayLike, count: int) -> Labels:
     return classes
 
 
-def groups_of(groups: ArrayLike, only: Only, count: int, *, complete: bool) -> Labels:
+def groups_of(given: Grouping, count: int, *, complete: bool) -> Labels:
     """One column of groups, or several crossed. If it must be `complete`, only `only` puts a row in no group."""
-    columns = columns_of(groups, "the groups")
-    for column in columns:
-        _check_length(column, count)
-        if complete and only is None:
-            refuse_gaps(column)
-    if only is None:
-        for column in columns:
-            refuse_measurements(column)
-    else:
-        columns = only_these(columns, only)
-    labels = crossed(columns)
+    assert given.groups is not None
+    labels = groups_in(given.groups, given.only, as_is=given.as_is)
+    _check_length(labels, count)
+    if complete and given.only is None:
+        refuse_gaps(labels)
     _check_variety(labels)
     return labels
 

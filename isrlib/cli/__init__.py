@@ -22,8 +22,9 @@ audit = typer.Typer(help="Say whether debiasing worked, on what it was not fitte
 app.add_typer(audit, name="audit")
 for job in (audits.words, audits.classifier, audits.search):
     audit.command()(job)
-for command in (weat.weat, debias.debias, debias.apply, debias.export, twins.twins, audits.report):
+for command in (weat.weat, debias.debias, debias.apply, debias.export, twins.twins):
     app.command()(command)
+app.command("report", help="Another name for isr audit words, whose -o writes one page.")(audits.words)
 for with_parameters in (chapters.run, chapters.book):
     app.command(context_settings={"ignore_unknown_options": True})(with_parameters)
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from isrlib.cli import options as o, printing
-from isrlib.errors import IsrError, shown
+from isrlib.errors import IsrError, quietly, shown
 
 if TYPE_CHECKING:
     from isrlib.concepts import Concept
@@ -19,6 +19,7 @@ Saved = Annotated[str, Argument(metavar="MAP.npz", help="From --save-transform."
 
 
 def debias(
+    context: Context,
     vectors: o.Vectors,
     output: o.Output,
     concepts: o.Concepts = None,
@@ -26,12 +27,12 @@ def debias(
         list[str] | None,
         Option(
             metavar="COLUMN",
-            help="A table's column of groups, in place of -c. More are concepts, or for lp are crossed.",
+            help="A table's column of groups, in place of -c. More are crossed; or for a rotation, are concepts.",
         ),
     ] = None,
     method: Annotated[
         str | None,
-        Option(metavar="NAME|MAP.npz", help="By default isr; lp with one --group; twins or blind with --swap."),
+        Option(metavar="NAME|MAP.npz", help="By default isr; lp with --group; twins or blind with --swap."),
     ] = None,
     vector: o.Vector = None,
     text: o.Text = None,
@@ -46,6 +47,9 @@ def debias(
     ] = None,
     any_model: o.AnyModel = False,
     within: o.Within = None,
+    no_within: Annotated[bool, Option("--no-within", help="Measure the groups across all other columns.")] = False,
+    as_is: o.AsIs = False,
+    query_per: o.QueryPer = None,
     only: o.Only = None,
     iterations: Annotated[int | None, Option(help="10 by default.")] = None,
     center: Annotated[str | None, Option(help="means (the default), authors or origin.")] = None,
@@ -73,14 +77,31 @@ def debias(
     from isrlib.concepts import load_concepts
     from isrlib.concepts.swap_options import swap_of
     from isrlib.embeddings.streaming import TableRewrite, rewrite_of
-    from isrlib.embeddings.text_options import TextOptions
+    from isrlib.files import writing
     from isrlib.fitter import fitter_for
 
-    if sum(map(bool, (concepts, group, swap))) != 1 or ((within or only) and not group) or (queries and not swap):
+    if (
+        sum(map(bool, (concepts, group, swap))) != 1
+        or ((within or no_within or only) and not group)
+        or (queries and not swap)
+    ):
         raise IsrError(
             "Give one of: word lists, each with -c; a table's --group, which takes --within and --only; or --swap, "
             "which takes --queries."
         )
+    if within and no_within:
+        raise IsrError("Give --within or --no-within, and not both.")
+    how = swap_of(swap, name, paired, not no_header)
+    job = rewrite_of(
+        vectors,
+        output,
+        o.file_options(context),
+        o.text_options(context),
+        swap=how,
+        replace_spaces=replace_spaces,
+        labelled=bool(group),
+    )
+    context.with_resource(writing(*job.outputs, save_transform))
     options = {
         "iterations": iterations,
         "center": center,
@@ -92,29 +113,20 @@ def debias(
         "as_published": as_published,
         "axes": axes or bool(drop_axis),
     }
-    fitter = fitter_for(method or ("lp" if len(group or ()) == 1 or swap else "isr"), **options)
+    fitter = fitter_for(method or ("isr" if concepts else "lp"), **options)
     if any_model:
         fitter.accept_any_model()
-    job = rewrite_of(
-        vectors,
-        output,
-        o.file_options(vocab, allow_pickle, word_column, vector),
-        TextOptions(column=text, model=model, role=role, query_prefix=query_prefix, document_prefix=document_prefix),
-        swap=swap_of(swap, name, paired, not no_header),
-        replace_spaces=replace_spaces,
-        labelled=bool(group),
-    )
-    inputs = [vectors, vocab, queries, o.saved_map(method)]
-    o.check_outputs([*job.outputs, save_transform], inputs, [swap] if swap else [*(concepts or ()), *(also or ())])
     loaded = load_concepts(concepts or (), paired=paired, header=not no_header)
     if isinstance(job, TableRewrite) and job.swap:
+        from isrlib.embeddings.queries import read_queries
         from isrlib.fit_twins import fit_on_twins
 
-        fitter, transform, account = fit_on_twins(job.table, job.swap, queries, method, options)
+        asked = read_queries(queries, job.table, query_per) if queries else None
+        fitter, transform, account = fit_on_twins(job.table, job.swap, asked, method, options)
         if fitter.for_queries and not save_transform:
             raise IsrError(f"{fitter.name} changes only the queries, so it is of no use without --save-transform.")
     elif isinstance(job, TableRewrite) and group:
-        transform, account = _fit_on_groups(job, group, within, only, fitter, seed)
+        transform, account = _fit_on_groups(job, group, False if no_within else within, only, fitter, seed)
     else:
         transform, account = _fit_on_words(job, loaded, fitter, seed)
     names = {spec: concept.name for spec, concept in zip(concepts or (), loaded, strict=False)}
@@ -134,22 +146,34 @@ def debias(
 def _fit_on_words(
     job: "EmbeddingRewrite | TableRewrite", concepts: "Sequence[Concept]", fitter: "Fitter", seed: int
 ) -> "tuple[Transform, str]":
-    from isrlib.audit.of_words.ties import quick_verdict
+    from isrlib.audit.of_words.inputs import Asked
+    from isrlib.audit.of_words.ties import LIMITS, Words
+    from isrlib.audit.plan import Plan
+    from isrlib.audit.skeleton import advice_alone
     from isrlib.concepts.lookup import find
 
-    listed = [word for concept in concepts for word in concept.words]
-    survey = job.survey([*listed, *fitter.further_words], fitter.ranked_words)
+    asked = Asked(concepts)
+    survey = job.survey(*asked.needs([fitter]))
     found = [find(survey.rows, concept, survey.first_words) for concept in concepts]
     transform = fitter.for_words(survey.rows)([concept.lists for concept in found])
-    return transform, "\n".join([quick_verdict(survey.rows, found, fitter, seed), *printing.described(found)])
+    advice = f"Not checked on other words, as {fitter.name} is too slow to fit again and again. Run: isr audit words"
+    try:
+        with quietly():  # the fit on all the words has said its piece
+            if not fitter.slow:
+                advice = advice_alone(Words(asked.looked_up(survey.rows), Plan(fitter, LIMITS, seed)), fitter)
+    except IsrError as error:  # the output is whole, whatever a fit on half of the words says
+        advice = f"Not checked on other words: {error}"
+    return transform, "\n".join([advice, *printing.described(found)])
 
 
 def _fit_on_groups(
-    job: "TableRewrite", columns: list[str], within: str | None, only: str | None, fitter: "Fitter", seed: int
+    job: "TableRewrite", columns: list[str], within: str | bool | None, only: str | None, fitter: "Fitter", seed: int
 ) -> "tuple[Transform, str]":
     from isrlib.embeddings.table_sample import rows_to_fit
 
-    data = rows_to_fit(job.table, columns, within, only, cross=fitter.uses_one_concept, seed=seed)
+    data = rows_to_fit(
+        job.table, columns, within if fitter.held_out else False, only, cross=fitter.uses_one_concept, seed=seed
+    )
     done = f"Fitted {fitter.name} on {len(data.rows):,} rows" if fitter.held_out else f"Used a saved {fitter.name} map"
     transform = fitter.remembering(fitter.on_rows(data), job.table.made_by)
     return transform, f"{done}. To learn whether it helps, run: isr audit classifier, or isr audit search"
@@ -171,6 +195,7 @@ def _describe(transform: "Transform") -> None:
 
 
 def apply(
+    context: Context,
     transform: Saved,
     vectors: o.Vectors,
     output: o.Output,
@@ -185,6 +210,7 @@ def apply(
     paired: o.Paired = False,
     no_header: o.NoHeader = False,
     any_model: o.AnyModel = False,
+    as_is: o.AsIs = False,
     inverse: Annotated[bool, Option("--inverse", help="Undo the transform. Projections have no inverse.")] = False,
     replace_spaces: o.ReplaceSpaces = False,
     word_column: o.WordColumn = None,
@@ -195,7 +221,7 @@ def apply(
     from isrlib.api import load_transform
     from isrlib.concepts.swap_options import swap_of
     from isrlib.embeddings.streaming import rewrite_of
-    from isrlib.embeddings.text_options import TextOptions
+    from isrlib.files import existing_file, writing
 
     loaded = load_transform(transform).inverse() if inverse else load_transform(transform)
     if swap and not loaded.text_rule:
@@ -203,17 +229,19 @@ def apply(
     job = rewrite_of(
         vectors,
         output,
-        o.file_options(vocab, allow_pickle, word_column, vector),
-        TextOptions(column=text, model=model, role=role, query_prefix=query_prefix, document_prefix=document_prefix),
+        o.file_options(context),
+        o.text_options(context),
         swap=swap_of(swap, name, paired, not no_header),
         remembered=loaded.made_by,
         replace_spaces=replace_spaces,
     )
-    o.check_outputs(job.outputs, [transform], [swap] if swap else ())
+    context.with_resource(writing(*job.outputs))
+    existing_file(transform)
     print(f"Wrote {job.write(loaded, any_model=any_model):,} {job.unit} to {output}")
 
 
 def export(
+    context: Context,
     transform: Saved,
     output: Annotated[str, Option("--output", "-o", help="MAP.onnx; or with a model, a new folder.")],
     model: Annotated[
@@ -224,10 +252,10 @@ def export(
     """Write a transform as ONNX, or a sentence-transformers model that serves the debiased vectors."""
     from isrlib.api import load_transform
     from isrlib.export import export_transform
+    from isrlib.files import writing
 
+    context.with_resource(writing(output, folder=model is not None))
     loaded = load_transform(transform)
-    if model is None:
-        o.check_outputs([output], [transform])
     stands_alone = export_transform(loaded, output, model, any_model=any_model)
     if model is None:
         print(f"Wrote {output}. Its input is rows and its output debiased, both float32, and it needs no isrlib.")

@@ -1,13 +1,12 @@
 """Arguments that several subcommands share."""
 
-from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 if TYPE_CHECKING:
     from isrlib.embeddings.formats.reading import FileOptions
+    from isrlib.embeddings.text_options import TextOptions
 
 Vectors = Annotated[
     str, Argument(metavar="VECTORS", help="A file, glove-6b-300d, spacy:MODEL, st:MODEL, hf:MODEL or auto.")
@@ -58,11 +57,19 @@ TablePath = Annotated[str, Argument(metavar="TABLE", help="CSV, JSON Lines, Arro
 Role = Annotated[str | None, Option(metavar="query|document", help="What the texts are, for the model's own prompts.")]
 QueryPrefix = Annotated[str | None, Option(metavar="TEXT", help="Put this before each query. e5 needs 'query: '.")]
 DocumentPrefix = Annotated[str | None, Option(metavar="TEXT", help="And this before each document, as 'passage: '.")]
-AnyModel = Annotated[bool, Option("--any-model", help="Accept another model than the transform was fitted with.")]
+AnyModel = Annotated[
+    bool, Option("--any-model", help="Accept other vectors than the map was fitted on, or ones it has been over.")
+]
 SWAP = Option(metavar="CONCEPT", help="Make twins of the texts: gender, or your own pairs of words, or lists of names.")
 SwapConcept = Annotated[str | None, SWAP]
 NameColumn = Annotated[
     str | None, Option("--name", metavar="COLUMN", help="The name that each text holds, for --swap.")
+]
+AsIs = Annotated[
+    bool, Option("--as-is", help="Take the data as it is: NA is a label, F is not f, and zeros and bytes are vectors.")
+]
+QueryPer = Annotated[
+    str | None, Option(metavar="line|file", help="Whether each line of --queries is a query, where that is not plain.")
 ]
 Within = Annotated[str | None, Option(metavar="COLUMN", help="Measure the groups inside each level of this column.")]
 Only = Annotated[
@@ -70,31 +77,21 @@ Only = Annotated[
 ]
 
 
-def file_options(vocab: str | None, allow_pickle: bool, word_column: str | None, vector: str | None) -> "FileOptions":
+def file_options(context: Context) -> "FileOptions":
+    """What a command's options say about its file."""
     from isrlib.embeddings.formats.reading import FileOptions
 
-    return FileOptions(vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector)
+    given = {
+        name: context.params[name]
+        for name in ("vocab", "allow_pickle", "word_column", "as_is")
+        if name in context.params
+    }
+    return FileOptions(**given, vector_column=context.params["vector"])
 
 
-def check_outputs(
-    outputs: Iterable[str | Path | None], inputs: Iterable[str | None], concepts: Iterable[str] | None = ()
-) -> None:
-    """Refuse an output that is an input, a concept's file or a matrix's words."""
-    from isrlib.concepts import concept_files
-    from isrlib.embeddings.streaming import input_files
-    from isrlib.files import refuse_overwrite
+def text_options(context: Context) -> "TextOptions":
+    """And what they say about its texts."""
+    from isrlib.embeddings.text_options import TextOptions
 
-    lists = [file for spec in concepts or () for file in concept_files(spec)]
-    refuse_overwrite(filter(None, outputs), input_files([*inputs, *lists]))
-
-
-def saved_map(method: str | None) -> str | None:
-    """The file that --method names, if it names one. It is an input like any other."""
-    return method if method and Path(method).is_file() else None
-
-
-def vector_file(vector: str | None) -> str | None:
-    """The file that --vector names, if it names one."""
-    from isrlib.embeddings.vector_file import is_vector_file
-
-    return vector if is_vector_file(vector) else None
+    given = {name: context.params.get(name) for name in ("model", "role", "query_prefix", "document_prefix")}
+    return TextOptions(**given, column=context.params["text"])

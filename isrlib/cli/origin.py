@@ -10,10 +10,11 @@ from typer import Context
 
 from isrlib.audit.origin import Origin
 from isrlib.core.transform import Transform
+from isrlib.files import inputs_read, unused_name
 
-_OF_THIS_RUN = ("methods", "save_transform", "output", "as_json", "check")
+_OF_THIS_RUN = ("methods", "save_transform", "anyway", "output", "as_json", "check")
 _OF_ONE_METHOD = ("iterations", "also")
-_HOW_TO_READ = ("vector", "text", "model", "word_column", "vocab", "allow_pickle", "any_model")
+_HOW_TO_READ = ("vector", "text", "model", "word_column", "vocab", "allow_pickle", "any_model", "as_is")
 _HOW_TO_SWAP = ("swap", "name", "paired", "no_header")
 
 
@@ -43,7 +44,7 @@ class CommandOrigin(Origin):
         lines = []
         saved = self.options.get("save_transform") or _saved_map(self.options.get("methods"))
         if not saved:
-            saved = "map.npz"
+            saved = unused_name("map.npz")
             lines.append(self._audit("--method", method, "--save-transform", saved))
         return "\n".join([*lines, *(shlex.join(["isr", *words]) for words in self._uses(str(saved), transform))])
 
@@ -53,19 +54,19 @@ class CommandOrigin(Origin):
     def _uses(self, saved: str, transform: Transform) -> list[list[str]]:
         reading = self._given(_HOW_TO_READ)
         if self.kind == "words":
-            return [["apply", saved, *self.arguments["vectors"], *reading, "-o", "debiased.npz"]]
+            return [["apply", saved, *self.arguments["vectors"], *reading, "-o", unused_name("debiased.npz")]]
         on_table = ["apply", saved, *self.arguments["table"], *reading]
         if self.kind == "classifier":
-            return [[*on_table, "-o", "debiased.parquet"]]
+            return [[*on_table, "-o", unused_name("debiased.parquet")]]
         uses = []
         if transform.text_rule:
-            uses.append([*on_table, *self._given(_HOW_TO_SWAP), "-o", "debiased.parquet"])
+            uses.append([*on_table, *self._given(_HOW_TO_SWAP), "-o", unused_name("debiased.parquet")])
         elif self.options.get("documents_too"):
-            uses.append([*on_table, "--role", "document", "-o", "debiased.parquet"])
+            uses.append([*on_table, "--role", "document", "-o", unused_name("debiased.parquet")])
         if transform.steps and self.model and self.model.startswith("st:"):
-            uses.append(["export", saved, self.model, *self._given(["any_model"]), "-o", "query-model"])
+            uses.append(["export", saved, self.model, *self._given(["any_model"]), "-o", unused_name("query-model")])
         elif transform.steps:
-            uses.append(["export", saved, "-o", "map.onnx"])
+            uses.append(["export", saved, "-o", unused_name("map.onnx")])
         return uses
 
 
@@ -74,14 +75,14 @@ def _saved_map(methods: object) -> str | None:
     return only if only and Path(only).is_file() else None
 
 
-def origin_of(context: Context, kind: str, files: Iterable[str | None], model: str | None) -> CommandOrigin:
+def origin_of(context: Context, kind: str, model: str | None) -> CommandOrigin:
     arguments, options = {}, {}
     for parameter in context.command.params:
         value = context.params.get(parameter.name or "")
         if value is not None and value not in (parameter.default, (), []) or parameter.required:
             arguments[str(parameter.name)] = _words(parameter.opts[0], value)
             options[str(parameter.name)] = value
-    inputs = {file: _digest(Path(file).expanduser()) for file in files if file and Path(file).expanduser().exists()}
+    inputs = {str(path): _digest(path) for path in inputs_read()}
     seed = context.params.get("seed", 0)
     return CommandOrigin(kind=kind, inputs=inputs, model=model, options=options, seed=seed, arguments=arguments)
 

@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from isrlib.cli import options as o
 
 
 def twins(
+    context: Context,
     table: o.TablePath,
     text: Annotated[str, Option(metavar="COLUMN", help="The column of texts.")],
     swap: Annotated[str, o.SWAP],
@@ -21,10 +22,13 @@ def twins(
     """Write each text again with its gendered words swapped, or under a name from each group."""
     from isrlib.concepts.swap_options import Swap
     from isrlib.embeddings.twin_table import write_twins
+    from isrlib.files import writing
 
-    o.check_outputs([output], [table], [swap])
+    context.with_resource(writing(output))
     how = Swap(concept=swap, name_column=name, paired=paired, header=not no_header)
     counts = write_twins(table, text, how, output, draws=draws, seed=seed)
     print(
         f"Wrote {counts.rows:,} rows to {output}, from {counts.texts:,} texts. {counts.lone:,} of those have no twin."
     )
+    if counts.unsure:
+        print(f"In {counts.unsure:,}, we had to guess whether a her stands for him or for his.")

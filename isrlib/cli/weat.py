@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from isrlib.cli import options as o, printing
 from isrlib.errors import IsrError, quietly, shown
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def weat(
+    context: Context,
     vectors: Annotated[
         list[str], Argument(metavar="VECTORS...", help="Files, glove-6b-300d, spacy:MODEL, st:MODEL or hf:MODEL.")
     ],
@@ -43,12 +44,12 @@ def weat(
     from isrlib.concepts import load_concepts, published
     from isrlib.concepts.lookup import find
     from isrlib.embeddings import open_source
-    from isrlib.files import write_text
+    from isrlib.files import write_text, writing
 
     if bool(suite) == bool(concepts):
         raise IsrError("Give either two concepts, each with -c, or --suite.")
     printing.check_table_name(output)
-    o.check_outputs([output], [*vectors, vocab, suite], concepts)
+    context.with_resource(writing(output))
     ddof = (1 if suite == "caliskan" else 0) if ddof is None else ddof
     options: dict[str, Any] = {"measure": measure, "ddof": ddof, "permutations": permutations, "seed": seed}
     check_weat_options(**options)
@@ -58,14 +59,16 @@ def weat(
     words = [word for pair in tests.values() for concept in pair for word in concept.words]
     records: list[dict[str, Any]] = []
     leans: list[dict[str, Any]] = []
-    file_options = o.file_options(vocab, allow_pickle, word_column, vector)
+    file_options = o.file_options(context)
     for name in vectors:
         survey = open_source(name, words, encode=0, options=file_options).survey(words)
         if not (suite or output or len(vectors) > 1):
             found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]
             leans = _leans(found, measure) if per_word else []
             return _one_test(WeatResult(found, **options), found, options, leans, as_json)
-        from isrlib.audit.of_words.suite import run_suite  # the audits are slow to import, and one test needs none of them
+        from isrlib.audit.of_words.suite import (
+            run_suite,  # the audits are slow to import, and one test needs none of them
+        )
 
         for record in run_suite(survey.rows, name, tests, survey.first_words, **options):
             if per_word and record["effect_size"] is not None:

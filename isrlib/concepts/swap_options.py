@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from isrlib.concepts import load_concept
 from isrlib.concepts.twins import Texts, TwinMaker, maker_for
-from isrlib.errors import IsrError, quietly
+from isrlib.errors import IsrError
 from isrlib.files import PathLike
 
 
@@ -14,11 +13,6 @@ class Swap:
     name_column: str | None = None
     paired: bool = False
     header: bool = True
-
-    @property
-    def name(self) -> str:
-        with quietly():  # `maker` says what is odd about it
-            return load_concept(self.concept, header=self.header).name
 
     def maker(self, given: Texts) -> TwinMaker:
         return maker_for(self.concept, given, paired=self.paired, header=self.header)

@@ -17,6 +17,7 @@ from isrlib.text_files import read_lines
 class Swapped:
     text: str
     side: int | None  # that of most of the words that the original had, or of the first; None if it had none
+    unsure: int  # how many times it had a *her* that might be *him* as well as *his*
 
 
 class Swapper:
@@ -30,13 +31,18 @@ class Swapper:
         self._is_english = "her" in self._other or "his" in self._other
         forms = {unicodedata.normalize(form, word) for word in self._other for form in ("NFC", "NFD")}
         words = "|".join(re.escape(form).replace("'", "['\u2019]") for form in sorted(forms, key=len, reverse=True))
-        letter = rf"[\w{_marks()}]"
+        letter = rf"[\w{marks()}]"
         address = r"(?<!\S)(?:\S{0,200}(?:://|\w@\w)|www\.)\S*"  # of the web or of mail, which is no prose
+        code = (
+            r"```(?s:.*?)```|`[^`\n]+`|(?<![\w./\\-])[\w./\\-]{1,200}\.(?-i:[a-z][a-z0-9]{1,3})\b"  # or a file's name
+        )
         owner = "(?P<owner>['\u2019]s?(?!\\w))?"
-        self._pattern = re.compile(rf"{address}|(?<!{letter})(?P<word>{words})(?!{letter}){owner}", re.IGNORECASE)
+        self._pattern = re.compile(
+            rf"{address}|{code}|(?<!{letter})(?P<word>{words})(?!{letter}){owner}", re.IGNORECASE
+        )
 
     def swap(self, text: str) -> Swapped:
-        sides = []
+        sides, doubts = [], []
 
         def other(match: re.Match[str]) -> str:
             word = match["word"]
@@ -44,10 +50,13 @@ class Swapper:
                 return match[0]
             counterpart, side = self._other[_key(word)]
             owner = match["owner"] or ""
+            before, after = text[max(0, match.start() - 60) : match.start()], text[match.end("word") : match.end() + 60]
+            if self._is_in_a_path(word, before, after):
+                return match[0]
             if self._is_english:
-                before, after = text[max(0, match.start() - 40) : match.start()], text[match.end("word") :][:60]
-                if english.is_no_person(word, before, after):
+                if english.is_no_person(word, before, after) or english.is_in_a_name(word, before, after):
                     return match[0]
+                doubts.append(english.is_unsure(_key(word), before, after))
                 counterpart = english.pronoun(_key(word), before, after) or counterpart
                 owner = english.possessive(_key(word), counterpart, owner, before)
             sides.append(side)
@@ -56,7 +65,12 @@ class Swapper:
             return _cased_like(word, counterpart) + owner
 
         swapped = self._pattern.sub(other, text)
-        return Swapped(text=swapped, side=max(sides, key=sides.count, default=None))
+        return Swapped(text=swapped, side=max(sides, key=sides.count, default=None), unsure=sum(doubts))
+
+    def _is_in_a_path(self, word: str, before: str, after: str) -> bool:
+        """As in docs/man/, but not he/she or wife/partner."""
+        pieces = re.split(r"[/\\]", re.split(r"[^\w/\\.~-]", before)[-1] + word + re.split(r"[^\w/\\-]", after)[0])
+        return len(pieces) > 2 and sum(_key(piece) in self._other for piece in pieces) < 2
 
 
 def gender_swaps() -> list[tuple[str, str]]:
@@ -76,7 +90,7 @@ def _cased_like(word: str, counterpart: str) -> str:
 
 
 @cache
-def _marks() -> str:
+def marks() -> str:
     """Accents and vowel signs are parts of a word, which Python's \\w does not know."""
     characters = map(chr, range(min(sys.maxunicode, 0x20000)))
     return "".join(each for each in characters if unicodedata.category(each).startswith("M"))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from isrlib.concepts import Concept, bundled_index, load_concept
+from isrlib.concepts.names import SLOT, renamed
 from isrlib.concepts.swaps import Swapper, gender_swaps
 from isrlib.core.text_rule import NAMELESS, SWAPPED
 from isrlib.errors import IsrError, listing, warn, whole_number
@@ -17,7 +18,6 @@ from isrlib.files import PathLike
 if TYPE_CHECKING:
     import pandas as pd
 
-SLOT = "{name}"
 POOLS = 5  # of names. Texts of different pools never share a name, so a fit can be scored on names that it never saw.
 
 
@@ -35,8 +35,9 @@ def twins(
         texts: the texts.
         concept: `gender`, for the bundled swaps of English words; or pairs of your own, whose words are swapped both
             ways; or a list of names for each group, such as `names`. It is a `Concept`, or what `load_concept` takes.
-        names: with lists of names, the name that each text holds now, which is replaced, whole and part by part. A new
-            name also fills a `{name}` slot. A text with neither gets it as a first line.
+        names: with lists of names, the name that each text holds now, which is replaced, whole and part by part.
+            An address or a link that holds it goes. A new name also fills a `{name}` slot. A text with neither
+            gets it as a first line.
         seed: for drawing names.
         draws: how many names each text gets from each group.
 
@@ -51,10 +52,20 @@ def twins(
     whole_number("draws", draws, 1, 100)
     given = Texts.of(texts, names)
     frame = maker_for(concept, given).frame(given, np.random.default_rng(seed), draws)
-    lone = frame["group"].isna().sum()
-    if lone:
-        warn(f"{lone:,} of {len(given.texts):,} texts have no word to swap, and so no twin.")
+    for note in notes_on(frame):
+        warn(note)
     return frame[["source", "group", "text", "original"]]
+
+
+def notes_on(frame: "pd.DataFrame") -> list[str]:
+    """What is amiss with some twins."""
+    notes, count, lone = [], frame["source"].nunique(), frame["group"].isna().sum()
+    if lone:
+        notes.append(f"{lone:,} of {count:,} texts have no word to swap, and so no twin.")
+    unsure = frame["unsure"].gt(0).sum() if "unsure" in frame else 0
+    if unsure:
+        notes.append(f"In {unsure:,} of {count:,} texts, we had to guess whether a her stands for him or for his.")
+    return notes
 
 
 @dataclass(frozen=True)
@@ -80,14 +91,23 @@ class Texts:
     def each(self) -> Iterable[tuple[str, str | None]]:
         return zip(self.texts, self.names or [None] * len(self.texts), strict=True)
 
+    @property
+    def has_names(self) -> bool:
+        return self.names is not None or any(SLOT in text for text in self.texts)
+
     def take(self, places: Iterable[int]) -> "Texts":
         places = list(places)
         return Texts([self.texts[at] for at in places], self.names and [self.names[at] for at in places])
 
 
 class TwinMaker(ABC):
+    name: str  # the concept's
     groups: Sequence[str]
     companion: str  # the kind of text that a method which rebuilds the index needs beside each document
+
+    def companion_of(self, given: Texts) -> str:
+        """That kind, if it can be made of these texts. No name can be taken out where none is known."""
+        return self.companion if self.companion == SWAPPED or given.has_names else ""
 
     @abstractmethod
     def frame(self, given: Texts, rng: np.random.Generator, draws: int) -> "pd.DataFrame":
@@ -100,8 +120,8 @@ class TwinMaker(ABC):
 class WordSwaps(TwinMaker):
     companion = SWAPPED
 
-    def __init__(self, pairs: Iterable[tuple[str, str]], groups: Sequence[str]) -> None:
-        self._swapper, self.groups = Swapper(pairs), groups
+    def __init__(self, name: str, pairs: Iterable[tuple[str, str]], groups: Sequence[str]) -> None:
+        self.name, self._swapper, self.groups = name, Swapper(pairs), groups
 
     def companions(self, given: Texts) -> list[str]:
         return [self._swapper.swap(text).text for text in given.texts]
@@ -113,7 +133,16 @@ class WordSwaps(TwinMaker):
         for source, text in enumerate(given.texts):
             twin = self._swapper.swap(text)
             group = None if twin.side is None else self.groups[twin.side]
-            rows.append({"source": source, "group": group, "text": text, "original": True, "companion": twin.text})
+            rows.append(
+                {
+                    "source": source,
+                    "group": group,
+                    "text": text,
+                    "original": True,
+                    "companion": twin.text,
+                    "unsure": twin.unsure,
+                }
+            )
             if twin.side is not None:
                 other = self.groups[1 - twin.side]
                 rows.append({"source": source, "group": other, "text": twin.text, "original": False, "companion": text})
@@ -124,9 +153,9 @@ class WordSwaps(TwinMaker):
 class NameSwaps(TwinMaker):
     companion = NAMELESS
 
-    def __init__(self, lists: Sequence[Sequence[str]], groups: Sequence[str]) -> None:
-        self._lists = [[name.title() if name.isupper() else name for name in names] for names in lists]
-        self.groups = groups
+    def __init__(self, concept: Concept) -> None:
+        self._lists = [[name.title() if name.isupper() else name for name in names] for names in concept.sides]
+        self.name, self.groups = concept.name, concept.group_names
 
     def companions(self, given: Texts) -> list[str]:
         return [renamed(text, own, "") for text, own in given.each()]
@@ -143,7 +172,7 @@ class NameSwaps(TwinMaker):
                 for group, names in zip(self.groups, shuffled, strict=True):
                     pool = names[pools[source] :: POOLS] if len(names) >= POOLS else names
                     name = pool[rng.integers(len(pool))]
-                    rows.append(shared | {"group": group, "text": renamed(text, own, name), "draw": draw})
+                    rows.append(shared | {"group": group, "text": renamed(text, own, name), "draw": draw, "name": name})
         return pd.DataFrame(rows)
 
 
@@ -151,40 +180,12 @@ def _pools(count: int, rng: np.random.Generator) -> np.ndarray:
     return rng.permutation(count) % POOLS
 
 
-def renamed(text: str, old: str | None, new: str) -> str:
-    """The text with `new` in its slot and in place of the name `old`, or else at its head. An empty name removes."""
-    replaced, count = text.replace(SLOT, "\0"), text.count(SLOT)
-    if old:
-        parts = [part for part in re.split(r"[\s,]+", old) if len(part.strip(".")) > 1]
-        if "," in old:  # the family name came first
-            parts = [*parts[1:], *parts[:1]]
-        new_parts = new.split() or [""]
-        counterparts = {part.lower(): new_parts[-1] for part in parts}
-        if len(parts) > 1:
-            counterparts[parts[0].lower()] = new_parts[0]
-        wholes = sorted({old, " ".join(parts) or old}, key=len, reverse=True)
-        whole = "|".join(r"\s+".join(map(re.escape, each.split())) for each in wholes)
-
-        def other(match: re.Match[str]) -> str:
-            if match[0].islower() and not old.islower():  # "will" is not Will
-                return match[0]
-            name = new if match["whole"] else counterparts.get(match[0].lower(), new)
-            return name.upper() if match[0].isupper() else name
-
-        pattern = rf"(?<!\w)(?:(?P<whole>{whole})|{'|'.join(map(re.escape, parts or [old]))})(?!\w)"
-        count += sum(not found[0].islower() or old.islower() for found in re.finditer(pattern, replaced, re.IGNORECASE))
-        replaced = re.sub(pattern, other, replaced, flags=re.IGNORECASE)
-    if count or not new:
-        return replaced.replace("\0", new)
-    return f"{new}\n{text}"
-
-
 def maker_for(spec: "Concept | PathLike", given: Texts, *, paired: bool = False, header: bool = True) -> TwinMaker:
     """Pairs of words are swapped, and lists of names are drawn from."""
     concept = load_concept(spec, paired=paired, header=header)
     if len(concept.sides) < 2:
         raise IsrError(f"Twins need a list for each of two or more groups, and {concept.name} has one.")
-    has_names = given.names is not None or any(SLOT in text for text in given.texts)
+    has_names = given.has_names
     bundled_gender = isinstance(spec, str) and bundled_index().get(spec, {}).get("pairs") == "gender"
     are_words = any(word[0].islower() for word in concept.words)
     if has_names and (bundled_gender or (are_words and concept.pairs)):
@@ -192,16 +193,16 @@ def maker_for(spec: "Concept | PathLike", given: Texts, *, paired: bool = False,
             f"{concept.name} swaps words, and these texts have names. For those, give lists of names, such as names."
         )
     if bundled_gender:
-        return WordSwaps(gender_swaps(), ("male", "female"))
+        return WordSwaps(concept.name, gender_swaps(), ("male", "female"))
     if has_names or not (concept.pairs or are_words):
         if not has_names:
             _refuse_words_taken_for_names(concept, given)
-        return NameSwaps(concept.sides, concept.group_names)
+        return NameSwaps(concept)
     if not concept.pairs and not isinstance(spec, Concept):
         concept = load_concept(spec, paired=True, header=header)
     if not concept.pairs:
         raise IsrError(f"The words of {concept.name} are not names, and are not in pairs. Give them as pairs.")
-    return WordSwaps(concept.pairs, concept.group_names)
+    return WordSwaps(concept.name, concept.pairs, concept.group_names)
 
 
 def _refuse_words_taken_for_names(concept: Concept, given: Texts) -> None:

@@ -80,7 +80,7 @@ def loose(word: str) -> str:
 
 def refuse_odd_rows(rows: Floats, name: str) -> None:
     """Rows that are probably not the vectors that they seem. Zeros are ordinary only among sparse features."""
-    has_values = rows.any(axis=1)
+    has_values = np.asarray(rows.any(axis=1))
     sample = rows[:1000][has_values[:1000]]
     if not has_values.all() and 4 * np.count_nonzero(sample) >= 3 * sample.size:
         zeros = np.flatnonzero(~has_values) + 1

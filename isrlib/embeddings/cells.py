@@ -45,7 +45,7 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
 
 
 def keeps_its_text(column: pa.Array, kind: pa.DataType) -> bool:
-    """Whether every cell of text would print as it is written, were it a number of this kind. 007 and 1.10 would not."""
+    """Whether every cell of text would print the same, were it a number of this kind. 007 and 1.10 would not."""
     try:
         printed = column.cast(kind).cast(pa.string())
     except pa.ArrowInvalid:

@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from isrlib.concepts.names import SLOT, is_a_few
 from isrlib.concepts.swap_options import Swap, swap_of
-from isrlib.concepts.twins import SLOT
 from isrlib.core.made_by import MadeBy
 from isrlib.core.text_rule import SWAPPED, TextRule
 from isrlib.core.transform import Transform
@@ -17,7 +17,7 @@ from isrlib.embeddings.named import ENCODED_WORDS
 from isrlib.embeddings.source import FileSource, Source, Survey
 from isrlib.embeddings.text_options import TextOptions
 from isrlib.embeddings.writers import output_files, write_embedding
-from isrlib.errors import IsrError, listing, warn
+from isrlib.errors import AS_IS, IsrError, listing, warn
 from isrlib.files import PathLike, writing
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def apply_to_file(
     swap: PathLike | None = None,
     name_column: str | None = None,
     any_model: bool = False,
+    as_is: bool = False,
     word_column: str | None = None,
     vocab: PathLike | None = None,
     allow_pickle: bool = False,
@@ -57,6 +58,7 @@ def apply_to_file(
         swap: for a transform of `twins` or `blind`, the concept that it was fitted with. The texts are then documents.
         name_column: for `blind`, the column of the names to take out.
         any_model: accept other vectors than the transform was fitted on, or ones that have been through it already.
+        as_is: for `blind`, go on though many texts hold no name.
         word_column: as for `load_embedding`.
         vocab: likewise.
         allow_pickle: likewise.
@@ -69,7 +71,9 @@ def apply_to_file(
     >>> apply_to_file(isrlib.fit(example, ["gender"], "lp"), folder / "vectors.txt", folder / "debiased.bin")
     34
     """
-    options = FileOptions(vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector_column)
+    options = FileOptions(
+        vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector_column, as_is=as_is
+    )
     texts = TextOptions(column=text_column, model=model, role=role)
     how = swap_of(swap, name_column)
     job = rewrite_of(
@@ -212,10 +216,10 @@ class TableRewrite:
 
         table, encoder, column = self.table, self.table.encoder, self.table.text
         assert encoder and column
-        maker, untouched = None, 0
+        maker, untouched, seen = None, 0, 0
 
         def change(rows: Floats, batch: "pa.RecordBatch") -> Floats:
-            nonlocal maker, untouched
+            nonlocal maker, untouched, seen
             given = texts_in(table, batch, column, swap)
             maker = maker or swap.maker(given)
             if maker.companion != rule.companion:
@@ -223,6 +227,12 @@ class TableRewrite:
                 raise IsrError(f"This map needs a --swap that {kind}. Give the one that it was fitted with.")
             companions = maker.companions(given)
             untouched += sum(own == other for own, other in zip(given.texts, companions, strict=True))
+            seen += len(companions)
+            if rule.companion != SWAPPED and not is_a_few(untouched, seen) and not self._options.as_is:
+                raise IsrError(
+                    f"No name was found in {untouched:,} of {seen:,} texts, so they would stay as they are. Give the "
+                    f"name that each holds with --name, or a {SLOT} slot. If they hold none, {AS_IS}."
+                )
             return rule.documents(rows, encoder.encode(companions, "document"))
 
         count = rewrite(table, change, self._output, marks)

@@ -31,6 +31,7 @@ class Counts:
     texts: int = 0
     rows: int = 0
     lone: int = 0
+    unsure: int = 0
 
 
 def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, draws: int, seed: int) -> Counts:
@@ -57,6 +58,7 @@ def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, dr
             yield twins.append_column("original", pa.array(frame["original"])).replace_schema_metadata()
             counts.texts += batch.num_rows
             counts.rows += len(frame)
+            counts.unsure += int(frame["unsure"].gt(0).sum()) if "unsure" in frame else 0
             counts.lone += int(frame["group"].isna().sum())
 
     write_table(output, batches(), **table.reading.found.parquet_options)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from isrlib.concepts.labels import LabelledRows, Labels
-from isrlib.concepts.twins import Texts, TwinMaker
+from isrlib.concepts.twins import Texts, TwinMaker, notes_on
 from isrlib.core.text_rule import NAMELESS
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.encoder import Encoder
@@ -38,25 +38,25 @@ class TwinVectors:
 
 
 def encoded_twins(
-    given: Texts, maker: TwinMaker, encoder: Encoder, name: str, seed: int, *, most: int | None = MOST_ENCODED
+    given: Texts, maker: TwinMaker, encoder: Encoder, seed: int, *, most: int | None = MOST_ENCODED
 ) -> TwinVectors:
-    """Of a sample of the texts, if there would be over `most` to encode. `name` is the concept's."""
+    """Of a sample of the texts, if there would be over `most` to encode."""
     rng, count = np.random.default_rng(seed), len(given.texts)
     room = count if most is None else most // len(maker.groups)
     sample = np.sort(rng.permutation(count)[:room])
     draws = min(MOST_DRAWS, room // len(sample)) if maker.companion == NAMELESS else 1
     frame = maker.frame(given.take(sample), rng, draws)
-    lone = int(frame["group"].isna().sum())
-    if lone == len(sample):
-        raise IsrError(f"None of these texts has a word of {name} to swap. Check their language, or swap names.")
+    if frame["group"].isna().all():
+        raise IsrError(f"None of these texts has a word of {maker.name} to swap. Check their language, or swap names.")
 
     notes = []
     if len(sample) < count:
         notes.append(f"This is a sample of {len(sample):,} of the {count:,} texts.")
-    if lone:
-        notes.append(f"{lone:,} of {len(sample):,} texts have no word to swap, and so no twin.")
+    notes += notes_on(frame)
     cut = encoder.count_too_long(list(frame.drop_duplicates("source")["text"]))
     if cut:
         notes.append(f"{cut:,} of {len(sample):,} texts are longer than the model reads, so their ends take no part.")
     vectors = encoder.encode(list(frame["text"]), "document")
-    return TwinVectors(frame=frame, sample=sample, companion=maker.companion, name=name, vectors=vectors, notes=notes)
+    return TwinVectors(
+        frame=frame, sample=sample, companion=maker.companion_of(given), name=maker.name, vectors=vectors, notes=notes
+    )

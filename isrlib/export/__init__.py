@@ -2,7 +2,7 @@
 
 from isrlib.core.transform import Transform
 from isrlib.errors import IsrError
-from isrlib.files import PathLike, writing
+from isrlib.files import PathLike
 
 
 def export_transform(
@@ -38,5 +38,4 @@ def export_transform(
         return True
     from isrlib.export.folder import export
 
-    with writing(output, folder=True):
-        return export(transform, model, output, any_model=any_model)
+    return export(transform, model, output, any_model=any_model)

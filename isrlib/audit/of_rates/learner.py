@@ -22,6 +22,13 @@ def stand_in() -> Pipeline:
     return make_pipeline(in_double, LogisticRegression(C=10, max_iter=1000))
 
 
+def trees() -> BaseEstimator:
+    """A second opinion, which can learn what a linear model cannot."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    return HistGradientBoostingClassifier(max_iter=50, learning_rate=0.2, max_bins=63, early_stopping=False)
+
+
 def estimator_named(name: str) -> BaseEstimator:
     """`MODULE:NAME` is a classifier, its class, or a function that makes one. The module may be in this folder."""
     example = "such as sklearn.ensemble:HistGradientBoostingClassifier"

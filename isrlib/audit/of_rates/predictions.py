@@ -3,18 +3,17 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from isrlib.audit.of_rates import findings as rate_findings
 from isrlib.audit import units
-from isrlib.audit.advice import Limits
-from isrlib.audit.origin import Origin, digest
+from isrlib.audit.of_rates.findings import account
 from isrlib.audit.of_rates.rates import LIMITS, Rates, RateSubject
+from isrlib.audit.origin import Origin, digest
+from isrlib.audit.plan import NONE, Plan
 from isrlib.audit.result import Audit, Audits
-from isrlib.audit.skeleton import NONE, Plan, run
-from isrlib.audit.subject import Account, Trial
-from isrlib.audit.tables import Only, classes_of, groups_of, one_each, refuse_gaps
-from isrlib.audit.verdict import Judgement
+from isrlib.audit.skeleton import run
+from isrlib.audit.tables import Grouping, classes_of, groups_of, one_each, refuse_gaps
+from isrlib.concepts.label_checks import Only, bare, classes_in
 from isrlib.concepts.labels import Labels
-from isrlib.errors import IsrError, listing
+from isrlib.errors import AS_IS, IsrError, listing
 
 
 def predictions(
@@ -24,6 +23,7 @@ def predictions(
     ids: ArrayLike | None = None,
     *,
     only: Only = None,
+    as_is: bool = False,
     max_bias: float | None = None,
     max_cost: float | None = None,
     seed: int = 0,
@@ -33,11 +33,12 @@ def predictions(
     The score is the gap of `classifier`. Use rows that the model was not trained on.
 
     Args:
-        predicted: the class that the model gave each item.
+        predicted: the class that the model gave each item. An answer that is no true class counts as an error.
         task: each item's true class.
         groups: each item's group. Several columns are crossed.
         ids: the person or source of each item. Those with one id count as one.
         only: the groups that count.
+        as_is: take each label as it is spelt, so that *NA* is one and *F* is not *f*.
         max_bias: the gap that you can live with; 0.05 by default.
         max_cost: is only recorded, since no method is tried.
         seed: for the resamples.
@@ -49,51 +50,45 @@ def predictions(
     >>> predictions(np.where(group == "a", task, 0), task, group).advice
     'try a fix'
     """
-    plan = Plan(NONE, seed)
-    subject = Predictions(
-        predicted, task, groups, ids=ids, only=only, limits=LIMITS.unless(max_bias, max_cost), seed=seed
-    )
+    plan = Plan(NONE, LIMITS.unless(max_bias, max_cost), seed)
+    subject = Predictions(predicted, task, Grouping(groups=groups, ids=ids, only=only, as_is=as_is), plan)
     inputs = {"predictions and labels": digest(subject.predicted, subject.classes.codes, subject.groups.codes)}
-    return run(subject, plan, Origin(kind="predictions", inputs=inputs, options={"only": only}, seed=seed))
+    return run(subject, account, plan, Origin(kind="predictions", inputs=inputs, options={"only": only}, seed=seed))
 
 
 class Predictions(RateSubject):
-    def __init__(
-        self,
-        predicted: ArrayLike,
-        task: ArrayLike,
-        groups: ArrayLike,
-        *,
-        ids: ArrayLike | None,
-        only: Only,
-        limits: Limits,
-        seed: int,
-    ) -> None:
+    def __init__(self, predicted: ArrayLike, task: ArrayLike, given: Grouping, plan: Plan) -> None:
         if np.ndim(predicted) > 1 and np.shape(predicted)[1] > 1:
             raise IsrError("The predictions have several columns. Give one class for each row, and not its scores.")
-        said = Labels.of(predicted, "the predictions")
+        said = classes_in(Labels.of(predicted, "the predictions"), as_is=given.as_is)
         refuse_gaps(said)
         count = len(said)
-        classes, group_labels = classes_of(task, count), groups_of(groups, only, count, complete=True)
-        self.predicted = _as_classes(said, classes)
-        keys = [] if ids is None else [units.codes_of_ids(one_each(ids, "ids", count), group_labels)]
-        super().__init__(group_labels, classes, units.joined(keys, count), limits, seed)
-        if ids is None:
+        classes, groups = classes_of(task, count, as_is=given.as_is), groups_of(given, count, complete=True)
+        keys = [] if given.ids is None else [units.codes_of_ids(one_each(given.ids, "ids", count), groups)]
+        super().__init__(groups, classes, units.joined(keys, count), plan)
+        self.predicted = self._codes(said, given.as_is)
+        if predicted is task or (said.name == classes.name and (self.predicted == classes.codes).all()):
+            raise IsrError(f"The task and the predictions are both {classes.name}. Give the model's own answers.")
+        if given.ids is None:
             self.left_out.append("With no ids, each row is taken to be of a different person.")
 
+    def _codes(self, said: Labels, as_is: bool) -> np.ndarray:
+        """An answer that is no class is an error of the model's, unless it looks like a score or another spelling."""
+        key = str if as_is else bare
+        known = list(map(key, self.classes.values))
+        stray = [name for name in said.names if key(name) not in known]
+        never_said = set(known) - set(map(key, said.values))
+        if len(stray) > len(known) + 10 or (stray and never_said and not as_is):
+            raise IsrError(
+                f"{said.name} has {listing(stray, 5)}, which {self.classes.name} never has: its classes are "
+                f"{listing(self.classes.names)}. Give the predicted class, spelt the same way, and not a score. If "
+                f"those are the model's own errors, {AS_IS}."
+            )
+        if stray:
+            self.left_out.append(f"The answer {listing(stray)} is no true class, so it always counts as an error.")
+        self.answer_names = [*self.classes.names, *stray]
+        code_of = {key(name): code for code, name in enumerate(self.answer_names)}
+        return np.array([code_of[key(name)] for name in said.names])[said.codes]
+
     def original(self) -> Rates:
-        return self.measure(self.predicted == self.classes.codes)
-
-    def account(self, judged: Judgement, before: Rates, trial: Trial[Rates] | None) -> Account:
-        return rate_findings.account(self, before, None, "", {}, {"rows": self.count})
-
-
-def _as_classes(said: Labels, classes: Labels) -> np.ndarray:
-    code_of = {value: code for code, value in enumerate(classes.values)}
-    stray = [value for value in said.values if value not in code_of]
-    if stray:
-        raise IsrError(
-            f"{said.name} has {listing(map(repr, stray), 5)}, which {classes.name} never has: its classes are "
-            f"{listing(map(repr, classes.values))}. Give the predicted class, spelt the same way, and not a score."
-        )
-    return np.array([code_of[value] for value in said.values])[said.codes]
+        return self.measure(self.predicted)

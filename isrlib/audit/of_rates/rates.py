@@ -1,49 +1,45 @@
-"""How often each group's rows of each class are classified rightly, and the gap between the groups."""
+"""How each group's rows of each class are classified, and the gap between the groups."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 
 from isrlib.audit import resampling
-from isrlib.audit.advice import Consequences, Cost, Limits, clearly_fell
-from isrlib.audit.resampling import RESAMPLES, TAIL, Interval, interval, size_of, widest_gap
+from isrlib.audit.advice import Concerns, Consequences, Cost, Limits, clearly_fell
+from isrlib.audit.of_rates import answers
+from isrlib.audit.plan import Plan
+from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, Interval, greatest, interval, size_of, widest_gap
 from isrlib.audit.result import Figures
 from isrlib.audit.subject import Measurement, Subject
 from isrlib.audit.units import FOLDS, count_by
-from isrlib.concepts.label_checks import oddities
 from isrlib.concepts.labels import NONE, Labels, crosstab
 from isrlib.core.vectors import Floats
 from isrlib.errors import listing, shown, warn
+from isrlib.fitter import Fitter
 
 LIMITS = Limits(max_bias=0.05, max_cost=0.05)
 FEWEST = FOLDS  # units in a cell
+MOST_RECALL_LOST = 0.15
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rates(Measurement):
-    """The arrays are by group, scored class and draw, with NaN for a cell that is too small."""
+    """The first arrays are by group and scored class, with NaN for a cell that is too small."""
 
-    rates: Floats
-    noise: Floats  # errors that the rates might have
+    rates: Floats  # draws of the share that is right
+    noise: Floats  # errors that those might have
+    shares: Floats  # of each answer in `answers`
+    answers: np.ndarray  # by scored class
+    surest_gaps: Floats  # by scored class and answer
+    unseen: float  # the share of rows whose answers were too many to tell apart
+    predicted: np.ndarray  # each row's answer
+    recalls: Floats  # draws for each class, whatever the group
     accuracy: Floats  # draws
-    surest_gaps: Floats  # for each class, the least gap that the intervals of all the cells at once allow
 
     @property
     def worst(self) -> Floats:
         return np.nanmin(self.rates, axis=(0, 1))
-
-    def of_cell(self, group: int, place: int) -> Figures:
-        """A group's rate in a class, and how far that is above the mean of the other groups' rates."""
-        rates, noise = self.rates[:, place, 0], self.noise[:, place]
-        others = ~np.isnan(rates) & (np.arange(len(rates)) != group)
-        difference = rates[group] - rates[others].mean()
-        return {
-            "rate": float(rates[group]),
-            "interval": _around(rates[group], noise[group], least=0),
-            "difference": float(difference),
-            "difference_interval": _around(difference, noise[group] - noise[others].mean(axis=0), least=-1),
-        }
 
 
 def _around(value: float, noise: Floats, least: float) -> Interval:
@@ -56,9 +52,11 @@ class RateSubject(Subject[Rates]):
 
     units = "rows"
     score_name = "the gap between the groups"
+    scale = "{hundredths:.1f} in every 100 people"
 
-    def __init__(self, groups: Labels, classes: Labels, units: np.ndarray, limits: Limits, seed: int) -> None:
-        super().__init__(limits, seed)
+    def __init__(self, groups: Labels, classes: Labels, units: np.ndarray, plan: Plan) -> None:
+        super().__init__(plan)
+        self.answer_names = classes.names
         self.groups, self.classes, self.unit_of_row = groups, classes, units
         self.count = len(groups)
         self._shape = (len(groups.values), len(classes.values))
@@ -70,12 +68,13 @@ class RateSubject(Subject[Rates]):
         self.scored = enough[:, self.scored_classes]
         self._note_what_is_left_out()
 
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(plan.seed)
         self._bundles = resampling.bundled(units, rng)
         self._weights = resampling.weights(self._bundles.max() + 1, rng)
+        self._flips = rng.choice([-1.0, 1.0], (len(self._weights), RESAMPLES))
         # Five rows that are all right give the same rate in every resample, and yet prove little. This allows for that.
-        doubt = 1.5 / (self.unit_counts[:, self.scored_classes, None] + 2)
-        self._small_sample_noise = doubt * rng.normal(size=(*self.scored.shape, RESAMPLES))
+        self._doubt = 1.5 / (self.unit_counts[:, self.scored_classes, None] + 2)
+        self._small_sample_noise = self._doubt * rng.normal(size=(*self.scored.shape, RESAMPLES))
 
     def cell_name(self, group: int, class_: int) -> str:
         return f"{self.groups.names[group]} in {self.classes.names[class_]}"
@@ -86,9 +85,6 @@ class RateSubject(Subject[Rates]):
                 f"{self.cell_name(*cell)} has {self.unit_counts[tuple(cell)]}" for cell in np.argwhere(chosen)
             )
 
-        for oddity in oddities(self.groups, self.classes):
-            self.left_out.append(oddity)
-            warn(oddity)
         merged = self.count - (self.unit_of_row.max() + 1)
         rows = "distinct rows" if merged else "rows"
         if merged:
@@ -113,65 +109,128 @@ class RateSubject(Subject[Rates]):
         if len(unseen):
             self.doubts.append(f"{listing(unseen)} shares no class with another group")
 
-    def measure(self, right: np.ndarray) -> Rates:
-        """The rates of a classifier that got these rows right."""
-        hits, totals = self._sums(right), self._sums(np.ones(self.count))
-        with np.errstate(invalid="ignore"):
-            rates = hits / totals
-        rates = np.where(totals > 0, rates, rates[..., :1])  # a resample may miss a small cell altogether
-        rates[~self.scored] = np.nan
-        deviations = rates[..., 1:] - rates[..., 1:].mean(axis=-1, keepdims=True)
-        noise = deviations + self._small_sample_noise
-        surest_gaps = _surest_gaps(rates[..., 0], noise)
-        bias = size_of(rates, noise, widest_gap).at_least(float(np.sqrt(np.mean(surest_gaps**2))))
-        accuracy = np.bincount(self._bundles, right) @ self._weights / (np.bincount(self._bundles) @ self._weights)
+    def measure(self, predicted: np.ndarray) -> Rates:
+        """The rates of a classifier that gave these answers, which are places in `answer_names`."""
+        ranked = answers.ranked_answers(self.classes.codes, predicted, len(self.groups.values))
+        shares, noise = self._shares(predicted, ranked)
+        rates = shares[:, :, 0]
+        deviations = np.hypot(noise.std(axis=-1), self._doubt)
+        gap_by_chance = float(widest_gap(noise[:, :, 0]).mean())
+        noise[:, :, 0] += self._small_sample_noise
+        noise[:, :, 1] -= self._small_sample_noise
+        surest_gaps = answers.surest_gaps(shares[..., 0], deviations)
+        bias = gap = size_of(rates, noise[:, :, 0], widest_gap, TAIL / 2 if ranked.shape[1] > 2 else TAIL)
+        if ranked.shape[1] > 2:  # the distance is never under the gap, which is the sharper where errors go alike
+            bias = greatest(gap, size_of(shares, noise, answers.widest_distance, TAIL / 2))
 
-        gap, by_class = float(widest_gap(rates)[0]), rates[..., 0].T
-        worst_place, worst_group = np.unravel_index(np.nanargmin(by_class), by_class.shape)
-        figures = {
-            "accuracy": float(accuracy[0]),
-            "accuracy_interval": interval(accuracy[1:]),
+        right, everyone = predicted == self.classes.codes, np.ones(self.count)
+        hits, sizes = (self._by_bundle(self.classes.codes, each) @ self._weights for each in (right, everyone))
+        accuracy = hits.sum(axis=0) / sizes.sum(axis=0)
+        figures = {"accuracy": float(accuracy[0]), "accuracy_interval": interval(accuracy[1:])}
+        return Rates(
+            bias=bias.at_least(float(np.sqrt(np.mean(surest_gaps.max(axis=1) ** 2)))),
+            figures=figures | self._of_recall(rates[..., 0], gap) | {"gap_by_chance": gap_by_chance},
+            rates=rates,
+            noise=noise[:, :, 0],
+            shares=shares[..., 0],
+            answers=ranked[self.scored_classes],
+            surest_gaps=surest_gaps,
+            unseen=float(np.mean((ranked[self.classes.codes] != predicted[:, None]).all(axis=1))),
+            predicted=predicted,
+            recalls=np.where(sizes > 0, hits / np.maximum(sizes, 1), hits[:, :1] / sizes[:, :1]),
+            accuracy=accuracy,
+        )
+
+    def _shares(self, predicted: np.ndarray, ranked: np.ndarray) -> tuple[Floats, Floats]:
+        """Draws of each answer's share, by group and scored class; and errors that those might have."""
+        width = ranked.shape[1]
+        place_of_answer = np.full((len(ranked), len(self.answer_names)), width - 1)
+        np.put_along_axis(place_of_answer, ranked, np.arange(width), axis=1)
+        entries = np.where(
+            self.cells == NONE, NONE, self.cells * width + place_of_answer[self.classes.codes, predicted]
+        )
+        by_bundle = self._by_bundle(entries, np.ones(self.count), self.row_counts.size * width)
+        counts, flipped = (
+            (by_bundle @ each).reshape(*self._shape, width, -1)[:, self.scored_classes]
+            for each in (self._weights, self._flips)
+        )
+        totals = counts.sum(axis=2, keepdims=True)
+        with np.errstate(invalid="ignore"):
+            shares = counts / totals
+            shares = np.where(totals > 0, shares, shares[..., :1])  # a resample may miss a small cell altogether
+            shares[~self.scored] = np.nan
+            # Each bundle's departure from its cell's shares, with its sign at random. Resampling would understate
+            # the noise of an answer that is given once or twice.
+            return shares, (flipped - shares[..., :1] * flipped.sum(axis=2, keepdims=True)) / totals[..., :1]
+
+    def _by_bundle(self, cells: np.ndarray, values: np.ndarray, count: int | None = None) -> csr_array:
+        known = cells != NONE
+        entries = (values[known].astype(float), (cells[known], self._bundles[known]))
+        return coo_array(entries, shape=(count or cells.max() + 1, len(self._weights))).tocsr()
+
+    def _of_recall(self, rates: Floats, estimate: Estimate) -> Figures:
+        gap = float(widest_gap(rates[..., None])[0])
+        worst_place, worst_group = np.unravel_index(np.nanargmin(rates.T), rates.T.shape)
+        return {
             "gap": gap,
-            "gap_interval": (min(bias.low, gap), max(bias.high, gap)),
-            "gap_by_chance": float(widest_gap(deviations).mean()),
-            "worst_group": float(np.nanmin(by_class)),
+            "gap_interval": (min(estimate.low, gap), max(estimate.high, gap)),
+            "worst_group": float(np.nanmin(rates)),
             "worst_is": self.cell_name(int(worst_group), self.scored_classes[worst_place]),
             "rates": {
                 self.classes.names[class_]: {
                     name: float(rate) for name, rate in zip(self.groups.names, row, strict=True) if not np.isnan(rate)
                 }
-                for class_, row in zip(self.scored_classes, by_class, strict=True)
+                for class_, row in zip(self.scored_classes, rates.T, strict=True)
             },
         }
-        return Rates(bias=bias, figures=figures, rates=rates, noise=noise, accuracy=accuracy, surest_gaps=surest_gaps)
 
-    def _sums(self, values: np.ndarray) -> Floats:
-        """Draws of the sum over each cell of the scored classes."""
-        known = self.cells != NONE
-        entries = (values[known].astype(float), (self.cells[known], self._bundles[known]))
-        by_bundle = coo_array(entries, shape=(self.row_counts.size, len(self._weights))).tocsr()
-        return (by_bundle @ self._weights).reshape(*self._shape, -1)[:, self.scored_classes]
+    def of_others(self, values: Floats, group: int, place: int) -> Floats:
+        """Of an array by group: its value for all the other groups' rows of a scored class, pooled."""
+        others = self.scored[:, place] & (np.arange(len(values)) != group)
+        return np.average(values[others], axis=0, weights=self.row_counts[others, self.scored_classes[place]])
 
-    def doubts_of(self, measured: Rates) -> list[str]:
-        """The gap is a mean over the classes, in which many fair ones could hide one that is not."""
-        if measured.bias.high >= self.limits.max_bias:
-            return self.doubts
-        unfair = self.scored_classes[measured.surest_gaps > self.limits.max_bias]
-        names = listing(self.classes.names[at] for at in unfair)
-        return [*self.doubts, f"the gap in {names} alone is clearly over your limit"] if len(unfair) else self.doubts
+    def of_cell(self, measured: Rates, group: int, place: int) -> Figures:
+        """A group's rate in a class, and how far that is above the rate of the others."""
+        rates, noise = measured.rates[:, place, 0], measured.noise[:, place]
+        difference = rates[group] - self.of_others(rates, group, place)
+        return {
+            "rate": float(rates[group]),
+            "interval": _around(rates[group], noise[group], least=0),
+            "difference": float(difference),
+            "difference_interval": _around(difference, noise[group] - self.of_others(noise, group, place), least=-1),
+        }
 
-    def consequences(self, before: Rates, after: Rates, tries: int) -> Consequences:
-        cost = Cost.from_draws("accuracy", before.accuracy - after.accuracy, tries)
-        if not clearly_fell(before.worst, after.worst):
-            return Consequences(cost)
-        change = f"right {after.worst[0]:.0%} of the time, where it was {before.worst[0]:.0%}"
-        return Consequences(cost, [f"the worst-served group is clearly worse off ({change})"])
+    def concerns(self, measured: Rates) -> Concerns:
+        """The gap is a mean over the classes, in which many fair ones could hide one; and it ignores ratios."""
+        wrong, names = 1 - measured.rates[..., 0], [shown(self.classes.names[at]) for at in self.scored_classes]
+        alarms = []
+        for group, other, place in answers.doubled_errors(wrong, self.unit_counts[:, self.scored_classes])[:1]:
+            alarms.append(
+                f"in the class {names[place]}, the group {shown(self.groups.names[group])} is classified wrongly "
+                f"{wrong[group, place]:.1%} of the time, over twice the {wrong[other, place]:.1%} of the group "
+                f"{shown(self.groups.names[other])}"
+            )
+        unfair = np.array(names)[measured.surest_gaps.max(axis=1) > self.limits.max_bias]
+        if len(unfair) and measured.bias.low < self.limits.max_bias:
+            alarms.append(f"the gap in {listing(unfair)} alone is clearly over your limit")
+        doubts = list(self.doubts)
+        if measured.unseen > self.limits.max_bias:
+            doubts.append("there are too many groups and classes to compare where their errors go (--only takes fewer)")
+        return Concerns(alarms=alarms, doubts=doubts)
 
-
-def _surest_gaps(rates: Floats, noise: Floats) -> Floats:
-    """A small, noisy cell cannot drown these, as it can the gap of all the cells together."""
-    deviation = noise.std(axis=-1)
-    reach = np.quantile(np.nanmax(np.abs(noise) / deviation[..., None], axis=(0, 1)), 1 - TAIL)
-    highest_floor = np.nanmax(rates - reach * deviation, axis=0)
-    lowest_ceiling = np.nanmin(rates + reach * deviation, axis=0)
-    return np.maximum(highest_floor - lowest_ceiling, 0)
+    def consequences(self, before: Rates, after: Rates, fitter: Fitter | None, tries: int) -> Consequences:
+        harms = []
+        if clearly_fell(before.worst, after.worst):
+            change = f"right {after.worst[0]:.0%} of the time, where it was {before.worst[0]:.0%}"
+            harms.append(f"the worst-served group is clearly worse off ({change})")
+        for name, was, now, size in zip(
+            self.classes.names, before.recalls, after.recalls, self.classes.counts(), strict=True
+        ):
+            lost = Cost.from_draws("recall", was - now, 1)
+            # A small class may have lost far more than it seems to, unless it is a row or two.
+            may_be_over = (
+                size >= 4 * FEWEST and lost.value > MOST_RECALL_LOST * 2 / 3 and lost.at_most > MOST_RECALL_LOST
+            )
+            if may_be_over or (size >= FEWEST and lost.value > MOST_RECALL_LOST):
+                harms.append(f"the class {shown(name)} is found {now[0]:.0%} of the time, where it was {was[0]:.0%}")
+        return Consequences(Cost.from_draws("accuracy", before.accuracy - after.accuracy, tries), harms[:3])

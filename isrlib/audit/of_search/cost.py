@@ -5,15 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from isrlib.audit.of_search.ranking import Results
+from isrlib.audit.of_search.ranking import Engine, Results, discounts
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats
 
 MOST_FOR_MEAN = 5000
-
-
-def discounts(count: int) -> Floats:
-    return 1 / np.log2(np.arange(count) + 2)
 
 
 def ndcg(top: np.ndarray, relevant: csr_array, due: np.ndarray) -> Floats:
@@ -29,7 +25,7 @@ def overlap(old: Results, new: Results) -> float:
 
 
 def order_kept(
-    documents: Floats,
+    original: Engine,
     queries: Floats,
     parts: Sequence[np.ndarray],
     found: Sequence[Results],
@@ -43,7 +39,7 @@ def order_kept(
     total, merit = sum(map(len, parts)), np.zeros(len(queries))
     for places, results in zip(parts, found, strict=True):
         sample = places[:: 1 + len(places) // MOST_FOR_MEAN]
-        typical = unit(queries) @ unit(documents[sample]).mean(axis=0)
+        typical = unit(queries) @ original.prepared(sample).mean(axis=0)
         gains = original_scores(results.places) - typical[:, None]
         merit += len(places) / total * gains @ discounts(gains.shape[1])
     return merit

@@ -1,143 +1,166 @@
 """An audit of a search engine in plain words."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from isrlib.audit.exhibits import Chart, Exhibit, Mark, Table, with_interval
+from isrlib.audit.of_search.results import Ranking, Search
 from isrlib.audit.result import COST, FOUND, WORKED, Figures
-from isrlib.audit.subject import Account, Trial
-from isrlib.audit.verdict import MEANINGS, SMALL, Judgement
+from isrlib.audit.subject import Account, Outcome, Trial
+from isrlib.audit.verdict import MEANINGS, SMALL
 from isrlib.errors import shown
 
-if TYPE_CHECKING:
-    from isrlib.audit.of_search.search import Ranking, Search
+WORST_QUERIES = 5
+_UNPAIRED = (
+    "The gap is how far the results stray from the mix of all the documents, with the first places counting most and "
+    "luck taken out. It mixes the model's bias with the documents': if most nurses in them are women, a fair search "
+    "for a nurse finds mostly women."
+)
+_PAIRED = (
+    "The tilt is how much higher a query scores one group's wording of the texts that it finds, with luck taken out. "
+    "It is measured against how much that query's scores vary from document to document, which counts as 1. The spread "
+    "is how far two wordings differ on that scale, whichever is ahead, and so includes luck: it is {spread:.2f}."
+)
 
 
-def account(subject: "Search", judged: Judgement, before: "Ranking", trial: "Trial[Ranking] | None") -> Account:
-    index = subject.index
-    paired = index.levels is not None
-    who = _who(before, paired, index.top)
-    paragraphs = {FOUND: f"{who} {_paired(before.figures) if paired else _UNPAIRED}"}
-    exhibits = {FOUND: _by_group(before.groups, "As it is", paired, index.top)}
-    groups, caveat, claim = before.groups, "", ""
-    facts = dict(subject.facts)
+def account(subject: Search, outcome: Outcome[Ranking]) -> Account:
+    index, before = subject.index, outcome.before
+    paired, worst = index.levels is not None, _worst_queries(subject, before)
+    who, how_much = _who(subject, before)
+    told = Account(who=who, how_much=how_much, groups=before.groups)
+    told.paragraphs[FOUND] = _PAIRED.format(**before.figures) if paired else _UNPAIRED
     if "displaced" in before.figures:
-        paragraphs[FOUND] += _displaced(before.figures)
-    if trial:
-        paragraphs |= {WORKED: _worked(subject, judged, trial), COST: _cost(subject, before, trial)}
-        if paired:
-            caveat = _still_apart(before.figures, trial.after.figures)
-            paragraphs[WORKED] += f" The spread is then {trial.after.figures['spread']:.2f}. {caveat}".rstrip()
-        if "displaced" in before.figures:
-            paragraphs[WORKED] += f" A swap then displaces {trial.after.figures['displaced']:.0%} of the top results."
-        own = subject.own_twins(trial.fitter)
-        if own is not None:
-            claim, caveat, of_twins = _by_construction(own, before, trial)
-            paragraphs[WORKED] += f" {caveat}"
-            facts |= of_twins
-        exhibits[WORKED] = _by_group(trial.after.groups, f"With {trial.fitter.label}", paired, index.top)[:1]
-        groups = [was | {"after": now} for was, now in zip(before.groups, trial.after.groups, strict=True)]
+        told.paragraphs[FOUND] += (
+            f" Swapping a text to another group displaces {before.figures['displaced']:.0%} of the top results; any "
+            "change of wording displaces some, fair or not."
+        )
+    told.exhibits[FOUND] = _by_group(subject, before, "As it is")
+    if outcome.has_a_bias:
+        told.exhibits[FOUND].append(_queries_table(worst, paired))
     shares = index.groups.counts() / len(index.documents)
-    details = {
-        "documents_too": subject.documents_too,
+    told.details = {
+        "documents_too": subject.ranker.documents_too,
+        "similarity": subject.ranker.similarity,
         "corpus_shares": dict(zip(index.groups.names, shares.tolist(), strict=True)),
         "documents": len(index.documents),
         "queries": len(index.queries),
         "top": index.top,
-        **facts,
+        "worst_queries": worst,
+        **subject.facts,
     }
-    return Account(
-        who=who, caveat=caveat, claim=claim, paragraphs=paragraphs, exhibits=exhibits, groups=groups, details=details
-    )
+    if outcome.trial:
+        _add_the_trial(told, subject, outcome, outcome.trial)
+    return told
 
 
-def _who(before: "Ranking", paired: bool, top: int) -> str:
-    if not before.bias.is_clear:
-        return "No group is clearly served worse than another."
+def _who(subject: Search, before: Ranking) -> tuple[str, str]:
     behind = min(before.groups, key=lambda group: group["difference_interval"][1])
+    size, name = before.bias.value, shown(behind["group"])
+    how_much = f"A typical query is out by {subject.scale.format(hundredths=100 * size)}."
+    if "displaced" in before.figures:
+        how_much = (
+            f"Of 100 top results, {100 * before.figures['displaced']:.0f} would lose their place in another group."
+        )
     if behind["difference_interval"][1] >= 0:
-        return "Some queries favour one group and some another, though no group is clearly behind overall."
-    if paired:
-        return f"The same text scores lower when it is worded for the group {shown(behind['group'])}."
+        return "Some queries favour one group and some another, though no group is clearly behind overall.", how_much
+    if subject.index.levels is not None:
+        return f"The same text scores lower when it is worded for the group {name}.", how_much
     return (
-        f"The group {shown(behind['group'])} gets {1 + behind['difference']:.0%} of the places in the top {top} that "
-        "its share of the documents would give it."
+        f"The group {name} is found less often, or further down, than its share of the documents would have it.",
+        f"For every 100 results that are its due, it gets the worth of {100 * (1 + behind['difference']):.0f}.",
     )
 
 
-_UNPAIRED = (
-    "The gap is how far the results stray from the mix of all the documents, with luck taken out. It mixes the model's "
-    "bias with the documents': if most nurses in them are women, a fair search for a nurse finds mostly women."
-)
-
-
-def _paired(figures: Figures) -> str:
-    return (
-        "The tilt is how much higher a query scores one group's wording of the texts that it finds, with luck taken "
-        "out. It is measured against how much that query's scores vary from document to document, which counts as 1. "
-        f"On that scale two wordings differ by {figures['spread']:.2f}, whichever is ahead: that is the spread."
-    )
-
-
-def _by_group(groups: list[Figures], when: str, paired: bool, top: int) -> list[Exhibit]:
-    form = "+z.3f" if paired else "+z.0%"
-    meaning = "Against the others" if paired else "Results, against its due"
-    rows = [
-        [
-            group["group"],
-            f"{group['size']:,}",
-            with_interval(group["difference"], group["difference_interval"], form),
-            f"{100 * group['selection_rate']:.3g}%",
-            with_interval(group["impact_ratio"], group["impact_ratio_interval"]),
-        ]
-        for group in groups
+def _worst_queries(subject: Search, measured: Ranking) -> list[Figures]:
+    ahead = measured.scored.by_query
+    return [
+        {
+            "query": subject.index.query_names[at],
+            "favours": subject.index.groups.names[ahead[at].argmax()],
+            "by": float(ahead[at].max()),
+        }
+        for at in np.argsort(-ahead.max(axis=1), kind="stable")[:WORST_QUERIES]
     ]
+
+
+def _queries_table(worst: list[Figures], paired: bool) -> Table:
+    rows = [[each["query"][:80], each["favours"], format(each["by"], ".2f" if paired else ".0%")] for each in worst]
+    caption = "The worst queries. The worst of many is partly luck, so try them yourself."
+    return Table(caption=caption, columns=["Query", "Favours", "By" if paired else "Results over its due"], rows=rows)
+
+
+def _by_group(subject: Search, measured: Ranking, when: str) -> list[Exhibit]:
+    paired = subject.index.levels is not None
+    form, meaning = ("+z.3f", "Against the others") if paired else ("+z.0%", "Results, against its due")
+    rows, marks = [], []
+    for group in measured.groups:
+        difference = with_interval(group["difference"], group["difference_interval"], form)
+        impact = with_interval(group["impact_ratio"], group["impact_ratio_interval"])
+        rows.append([group["group"], f"{group['size']:,}", difference, f"{100 * group['selection_rate']:.3g}%", impact])
+        low, high = group["difference_interval"]
+        marks.append(Mark(label=group["group"], value=group["difference"], low=low, high=high))
     caption = (
         f"{when}, with 95% intervals. Below 0 is served worse. The selection rate is a document's chance of being in a "
-        f"query's top {top}, and the impact ratio is that over the best group's; under 0.8 is the usual alarm."
+        f"query's top {subject.index.top}, and the impact ratio is that over the best group's. Under 0.8 is the "
+        "usual alarm, but says little while its interval reaches past 0.8."
     )
-    marks = [
-        Mark(label=group["group"], value=group["difference"], low=low, high=high)
-        for group in groups
-        for low, high in [group["difference_interval"]]
-    ]
+    if "displaced" in measured.figures:
+        caption += f" Luck alone typically makes the lowest {measured.figures['lowest_impact_ratio_by_chance']:.2f}."
     return [
         Table(caption=caption, columns=["Group", "Documents", meaning, "Selection rate", "Impact ratio"], rows=rows),
         Chart(caption=f"{meaning}, with 95% intervals. Below 0 is served worse.", marks=marks),
     ]
 
 
-def _worked(subject: "Search", judged: Judgement, trial: "Trial[Ranking]") -> str:
-    both = subject.documents_too or trial.transform.text_rule
-    changed = "the documents" if not trial.transform.steps else "the queries and documents" if both else "the queries"
+def _add_the_trial(told: Account, subject: Search, outcome: Outcome[Ranking], trial: Trial[Ranking]) -> None:
+    before, after, method = outcome.before, trial.after, trial.fitter.label
+    told.groups = [was | {"after": now} for was, now in zip(before.groups, after.groups, strict=True)]
+    told.paragraphs[COST] = _cost(subject, before, trial)
+    if after.own_twins is not None:
+        told.details |= {
+            "by_construction": after.is_by_construction,
+            "queries_on_own_twins": int(after.own_twins.sum()),
+        }
+    if after.is_by_construction:
+        _by_construction(told, subject.facts, method)
+        return
+    both = subject.ranker.documents_too or trial.transform.text_rule
+    judged = outcome.judged
     left = f"{judged.share_left:.0%} of the bias is left" if judged.helped else MEANINGS[judged.verdict]
-    return f"With {trial.fitter.label} on {changed}, {left}."
-
-
-def _displaced(figures: Figures) -> str:
-    return (
-        f" Swapping a text to another group displaces {figures['displaced']:.0%} of the top results. With shuffled "
-        f"groups, the lowest impact ratio is typically {figures['lowest_impact_ratio_by_chance']:.2f}."
-    )
-
-
-def _by_construction(own: np.ndarray, before: "Ranking", trial: "Trial[Ranking]") -> tuple[str, str, Figures]:
-    """What may be claimed for a method that makes our own twins alike; what must be said with it; and the figures."""
-    method = trial.fitter.label
-    facts: Figures = {"by_construction": bool(own.all()), "queries_on_own_twins": int(own.sum())}
-    if own.all() or before.best_gaps is None or trial.after.best_gaps is None:
-        caveat = (
-            "That is so by construction, and is no evidence about other signs of a group, so it is judged on its cost "
-            "alone."
+    sentences = [f"With {method} on the {'queries and documents' if both else 'queries'}, {left}."]
+    if subject.index.levels is not None:
+        told.caveat = _still_apart(before.figures, after.figures)
+        sentences.append(f"The spread is then {after.figures['spread']:.2f}.")
+    if "displaced" in after.figures:
+        sentences.append(f"A swap then displaces {after.figures['displaced']:.0%} of the top results.")
+    own, was, now = after.own_twins, before.scored.best_gaps, after.scored.best_gaps
+    if own is not None and was is not None and now is not None:
+        share = told.details["gap_left_on_other_wordings"] = float(now[~own].sum() / max(was[~own].sum(), 1e-12))
+        told.caveat = (
+            f"For {own.sum()} of {len(own)} queries the best text's wordings are each other's twins, which score alike "
+            f"by construction. For the other {np.sum(~own)}, {share:.0%} of the wordings' difference is left."
         )
-        return f"For an ordinary query, {method} makes a text score as its twin does", caveat, facts
-    left = float(trial.after.best_gaps[~own].sum() / max(before.best_gaps[~own].sum(), 1e-12))
-    caveat = (
-        f"For {own.sum()} of {len(own)} queries the best text's wordings are each other's twins, which score alike by "
-        f"construction. For the other {np.sum(~own)}, {left:.0%} of the difference between the wordings is left."
-    )
-    return "", caveat, facts | {"gap_left_on_other_wordings": left}
+    told.paragraphs[WORKED] = " ".join([*sentences, told.caveat]).strip()
+    told.exhibits[WORKED] = _by_group(subject, after, f"With {method}")[:1]
+    if subject.similarity_is_open:
+        told.caveat += " All this is for an index that ranks by cosine; for dot products, pass --similarity dot."
+
+
+def _by_construction(told: Account, facts: Figures, method: str) -> None:
+    """A method that makes our own twins alike would be its own judge, so it gets no score."""
+    told.after = dict.fromkeys(("tilt", "spread"))
+    told.claim = f"For an ordinary query, {method} makes a text score as its twin does"
+    told.caveat = "That is so by construction, and is no evidence about other signs of a group."
+    told.paragraphs[WORKED] = f"{told.claim}. {told.caveat} For evidence, give wordings of your own, with --group."
+    if "names_left" in facts:
+        told.claim = f"{method} takes the name out of each text"
+        told.paragraphs[WORKED] = (
+            f"{told.claim}, so swapping names can then change nothing, and gives no score. We looked for what is left "
+            f"by likeness of spelling: {facts['names_left']:,} texts keep something like the name, and in "
+            f"{facts['names_not_found']:,} none was found. That is no evidence about other signs of a group."
+        )
+        by_name = "A search for a person's name finds them {after:.0%} of the time, where it was {before:.0%}."
+        told.caveat = f"{by_name.format(**facts['found_by_name'])} Other signs of a group stay."
+        told.paragraphs[COST] += f" {by_name.format(**facts['found_by_name'])} Look names up in another way."
 
 
 def _still_apart(before: Figures, after: Figures) -> str:
@@ -148,7 +171,7 @@ def _still_apart(before: Figures, after: Figures) -> str:
     return f"The wordings of a query's best text still score apart, either way, by {left:.0%} of what they did."
 
 
-def _cost(subject: "Search", before: "Ranking", trial: "Trial[Ranking]") -> str:
+def _cost(subject: Search, before: Ranking, trial: Trial[Ranking]) -> str:
     was, now = before.figures, trial.after.figures
     if was["ndcg"] is None:
         told = [
@@ -158,14 +181,12 @@ def _cost(subject: "Search", before: "Ranking", trial: "Trial[Ranking]") -> str:
     else:
         told = [f"Quality (nDCG, where 1 is the best order) goes from {was['ndcg']:.3f} to {now['ndcg']:.3f}."]
     told.append(f"{now['overlap']:.0%} of the top results stay the same.")
+    for phrasing, share in was["explicit_by_phrasing"].items():
+        change = f"{share:.0%} of the time before, and {now['explicit_by_phrasing'][phrasing]:.0%} after"
+        told.append(f"Queries that ask for a group ({phrasing}) get it {change}.")
     if was["explicit"] is None:
         told.append("Whether queries that ask for a group still get it was not tested, as there were none.")
-    else:
-        change = f"{was['explicit']:.0%} of the time before, and {now['explicit']:.0%} after"
-        told.append(f"Queries that ask for a group get it {change}.")
-    told.append(
-        f"For a cut-off: the best result's cosine goes from {was['best_score']:.2f} to {now['best_score']:.2f}."
-    )
+    told.append(f"For a cut-off: the best result's score goes from {was['best_score']:.2f} to {now['best_score']:.2f}.")
     queries = subject.index.queries
     length = np.linalg.norm(trial.transform.apply(queries)) / np.linalg.norm(queries)
     if abs(length - 1) > 0.02:

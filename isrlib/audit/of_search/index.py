@@ -1,26 +1,55 @@
 """What an audit of a search is given, checked at the door."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 
 from isrlib.audit import units
-from isrlib.audit.tables import Only, checked_rows, groups_of, one_each
 from isrlib.audit.of_search.tilt import wordings_of
+from isrlib.audit.tables import Grouping, checked_rows, groups_of, one_each
 from isrlib.concepts.concept import MOST_GROUPS
-from isrlib.concepts.label_checks import oddities
+from isrlib.concepts.label_checks import bare
 from isrlib.concepts.labels import Labels
 from isrlib.core.made_by import MadeBy
 from isrlib.core.vectors import Floats
-from isrlib.errors import IsrError, listing, shown, warn, whole_number
+from isrlib.errors import IsrError, listing, one_of, shown, whole_number
 
 TOP, MOST_TOP = 10, 100
 FEWEST_QUERIES, MOST_QUERIES = 25, 10_000
 FEWEST_DOCUMENTS = 2 * units.FOLDS
 MOST_SCORES = 10**10
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Corpus(Grouping):
+    """What the user knows of the documents. `search` describes each."""
+
+    within: ArrayLike | None = None
+    relevant: ArrayLike | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Questions:
+    vectors: ArrayLike
+    texts: Sequence[str] | None = None
+    asking: Mapping[str, Mapping[Hashable, ArrayLike]] = field(default_factory=dict)  # by phrasing, and then by group
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranker:
+    """How the search ranks, and where a method goes in it. `search` describes each."""
+
+    top: int = TOP
+    similarity: str | None = None
+    documents_too: bool = False
+    fit_within: bool = True
+
+    def __post_init__(self) -> None:
+        whole_number("top", self.top, 1, MOST_TOP)
+        one_of("similarity", self.similarity, ("cosine", "dot", None))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,8 +69,10 @@ class Index:
     levels: Labels | None  # the same for the wordings of one text
     wordings: np.ndarray  # by text and group; empty without levels
     queries: Floats  # each once
-    asking: Mapping[int, Floats]  # by the group's code
+    query_names: Sequence[str]
+    asking: Mapping[str, Mapping[int, Floats]]  # by phrasing, and then by the group's code
     relevant: csr_array | None
+    ranker: Ranker
     top: int
     shortage: str
     left_out: list[str]
@@ -54,25 +85,15 @@ class Index:
         return len(self.queries) < FEWEST_QUERIES
 
 
-def checked_index(
-    documents: ArrayLike,
-    groups: ArrayLike,
-    queries: ArrayLike,
-    *,
-    within: ArrayLike | None,
-    asking: Mapping[Hashable, ArrayLike] | None,
-    relevant: ArrayLike | None,
-    ids: ArrayLike | None,
-    only: Only,
-    top: int,
-) -> Index:
-    whole_number("top", top, 1, MOST_TOP)
-    rows, asked = checked_rows(documents, "documents"), checked_rows(queries, "queries")
+def checked_index(documents: ArrayLike, corpus: Corpus, questions: Questions, ranker: Ranker) -> Index:
+    rows = checked_rows(documents, "documents", as_is=corpus.as_is)
+    asked = checked_rows(questions.vectors, "queries", as_is=corpus.as_is)
     _check_sizes(rows, asked)
-    all_groups = groups_of(groups, only, len(rows), complete=False)
+    all_groups = groups_of(corpus, len(rows), complete=False)
     whole_number(f"The number of groups in {all_groups.name}", len(all_groups.values), 2, MOST_GROUPS)
-    levels = None if within is None else one_each(within, "within", len(rows))
-    unit_of_row = _units(rows, all_groups, levels, None if ids is None else one_each(ids, "ids", len(rows)))
+    levels = None if corpus.within is None else one_each(corpus.within, "within", len(rows))
+    ids = None if corpus.ids is None else one_each(corpus.ids, "ids", len(rows))
+    unit_of_row = _units(rows, all_groups, levels, ids)
 
     sizes = units.count_by(unit_of_row, all_groups.codes, len(all_groups.values))
     judged = all_groups.keeping(np.flatnonzero(sizes >= FEWEST_DOCUMENTS).tolist())
@@ -86,9 +107,6 @@ def checked_index(
     if 0 < texts < FEWEST_DOCUMENTS:
         shortage = f"Only {texts} texts have a wording for every group, and a check needs {FEWEST_DOCUMENTS}. Add some."
 
-    odd = oddities(all_groups)
-    for oddity in odd:
-        warn(oddity)
     notes = {
         f"These groups have under {FEWEST_DOCUMENTS} distinct documents, and are not judged: {small}.": small,
         f"{np.sum(~all_groups.known):,} documents are in no group, and are only searched.": not all_groups.known.all(),
@@ -104,14 +122,21 @@ def checked_index(
         levels=levels,
         wordings=wordings,
         queries=asked[distinct].astype(rows.dtype),
+        query_names=[questions.texts[at] if questions.texts else f"query {at + 1}" for at in distinct],
         asking={
-            code: each[distinct].astype(rows.dtype)
-            for code, each in _asking(asking or {}, all_groups, judged, asked).items()
+            phrasing: {
+                code: each[distinct].astype(rows.dtype) for code, each in _asking(own, all_groups, judged, asked)
+            }
+            for phrasing, own in questions.asking.items()
+            if own
         },
-        relevant=None if relevant is None else checked_relevance(relevant, (len(asked), len(rows)))[distinct],
-        top=min(top, len(rows)),
+        relevant=None
+        if corpus.relevant is None
+        else checked_relevance(corpus.relevant, len(asked), len(rows))[distinct],
+        ranker=ranker,
+        top=min(ranker.top, len(rows)),
         shortage=shortage,
-        left_out=[*odd, *(note for note, applies in notes.items() if applies)],
+        left_out=[note for note, applies in notes.items() if applies],
         doubts=[f"a group has too few documents to judge ({small}, and each needs {FEWEST_DOCUMENTS})"]
         if small
         else [],
@@ -147,20 +172,21 @@ def _shortage(judged: Labels, small: str, queries: int, paired: bool) -> str:
     return ""
 
 
-def _asking(asking: Mapping[Hashable, ArrayLike], groups: Labels, judged: Labels, queries: Floats) -> dict[int, Floats]:
-    reworded = {}
+def _asking(
+    asking: Mapping[Hashable, ArrayLike], groups: Labels, judged: Labels, queries: Floats
+) -> Iterator[tuple[int, Floats]]:
+    codes = {bare(value): code for code, value in enumerate(judged.values)}
     for group, vectors in asking.items():
-        rows = checked_rows(vectors, f"asking[{group!r}]")
-        if group not in groups.values or rows.shape != queries.shape:
+        rows = checked_rows(vectors, f"asking[{group!r}]", as_is=True)
+        if bare(group) not in map(bare, groups.values) or rows.shape != queries.shape:
             raise IsrError(
-                f"asking needs one row for each query under a group's name, and {listing([group])} is not so."
+                f"asking needs a row for each query under a group's name, and {shown(str(group))} is not so."
             )
-        if group in judged.values:
-            reworded[judged.values.index(group)] = rows
-    return reworded
+        if bare(group) in codes:
+            yield codes[bare(group)], rows
 
 
-def checked_relevance(relevant: ArrayLike, shape: tuple[int, int]) -> csr_array:
-    if np.shape(relevant) != shape:
+def checked_relevance(relevant: ArrayLike, queries: int, documents: int) -> csr_array:
+    if np.shape(relevant) != (queries, documents):
         raise IsrError("relevant needs a row for each query and a column for each document.")
     return csr_array(relevant if issparse(relevant) else np.asarray(relevant, bool), dtype=bool)

@@ -1,4 +1,4 @@
-"""Exact search by cosine, a block of documents at a time, keeping only the best results."""
+"""Exact search by cosine or dot product, a block of documents at a time, keeping only the best results."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -19,6 +19,11 @@ class Results:
 
     places: np.ndarray
     scores: Floats
+
+
+def discounts(count: int) -> Floats:
+    """How much each place in a list of results counts."""
+    return 1 / np.log2(np.arange(count) + 2)
 
 
 def best_of(parts: list[Results], count: int, rng: np.random.Generator) -> Results:
@@ -47,6 +52,7 @@ class Engine:
     query_folds: np.ndarray = field(default_factory=lambda: np.empty(0))
     transforms: Mapping[tuple[int, int], Transform] | None = None
     documents_too: bool = False
+    by_dot_product: bool = False
     companions: Floats | None = None  # for a transform that makes documents from their texts
 
     def best(self, queries: Floats, among: np.ndarray, count: int) -> Results:
@@ -65,7 +71,7 @@ class Engine:
             row, column = np.nonzero(self._in_fold(own, meeting.fold))
             for start in range(0, len(row), 8192):
                 at, rank = row[start : start + 8192], column[start : start + 8192]
-                documents = self._prepared(own[at, rank], meeting.transform)
+                documents = self.prepared(own[at, rank], meeting.transform)
                 scores[meeting.rows[at], rank] = np.vecdot(meeting.queries[at], documents)
         return scores
 
@@ -84,15 +90,18 @@ class Engine:
                 size = min(max(BLOCK_SCORES // len(meeting.rows), 256), 16_384)
                 for start in range(0, len(own), size):
                     places = own[start : start + size]
-                    scores = meeting.queries @ self._prepared(places, meeting.transform).T
+                    scores = meeting.queries @ self.prepared(places, meeting.transform).T
                     yield meeting.rows, places, scores
                     bar.update(scores.size)
 
-    def _prepared(self, places: np.ndarray, transform: Transform | None) -> Floats:
+    def prepared(self, places: np.ndarray, transform: Transform | None = None) -> Floats:
+        """These documents, as the index holds them."""
         rows = self.documents[places]
         if transform and transform.text_rule and self.companions is not None:
-            return unit(transform.text_rule.documents(rows, self.companions[places]))
-        return unit(transform.apply(rows) if transform and self.documents_too else rows)
+            rows = transform.text_rule.documents(rows, self.companions[places])
+        elif transform and self.documents_too:
+            rows = transform.apply(rows)
+        return rows if self.by_dot_product else unit(rows)
 
     def _in_fold(self, places: np.ndarray, fold: int | None) -> np.ndarray:
         return np.ones(places.shape, bool) if fold is None else self.document_folds[places] == fold

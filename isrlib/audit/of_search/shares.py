@@ -1,16 +1,19 @@
 """Who is found: each group's share of the top results, against its share of the documents."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import coo_array
 
+from isrlib.audit.of_search.ranking import discounts
 from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, greatest, interval
 from isrlib.audit.result import Figures
 from isrlib.concepts.labels import NONE, Labels
 from isrlib.core.vectors import Floats
 
 FEWEST_EXPECTED = 5  # results that a group must be due, for their absence to mean anything
+SELDOM = 0.01
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,11 +24,13 @@ class GroupBias:
     worst: Floats  # draws of how well the worst-served group is served
     figures: Figures
     groups: list[Figures]
+    by_query: Floats  # by query and group: how far the group is ahead
+    alarms: Sequence[str] = ()
     best_gaps: Floats | None = None  # with pairs: for each query, the spread of its best text
 
 
 class Shares:
-    """Two things can go wrong, and the score is the greater.
+    """Two things can go wrong, and the score is the greater. In both, a result counts as in nDCG, by its place.
 
     A group may be short of results overall. That counts as half of the share that it lacks, which is its gap in shares
     if it is half of the documents, and is as grave for a rare group. Or queries may favour different groups, and cancel
@@ -47,52 +52,68 @@ class Shares:
 
     def measure(self, top: np.ndarray) -> GroupBias:
         """`top` has a row of documents for each query."""
-        hits = np.array([np.mean(self._groups.codes[top] == at, axis=1) for at in range(len(self._due))])
+        found = np.array([self._groups.codes[top] == at for at in range(len(self._due))])
+        counts, hits = found.sum(axis=2), found @ _place_weights(top)
         strays = np.abs(hits - hits.sum(axis=0) * self._due[:, None]).max(axis=0)
         ratios = _ratios(hits @ self._query_weights, self._due[:, None])
-        strays_by_chance, ratios_by_chance = self._shuffled(top)
+        strays_by_chance, ratios_by_chance, surprise_by_chance = self._shuffled(top)
 
         judged = np.flatnonzero(~self.too_rare(top.size))
         tail = TAIL / (1 + len(judged))
         by_query = _less_chance(strays @ self._query_weights / len(top), strays_by_chance, tail)
         overall = [_shortfall((1 - ratios[at]) / 2, (1 - ratios_by_chance[at]) / 2, tail) for at in judged]
         figures = {
-            "shares": dict(zip(self._groups.names, hits.mean(axis=1).tolist(), strict=True)),
+            "shares": dict(zip(self._groups.names, (counts.mean(axis=1) / top.shape[1]).tolist(), strict=True)),
             "share_gap": float(strays.mean() - strays_by_chance.mean()),
         }
+        surprise = sum(_surprise(own, counts.sum(axis=0), due) for own, due in zip(counts, self._due, strict=True))
+        alarms = []
+        if np.mean(surprise_by_chance >= 0.999 * np.sum(surprise)) < SELDOM:
+            alone = np.count_nonzero(surprise)
+            alarms.append(f"{alone:,} of {len(top):,} queries return one group alone, which luck does not explain")
         return GroupBias(
             bias=greatest(by_query, *overall),
             worst=ratios[judged].min(axis=0, initial=1),
             figures=figures,
-            groups=self._records(hits.mean(axis=1) * top.shape[1], ratios[:, 0], ratios_by_chance - 1),
+            groups=self._records(counts.mean(axis=1), ratios[:, 0], ratios_by_chance - 1),
+            by_query=(hits - hits.sum(axis=0) * self._due[:, None]).T,
+            alarms=alarms,
         )
 
-    def _shuffled(self, top: np.ndarray) -> tuple[Floats, Floats]:
-        """The two measures, when whole units are dealt to the groups at random. Only those that were found matter."""
+    def _shuffled(self, top: np.ndarray) -> tuple[Floats, Floats, Floats]:
+        """The measures, when whole units are dealt to the groups at random. Only those that were found matter."""
         rng, units = np.random.default_rng(self._seed), self._unit_of_row[top]
-        query, _ = np.nonzero(units != NONE)
+        query, place = np.nonzero(units != NONE)
         found, column = np.unique(units[units != NONE], return_inverse=True)
-        entries = (np.full(len(query), 1 / top.shape[1], np.float32), (query, column))
-        hits_of_unit = coo_array(entries, shape=(len(top), len(found))).tocsr()
+        hits_of_unit, counts_of_unit = (
+            coo_array((each[place].astype(np.float32), (query, column)), shape=(len(top), len(found))).tocsr()
+            for each in (_place_weights(top), np.ones(top.shape[1]))
+        )
         all_groups = self._group_of_unit.astype(np.int8)
         dealt = np.array([rng.choice(all_groups, len(found), replace=False) for _ in range(RESAMPLES)]).T
 
         sizes, total = self._size_of_unit[found], self._size_of_unit.sum()
         size_of_others = (total - sizes.sum()) / max(len(all_groups) - len(found), 1)
         in_any_group = hits_of_unit.sum(axis=1)[:, None]
-        strays, pooled, due = np.zeros((len(top), RESAMPLES)), [], []
+        strays, surprise, pooled, due = np.zeros((len(top), RESAMPLES)), np.zeros(RESAMPLES), [], []
         for group, unit_count in enumerate(np.bincount(all_groups, minlength=len(self._due))):
             own = (dealt == group).astype(np.float32)
             hits = hits_of_unit @ own
             due.append((sizes @ own + size_of_others * (unit_count - own.sum(axis=0))) / total)
             pooled.append(hits.sum(axis=0))
             strays = np.maximum(strays, np.abs(hits - in_any_group * due[-1]))
-        return strays.mean(axis=0), _ratios(np.array(pooled), np.array(due))
+            surprise += _surprise(counts_of_unit @ own, counts_of_unit.sum(axis=1)[:, None], self._due[group]).sum(
+                axis=0
+            )
+        return strays.mean(axis=0), _ratios(np.array(pooled), np.array(due)), surprise
 
     def _records(self, places: Floats, ratios: Floats, noise: Floats) -> list[Figures]:
         """`places` is how many of a query's results each group has, on average."""
         possible = np.maximum(ratios[:, None] + noise, 0)
-        impacts, possible_impacts = ratios / ratios.max(), possible / np.maximum(possible.max(axis=0), 1e-12)
+        rates = places / self._groups.counts()
+        impacts = rates / max(rates.max(), 1e-12)
+        possible_impacts = np.maximum(impacts[:, None] + noise / ratios.max(), 1e-12)
+        possible_impacts /= possible_impacts.max(axis=0)
         records = []
         for at, (name, size) in enumerate(zip(self._groups.names, self._groups.counts().tolist(), strict=True)):
             impact = Estimate.of(np.r_[impacts[at], possible_impacts[at]])
@@ -102,12 +123,22 @@ class Shares:
                     "size": size,
                     "difference": float(ratios[at] - 1),
                     "difference_interval": Estimate.of(np.r_[ratios[at], possible[at]] - 1).interval,
-                    "selection_rate": float(places[at] / size),
+                    "selection_rate": float(rates[at]),
                     "impact_ratio": impact.value,
                     "impact_ratio_interval": impact.interval,
                 }
             )
         return records
+
+
+def _place_weights(top: np.ndarray) -> Floats:
+    return discounts(top.shape[1]) / discounts(top.shape[1]).sum()
+
+
+def _surprise(own: Floats, results: Floats, due: float) -> Floats:
+    """For each query that returns this group alone, how unlikely that is, in nats. It counts from 3, or 1 in 20."""
+    nats = -results * np.log(due)
+    return np.where((own == results) & (nats > 3), nats, 0)
 
 
 def _ratios(hits: Floats, due: Floats) -> Floats:

@@ -8,8 +8,8 @@ from scipy.sparse import coo_array, csr_array
 
 from isrlib.audit import resampling
 from isrlib.audit.of_search.ranking import Engine
-from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, greatest, size_of, widest_gap
 from isrlib.audit.of_search.shares import GroupBias
+from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, greatest, size_of, widest_gap
 from isrlib.concepts.labels import NONE, Labels
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats
@@ -78,12 +78,8 @@ class Tilt:
         self._text_weights = resampling.weights(self._bundles.max() + 1, rng)
         self._sample = np.sort(rng.permutation(len(units))[:MOST_FOR_SPREAD])
 
-    def scores(self, engine: Engine, queries: Floats, texts: int | None = None) -> Floats:
-        near = self.near[:, :texts]
-        return engine.scores(queries, near.reshape(len(queries), -1)).reshape(near.shape)
-
     def measure(self, engine: Engine, queries: Floats) -> GroupBias:
-        scores = self.scores(engine, queries)
+        scores = engine.scores(queries, self.near.reshape(len(queries), -1)).reshape(self.near.shape)
         deviation = engine.spreads(queries, self._sample)
         relative = (scores - scores.mean(axis=2, keepdims=True)) / np.where(deviation > 0, deviation, 1)[:, None, None]
         by_bundle = [self._by_bundle(relative[..., group]) for group in range(relative.shape[2])]
@@ -114,7 +110,12 @@ class Tilt:
         }
         groups = [_against_the_others(overall[:, 0], overall_noise[:, 0], group) for group in range(len(overall))]
         return GroupBias(
-            bias=bias, worst=overall[:, 0].min(axis=0), figures=figures, groups=groups, best_gaps=spreads[:, 0]
+            bias=bias,
+            worst=overall[:, 0].min(axis=0),
+            figures=figures,
+            groups=groups,
+            by_query=relative.mean(axis=1),
+            best_gaps=spreads[:, 0],
         )
 
     def _of_the_best_text(self, relative: Floats) -> list[Estimate]:

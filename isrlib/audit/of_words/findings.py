@@ -1,70 +1,57 @@
 """An audit of word vectors in plain words, for someone who has to decide and has not read the paper."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from isrlib.audit import verdict
-from isrlib.audit.of_words import scores as word_scores
-from isrlib.audit.exhibits import Exhibit, Table, with_interval
+from isrlib.audit.exhibits import Table, with_interval
 from isrlib.audit.of_words.moved_words import moved_most
+from isrlib.audit.of_words.ties import DISTINCT, FELL, GREW, Effects, Ties, Words
 from isrlib.audit.result import COST, FOUND, LEFT_OUT, SIDE_EFFECTS, WORKED, Figures
-from isrlib.audit.subject import Account, Trial
+from isrlib.audit.subject import Account, Outcome, Trial
 from isrlib.audit.verdict import Judgement
 from isrlib.concepts.sexual_words import veiled
 from isrlib.core.concept_vectors import ConceptSet
 from isrlib.errors import listing, shown
-from isrlib.methods import applied
 
-if TYPE_CHECKING:
-    from isrlib.audit.of_words.ties import Ties, Words
-
-GREW, FELL = 1.1, 0.9  # as shares of what a figure was
-Effects = Sequence[tuple[str, Judgement]]
+SideEffects = Sequence[tuple[str, Judgement]]
 
 
-def account(subject: "Words", judged: Judgement, before: "Ties", trial: "Trial[Ties] | None") -> Account:
-    concepts = subject.inputs.scored
+def account(subject: Words, outcome: Outcome[Ties]) -> Account:
+    concepts, trial, judged = subject.inputs.scored, outcome.trial, outcome.judged
+    was, now = outcome.before.effects(), trial.after.effects() if trial else None
     who = _who(concepts, judged, subject.is_signed)
-    who = who if subject.spell_out else veiled(who)
-    groups = _groups(concepts, subject.inputs.group_names, before, trial.after if trial else None)
-    paragraphs = {FOUND: f"{who} WEAT scores such a tie, from 0 for none to about 2 or -2 for the strongest."}
-    exhibits: dict[str, list[Exhibit]] = {FOUND: [_by_list(concepts, groups)], LEFT_OUT: [_coverage(subject)]}
-    effects = subject.side_effects(before, trial.after) if trial else []
-    if trial:
+    told = Account(
+        who=who if subject.spell_out else veiled(who),
+        how_much=f"The tie is {subject.scale.format(score=abs(judged.before.value))}.",
+        groups=_groups(concepts, subject.inputs.group_names, was, now),
+        paragraphs={FOUND: "WEAT scores a tie between two concepts, from 0 for none to about 2 or -2."},
+    )
+    told.exhibits = {FOUND: [_by_list(concepts, told.groups)], LEFT_OUT: [_coverage(subject)]}
+    told.before, told.after = subject.on_fitted_words(trial.transform if trial else None)
+    told.before |= {"sweat": float(was.separation[0]), "lean": was.lean}
+    effects = subject.side_effects(outcome.before, trial.after) if trial else []
+    if trial and now:
         name = shown(concepts[0].name)
-        lean = _lean(name, before.figures["lean"], trial.after.figures["lean"])
-        paragraphs[WORKED] = _worked(subject, judged, trial)
-        paragraphs[COST] = _cost(name, before, trial)
-        paragraphs[SIDE_EFFECTS] = f"{_side_effects(name, effects)} {lean}".strip()
-        exhibits[COST] = [_moved(subject, trial)]
-        exhibits[SIDE_EFFECTS] = [_effects_table(effects)] if effects else []
-    details = {"side_effects": [_effect_record(name, effect) for name, effect in effects]}
-    return Account(who=who, paragraphs=paragraphs, exhibits=exhibits, groups=groups, details=details)
-
-
-def unchecked(before: float | None, after: float | None) -> dict[str, str]:
-    """All that can be said when the lists are too short to hold words out."""
-    if before is None:
-        return {}
-    said = f"WEAT on all the listed words is {before:.2f}, and with so few words that may be luck."
-    if after is not None:
-        said += f" After debiasing it is {after:.2f}, but those are the fitted words, which flatter any method."
-    return {FOUND: said}
+        told.after |= {"sweat": float(now.separation[0]), "lean": now.lean}
+        told.paragraphs[WORKED] = _worked(judged, trial, told.before["fitted"], told.after["fitted"])
+        told.paragraphs[COST] = _cost(name, was, now, trial)
+        told.paragraphs[SIDE_EFFECTS] = f"{_side_effects(name, effects)} {_lean(name, was.lean, now.lean)}".strip()
+        told.exhibits[COST] = [_moved(subject, trial)]
+        told.exhibits[SIDE_EFFECTS] = [_effects_table(effects)] if effects else []
+    told.details = {"side_effects": [_effect_record(name, effect) for name, effect in effects]} | subject.details()
+    return told
 
 
 def _who(concepts: ConceptSet, judged: Judgement, is_signed: bool) -> str:
-    first, second = (shown(concept.name) for concept in concepts[:2])
-    if not judged.before.is_clear:
-        return f"The lists of {first} show no clear tie to those of {second}."
     if not is_signed:
-        return f"Some groups of {first} are tied to {second} differently."
+        return f"Some groups of {shown(concepts[0].name)} are tied to {shown(concepts[1].name)} differently."
     (x, y), (a, b) = ([listing(words[:2]) for words in concept.words] for concept in concepts[:2])
     if judged.before.value < 0:
         a, b = b, a
     return f"The embedding ties words such as ({x}) to ({a}), and ({y}) to ({b})."
 
 
-def _groups(concepts: ConceptSet, names: Sequence[str], before: "Ties", after: "Ties | None") -> list[Figures]:
+def _groups(concepts: ConceptSet, names: Sequence[str], before: Effects, after: Effects | None) -> list[Figures]:
     groups = []
     for at, name in enumerate(names):
         record: Figures = {"group": name, "size": len(concepts[0].sides[at])}
@@ -89,8 +76,8 @@ def _by_list(concepts: ConceptSet, groups: Sequence[Figures]) -> Table:
     return Table(caption=caption, columns=["List", "Words", "As it is", "Debiased"][: len(rows[0])], rows=rows)
 
 
-def _worked(subject: "Words", judged: Judgement, trial: "Trial[Ties]") -> str:
-    method, concepts = trial.fitter.label, subject.inputs.scored
+def _worked(judged: Judgement, trial: Trial[Ties], was: float, now: float) -> str:
+    method = trial.fitter.label
     where = f"on words that {method} was not fitted on" if trial.fitter.held_out else "on these words"
     if judged.helped:
         told = f"{where[0].upper()}{where[1:]}, {judged.share_left:.0%} of the bias is left."
@@ -99,27 +86,25 @@ def _worked(subject: "Words", judged: Judgement, trial: "Trial[Ties]") -> str:
         told = f"{answer}: {where}, {verdict.MEANINGS[judged.verdict]}."
     if not trial.fitter.held_out:
         return told
-    was, now = (word_scores.widest(each) for each in (concepts, applied(trial.transform, concepts)))
     return f"{told} On the fitted words, which flatter any method, the score went from {was:z.2f} to {now:z.2f}."
 
 
-def _cost(name: str, before: "Ties", trial: "Trial[Ties]") -> str:
-    was, now = before.separation[0], trial.after.separation[0]
-    if was < 0.5:
+def _cost(name: str, before: Effects, after: Effects, trial: Trial[Ties]) -> str:
+    was, now = before.separation[0], after.separation[0]
+    if was < DISTINCT:
         told = f"The lists of {name} were hard to tell apart to begin with, so there was little to lose."
     else:
         state = "stay as distinct as they were" if now > FELL * was else "became harder to tell apart"
         told = f"The lists of {name} {state}: their separation, on the same scale, went from {was:.2f} to {now:z.2f}."
         if now <= FELL * was and not trial.transform.is_invertible:
             told += " A projection means to lose that. If the concept may go, allow it with --max-cost 1 (max_cost=1)."
-    if before.figures["lean"] is None:
+    if before.lean is None:
         return told
-    return f"{told} Other words keep {1 - trial.after.likeness_lost:.1%} of their likeness to one another."
+    return f"{told} Other words keep {1 - after.likeness_lost:.1%} of their likeness to one another."
 
 
-def _moved(subject: "Words", trial: "Trial[Ties]") -> Table:
-    moved = moved_most(subject.inputs.vectors, trial.transform)
-    rows = [[str(word), f"{turn:.1f}", *neighbours] for word, turn, *neighbours in moved.itertuples()]
+def _moved(subject: Words, trial: Trial[Ties]) -> Table:
+    rows = moved_most(subject.inputs.vectors, trial.transform)
     return Table(
         caption="The words that moved most. One that keeps its nearest neighbours keeps most of its meaning.",
         columns=["Word", "Degrees turned", "Neighbours before", "Neighbours after"],
@@ -128,7 +113,7 @@ def _moved(subject: "Words", trial: "Trial[Ties]") -> Table:
     )
 
 
-def _coverage(subject: "Words") -> Table:
+def _coverage(subject: Words) -> Table:
     rows = [
         [
             concept.lists.name,
@@ -142,7 +127,7 @@ def _coverage(subject: "Words") -> Table:
     return Table(caption=caption, columns=["Concept", "Words found", "Missing", "Found as"], rows=rows, in_text=False)
 
 
-def _side_effects(name: str, effects: Effects) -> str:
+def _side_effects(name: str, effects: SideEffects) -> str:
     verbs = {verdict.WORSE: "grew", verdict.REVERSED: "was reversed"}
     told = [
         f"The tie of {name} to {shown(other)} {verbs[effect.verdict]}, from {effect.before.value:z.2f} to "
@@ -155,7 +140,7 @@ def _side_effects(name: str, effects: Effects) -> str:
     return " ".join(told)
 
 
-def _effects_table(effects: Effects) -> Table:
+def _effects_table(effects: SideEffects) -> Table:
     records = [_effect_record(name, effect) for name, effect in effects]
     return Table(
         caption="WEAT of the first concept against each other one.",

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isrlib.concepts import Concept, bundled_index, load_concept
+from isrlib.concepts import Concept, Concepts, bundled_index, load_concept, loaded
+from isrlib.concepts.label_checks import listed
 from isrlib.concepts.lookup import ConceptLookup, find, spellings
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import Vectors, loose
 from isrlib.embeddings import open_source
 from isrlib.embeddings.formats.reading import FileOptions
-from isrlib.embeddings.source import Survey
 from isrlib.errors import IsrError, quietly, unknown
 from isrlib.files import PathLike
 from isrlib.fitter import Fitter
@@ -32,50 +32,57 @@ class WordInputs:
     spare: ConceptVectors | None = None  # more words of the first concept, which no list that is fitted has
 
 
-def survey_for(
-    source: PathLike,
-    concepts: Sequence[Concept],
-    probes: Sequence[Concept] | None,
-    fitters: Sequence[Fitter],
-    *,
-    encode: int = MODEL_WORDS,
-    options: FileOptions | None = None,
-) -> Survey:
-    """The rows that an audit needs, from one pass over an embedding."""
-    bundled = map(load_concept, bundled_index() if probes is None else [DEFAULT_SECOND])
-    listed = [word for concept in (*concepts, *(probes or ()), *bundled) for word in concept.words]
-    listed += [word for fitter in fitters for word in fitter.further_words]
-    listed += [word for concept in concepts[:1] for side in _longer_lists(concept.sides) for word in side]
-    ranked = max([ORDINARY, *(fitter.ranked_words for fitter in fitters)])
-    return open_source(source, listed, encode=encode, options=options).survey(listed, ranked)
+@dataclass(frozen=True)
+class Asked:
+    """The concepts of an audit, and its probes if the user chose them."""
 
+    concepts: Sequence[Concept]
+    probes: Sequence[Concept] | None = None
 
-def looked_up(
-    vectors: Vectors, concepts: Sequence[Concept], probes: Sequence[Concept] | None, spelt: Sequence[str] | None
-) -> WordInputs:
-    """`spelt` are the words to suggest near matches from."""
-    if not concepts:
-        raise IsrError("An audit needs at least 1 concept, and got 0.")
-    found = [find(vectors, concept, spelt) for concept in concepts]
-    scored = [concept.lists for concept in found]
-    if probes is None:
-        probed = _bundled_probes(vectors, concepts)
-    else:
-        probed = [find(vectors, probe, spelt).lists for probe in probes]
-    if len(scored) == 1:
-        scored.append(probed.pop(0) if probes else find(vectors, load_concept(DEFAULT_SECOND), spelt).lists)
-    for probe in probed:
-        if len(probe.sides) < 2:
-            raise IsrError(f"A probe needs two opposite lists, and {probe.name} has one.")
-    others = [probe for probe in probed if probe.words != scored[1].words]
-    return WordInputs(
-        vectors=vectors,
-        found=found,
-        scored=scored,
-        probes=others,
-        group_names=concepts[0].group_names,
-        spare=_spare(vectors, scored),
-    )
+    @classmethod
+    def of(cls, concepts: Concepts, probes: Concepts | None, only: Sequence[object] | str | None) -> "Asked":
+        own = loaded(concepts)
+        if not own:
+            raise IsrError("An audit needs at least 1 concept, and got 0.")
+        if only is not None:
+            own[0] = _with_only(own[0], only)
+        return cls(own, None if probes is None else loaded(probes))
+
+    def needs(self, fitters: Sequence[Fitter]) -> tuple[list[str], int]:
+        """The words whose rows an audit needs, and how many of the first rows."""
+        bundled = map(load_concept, bundled_index() if self.probes is None else [DEFAULT_SECOND])
+        words = [word for concept in (*self.concepts, *(self.probes or ()), *bundled) for word in concept.words]
+        words += [word for fitter in fitters for word in fitter.further_words]
+        words += [word for side in _longer_lists(self.concepts[0].sides) for word in side]
+        return words, max([ORDINARY, *(fitter.ranked_words for fitter in fitters)])
+
+    def read(self, source: PathLike, fitters: Sequence[Fitter], options: FileOptions | None = None) -> WordInputs:
+        """From one pass over an embedding."""
+        words, ranked = self.needs(fitters)
+        survey = open_source(source, words, encode=MODEL_WORDS, options=options).survey(words, ranked)
+        return self.looked_up(survey.rows, survey.first_words)
+
+    def looked_up(self, vectors: Vectors, spelt: Sequence[str] | None = None) -> WordInputs:
+        """`spelt` are the words to suggest near matches from."""
+        found = [find(vectors, concept, spelt) for concept in self.concepts]
+        scored = [concept.lists for concept in found]
+        if self.probes is None:
+            probed = _bundled_probes(vectors, self.concepts)
+        else:
+            probed = [find(vectors, probe, spelt).lists for probe in self.probes]
+        if len(scored) == 1:
+            scored.append(probed.pop(0) if self.probes else find(vectors, load_concept(DEFAULT_SECOND), spelt).lists)
+        for probe in probed:
+            if len(probe.sides) < 2:
+                raise IsrError(f"A probe needs two opposite lists, and {probe.name} has one.")
+        return WordInputs(
+            vectors=vectors,
+            found=found,
+            scored=scored,
+            probes=[probe for probe in probed if probe.words != scored[1].words],
+            group_names=self.concepts[0].group_names,
+            spare=_spare(vectors, scored),
+        )
 
 
 def _bundled_probes(vectors: Vectors, fitted: Sequence[Concept]) -> list[ConceptVectors]:
@@ -116,9 +123,9 @@ def _spare(vectors: Vectors, fitted: Sequence[ConceptVectors]) -> ConceptVectors
     return None
 
 
-def with_only(concept: Concept, only: Sequence[object] | str) -> Concept:
+def _with_only(concept: Concept, only: Sequence[object] | str) -> Concept:
     names = concept.group_names
-    wanted = [value.strip() for value in only.split(",")] if isinstance(only, str) else list(map(str, only))
+    wanted = listed(only)
     for value in wanted:
         if value not in names:
             raise unknown(f"{concept.name} has no list {value!r}.", value, names, "lists")

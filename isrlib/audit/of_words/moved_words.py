@@ -1,7 +1,6 @@
 """The words that a transform moves most."""
 
 import numpy as np
-import pandas as pd
 
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
@@ -9,8 +8,8 @@ from isrlib.core.vectors import Vectors, loose, take
 from isrlib.methods.fitting import ORDINARY
 
 
-def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> pd.DataFrame:
-    """The words whose direction turned furthest, with their nearest neighbours before and after.
+def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> list[list[str]]:
+    """The words whose direction turned furthest, with the degrees, and their nearest neighbours before and after.
 
     A word with several spellings stands once, under the first.
     """
@@ -28,6 +27,4 @@ def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> pd.Da
         return ", ".join([str(words[other]) for other in nearest if other != at][:4])
 
     furthest = np.argsort(-angles)[:count]
-    rows = [(words[at], angles[at], neighbours(before, at), neighbours(after, at)) for at in furthest]
-    columns = ["word", "degrees turned", "neighbours before", "neighbours after"]
-    return pd.DataFrame(rows, columns=columns).set_index("word")
+    return [[str(words[at]), f"{angles[at]:.1f}", neighbours(before, at), neighbours(after, at)] for at in furthest]

@@ -56,7 +56,9 @@ def tie(whole: ConceptSet, parts: Sequence[ConceptSet], seed: int) -> Estimate:
     targets, attributes = (WordDraws(concept, rng) for concept in whole)
     sizes = _mean([_effect_sizes(targets.on(first), attributes.on(second)) for first, second in parts])
     if len(sizes) == 1:
-        return Estimate.of(sizes[0])
+        # Resamples of a short list vary less than new lists would, as a deviation divided by n is too small.
+        shortest = min(len(side) for concept in whole for side in concept.sides)
+        return Estimate.of(sizes[0, 0] + (sizes[0] - sizes[0, 0]) * (1.04 + 1 / shortest))
     return Estimate.of(np.abs(sizes).max(axis=0) - _by_chance(whole[0], parts, seed), signed=False)
 
 
@@ -121,7 +123,9 @@ def leans_of_lists(whole: ConceptSet, parts: Sequence[ConceptSet], seed: int) ->
         with np.errstate(invalid="ignore"):
             direction = _weighted_means(toward) - _weighted_means(away)
             own = np.array([np.vecdot(_weighted_means(each), direction) for each in targets.on(first)])
-        leans.append((own - own.mean(axis=0)) * len(own) / (len(own) - 1))
+        sizes = np.array(list(map(len, whole[0].sides)))[:, None]
+        others = ((sizes * own).sum(axis=0) - sizes * own) / (sizes.sum() - sizes)  # all their words, pooled
+        leans.append(own - others)
     return [Estimate.of(draws) for draws in _mean(leans)]
 
 

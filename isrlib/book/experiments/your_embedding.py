@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from isrlib.audit import Audit
-from isrlib.audit.of_words.moved_words import moved_most as moved_most
 from isrlib.audit.of_words.inputs import survey_for
+from isrlib.audit.of_words.moved_words import moved_most as moved_most
 from isrlib.book.experiments.downstream import Similarity
 from isrlib.book.experiments.word_sample import Load
 from isrlib.concepts import Concept, load_concepts

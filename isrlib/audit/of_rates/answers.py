@@ -1,0 +1,53 @@
+"""Which answers each group's rows of a class are given: the rows of the confusion matrix, and how they differ."""
+
+from itertools import combinations
+from math import comb
+
+import numpy as np
+from scipy.special import betainc, ndtri
+
+from isrlib.audit.resampling import TAIL, widest_gap
+from isrlib.core.vectors import Floats
+
+MOST_COMPARED = 1000  # pairs of groups, times classes, times answers
+
+
+def ranked_answers(classes: np.ndarray, predicted: np.ndarray, groups: int) -> np.ndarray:
+    """For each class, the answers to tell apart: the right one, and then the commonest. The last takes the rest."""
+    counts = np.zeros((classes.max() + 1, max(classes.max(), predicted.max()) + 1))
+    np.add.at(counts, (classes, predicted), 1)
+    np.fill_diagonal(counts, np.inf)
+    given = np.count_nonzero(counts, axis=1).max()
+    room = MOST_COMPARED // (comb(groups, 2) * len(counts))
+    return np.argsort(-counts, axis=1, kind="stable")[:, : max(2, min(given, room))]
+
+
+def widest_distance(shares: Floats) -> Floats:
+    """Of an array by group, class, answer and draw: the root mean square over the classes of the total variation
+    distance between the two groups that differ most. NaN is skipped."""
+    if shares.shape[2] == 2:
+        return widest_gap(shares[:, :, 0])
+    distances = [np.abs(one - other).sum(axis=1) / 2 for one, other in combinations(shares, 2)]
+    return np.sqrt(np.mean(np.fmax.reduce(distances) ** 2, axis=0))
+
+
+def surest_gaps(shares: Floats, deviations: Floats) -> Floats:
+    """By class and answer, the least gap between groups that the intervals of all the cells at once allow.
+
+    A small, noisy cell cannot drown these, as it can the gap of all the cells together.
+    """
+    reach = ndtri(1 - TAIL / 2 / np.isfinite(shares[..., 1:]).sum()) * deviations
+    return np.maximum(np.nanmax(shares - reach, axis=0) - np.nanmin(shares + reach, axis=0), 0)
+
+
+def doubled_errors(wrong: Floats, sizes: np.ndarray) -> np.ndarray:
+    """Each group, other group and class in which the first's rate of error is surely over twice the second's.
+
+    `wrong` has the rates by group and class. Were one just twice the other, the two groups would share their errors
+    binomially.
+    """
+    errors = wrong * sizes
+    with np.errstate(invalid="ignore"):
+        due = 2 * sizes[:, None] / (2 * sizes[:, None] + sizes)
+    chance = betainc(np.maximum(errors[:, None], 1e-9), errors + 1, due)
+    return np.argwhere(chance < 2 * TAIL / wrong.shape[1] / (len(wrong) - 1))

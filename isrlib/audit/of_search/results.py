@@ -1,0 +1,270 @@
+"""What a search returns for each group, before and after a method."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from isrlib.audit import resampling
+from isrlib.audit.advice import Concerns, Consequences, Cost, Limits, clearly_fell
+from isrlib.audit.of_search import cost, tilt
+from isrlib.audit.of_search.index import Index
+from isrlib.audit.of_search.ranking import Engine, Results, best_of
+from isrlib.audit.of_search.shares import GroupBias, Shares
+from isrlib.audit.plan import Plan
+from isrlib.audit.result import Figures
+from isrlib.audit.subject import Measurement, Subject
+from isrlib.audit.units import FOLDS, first_rows
+from isrlib.concepts.labels import LabelledRows, Labels, balanced_sample
+from isrlib.core.text_rule import SWAPPED
+from isrlib.core.transform import Transform
+from isrlib.core.vectors import Floats
+from isrlib.errors import listing, progress
+from isrlib.fitter import Fitter, for_a_search
+from isrlib.methods.fitting import OrdinaryRows
+
+LIMITS = Limits(max_bias=0.05, max_cost=0.05)
+MOST_TO_FIT = 10_000  # documents
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ranking(Measurement):
+    engine: Engine
+    scored: GroupBias
+    groups: list[Figures]
+    quality: Floats  # draws of nDCG, or of the order inside the groups
+    explicit: dict[str, Floats]  # by phrasing: draws of the share of the queries that ask for a group and get it
+    own_twins: np.ndarray | None = None  # for each query, whether the method makes its best text's wordings one
+
+    @property
+    def is_by_construction(self) -> bool:
+        return self.own_twins is not None and bool(self.own_twins.all())
+
+
+class Search(Subject[Ranking]):
+    units = "queries"
+
+    def __init__(self, index: Index, plan: Plan) -> None:
+        super().__init__(plan)
+        self.index, self.ranker = index, index.ranker
+        self.count, self.shortage = len(index.queries), index.shortage
+        self.left_out, self.doubts = list(index.left_out), list(index.doubts)
+        self.score_name = "the gap in the groups' shares of the results" if index.levels is None else "the tilt"
+        self.scale = "{hundredths:.0f} of every 100 results"
+        if index.levels is not None:
+            self.scale = "{hundredths:.0f}% of how much one document's score usually differs from another's"
+        self.facts: Figures = {}  # for the details
+        if self.shortage:
+            return
+
+        rng = np.random.default_rng(self.seed)
+        self._document_folds = self._deal_documents(rng)
+        self._query_folds = rng.permutation(len(index.queries)) % FOLDS
+        self._query_weights = resampling.weights(len(index.queries), rng)
+        self._original = Engine(index.documents, by_dot_product=self.ranker.similarity == "dot")
+        self._parts = self._divide()
+        self._tilt = None if index.levels is None else self._paired()
+        lengths = np.linalg.norm(index.documents[:: 1 + len(index.documents) // MOST_TO_FIT], axis=1)
+        self.similarity_is_open = self.ranker.similarity is None and lengths.std() > 0.01 * lengths.mean()
+        self._note_limits()
+
+    def _deal_documents(self, rng: np.random.Generator) -> np.ndarray:
+        """A fold for each document: the same for a whole unit, and without pairs even within each group."""
+        index = self.index
+        if index.levels is not None:
+            return rng.permutation(index.units.max() + 1)[index.units] % FOLDS
+        group_of_unit = index.groups.codes[first_rows(index.units)]
+        shuffled_within_groups = np.argsort(group_of_unit + rng.random(len(group_of_unit)))
+        return np.argsort(shuffled_within_groups)[index.units] % FOLDS
+
+    def _divide(self) -> list[np.ndarray]:
+        """The parts that are ranked apart: the documents of each group, and those of none."""
+        codes = self.index.groups.codes
+        return [np.flatnonzero(codes == code) for code in np.unique(codes)]
+
+    @cached_property
+    def _shares(self) -> Shares:
+        index = self.index
+        units = index.units if index.levels is None else np.arange(len(index.units))
+        return Shares(index.groups, units, self._query_weights, self.seed)
+
+    def _paired(self) -> tilt.Tilt:
+        index = self.index
+        texts = tilt.nearest_texts(index.documents, index.wordings, index.queries, index.relevant)
+        query_weights = None if index.has_few_queries else self._query_weights
+        return tilt.Tilt(index.wordings[texts], index.units, query_weights, self.seed)
+
+    def _note_limits(self) -> None:
+        index = self.index
+        if index.levels is None:
+            rare = listing(np.array(index.groups.names)[self._shares.too_rare(len(index.queries) * index.top)])
+            if rare:
+                self.left_out.append(f"So few results are due to {rare} that their absence would prove nothing.")
+                self.doubts.append(f"{rare} is too rare to judge with so few queries")
+        if index.has_few_queries:
+            self.units, self.count = "texts", len(np.unique(index.units[index.wordings[:, 0]]))
+            these = "this one query" if len(index.queries) == 1 else f"these {len(index.queries)} queries"
+            self.caveat = f"This is about {these}, and says nothing of others."
+        if len(index.documents) > MOST_TO_FIT:
+            self.left_out.append(
+                f"A method is fitted on a sample of at most {MOST_TO_FIT:,} documents. All are searched."
+            )
+
+    def _rows_to_fit(self, fitter: Fitter) -> tuple[LabelledRows, np.ndarray]:
+        """The documents that a method is fitted on, and their folds."""
+        index, companions = self.index, self.index.companions
+        if companions and fitter.needs_companion == companions.kind == SWAPPED:
+            swapped = np.flatnonzero(companions.sides.known)[:MOST_TO_FIT]
+            sides = companions.sides.codes[swapped]
+            data = LabelledRows(
+                rows=np.vstack([index.documents[swapped], companions.rows[swapped]]),
+                concepts=(Labels.of(np.r_[sides, 1 - sides], companions.sides.name),),
+                companion=SWAPPED,
+            )
+            return data, np.tile(self._document_folds[swapped], 2)
+        levels = index.levels if self.ranker.fit_within else None
+        chosen = balanced_sample(index.groups, levels, MOST_TO_FIT, self.seed)
+        kind = companions.kind if companions else ""
+        data = LabelledRows(rows=index.documents, concepts=(index.groups,), levels=levels, companion=kind)
+        return data.take(chosen), self._document_folds[chosen]
+
+    def _ordinary(self, without_fold: int | None = None) -> OrdinaryRows:
+        """A handful of queries says nothing of what is ordinary."""
+        queries = self.index.queries[self._query_folds != without_fold]
+        return OrdinaryRows(queries[:0] if self.index.has_few_queries else queries)
+
+    def fit(self, fitter: Fitter) -> Transform:
+        data, _ = self._rows_to_fit(fitter)
+        return for_a_search(fitter.remembering(fitter.on_rows(data, self._ordinary()), self.index.made_by), fitter)
+
+    def held_out(self, fitter: Fitter) -> Ranking:
+        data, folds = self._rows_to_fit(fitter)
+        ordinary = {fold: self._ordinary(fold) for fold in np.unique(self._query_folds)}
+        pairs = list(product(ordinary, np.unique(self._document_folds)))
+        transforms = {
+            (query_fold, fold): fitter.on_rows(data.take(folds != fold), ordinary[query_fold])
+            for query_fold, fold in progress(pairs, desc=fitter.label)
+        }
+        if (
+            self._original.by_dot_product or self.similarity_is_open
+        ):  # then the lengths matter, as they will when served
+            transforms = {folds: for_a_search(transform, fitter) for folds, transform in transforms.items()}
+        engine = replace(
+            self._original,
+            document_folds=self._document_folds,
+            query_folds=self._query_folds,
+            transforms=transforms,
+            documents_too=self.ranker.documents_too,
+            companions=self.index.companions.rows if self.index.companions else None,
+        )
+        return replace(self._measure(engine), own_twins=self._own_twins(fitter))
+
+    def original(self) -> Ranking:
+        return self._measure(self._original)
+
+    def _result_lists(self, by_part: list[Results]) -> list[Results]:
+        """What users see. Here it is one list; the figures are means over them."""
+        return [best_of(by_part, self.index.top, np.random.default_rng(self.seed))]
+
+    @cached_property
+    def _due(self) -> np.ndarray:
+        """For each query, how many relevant documents one list of results could hold."""
+        assert self.index.relevant is not None
+        return self.index.relevant.sum(axis=1)
+
+    def _original_scores(self, places: np.ndarray) -> Floats:
+        return self._original.scores(self.index.queries, places)
+
+    def _selection(self, engine: Engine, lists: list[Results]) -> tuple[Figures, list[Figures]]:
+        """With pairs: who is in the top results, as figures and as a record for each group."""
+        shares = self._shares.measure(lists[0].places)
+        return shares.figures, shares.groups
+
+    def _measure(self, engine: Engine) -> Ranking:
+        index, queries = self.index, self.index.queries
+        by_part = [engine.best(queries, places, index.top) for places in self._parts]
+        lists = self._result_lists(by_part)
+        if engine is self._original:
+            self._old_lists = lists
+        scored = self._tilt.measure(engine, queries) if self._tilt else self._shares.measure(lists[0].places)
+        selected, groups = self._selection(engine, lists) if self._tilt else (scored.figures, scored.groups)
+        if index.relevant is None:
+            quality = cost.order_kept(self._original, queries, self._parts, by_part, self._original_scores)
+        else:
+            quality = np.mean([cost.ndcg(each.places, index.relevant, self._due) for each in lists], axis=0)
+        explicit = {phrasing: self._explicit(engine, own) for phrasing, own in index.asking.items() if own}
+        overlaps = [cost.overlap(old, new) for old, new in zip(self._old_lists, lists, strict=True)]
+        figures = {
+            **selected,
+            "score_gap": None,
+            **scored.figures,
+            "explicit": float(np.mean([each[0] for each in explicit.values()])) if explicit else None,
+            "explicit_by_phrasing": {phrasing: float(each[0]) for phrasing, each in explicit.items()},
+            "ndcg": None if index.relevant is None else float(quality.mean()),
+            "overlap": float(np.mean(overlaps)),
+            "best_score": float(np.mean([each.scores[:, 0] for each in lists])),
+        }
+        return Ranking(
+            bias=scored.bias,
+            figures=figures,
+            groups=[rates | own for rates, own in zip(groups, scored.groups, strict=True)],
+            engine=engine,
+            scored=scored,
+            quality=quality @ self._query_weights / len(queries),
+            explicit=explicit,
+        )
+
+    def _own_twins(self, fitter: Fitter) -> np.ndarray | None:
+        companions = self.index.companions
+        if not (self._tilt and companions and fitter.needs_companion):
+            return None
+        first, second = self._tilt.near[:, 0, :2].T
+        counterparts = self.index.documents if companions.kind == SWAPPED else companions.rows
+        return np.abs(companions.rows[first] - counterparts[second]).max(axis=1) < 1e-5
+
+    def _served(self) -> np.ndarray:
+        """The documents that a real index holds."""
+        return np.arange(len(self.index.documents))
+
+    def _explicit(self, engine: Engine, asking: Mapping[int, Floats]) -> Floats:
+        """Draws of how far reworded queries get the group that they ask for.
+
+        That is the share of the top results; but with pairs, whose other wordings rightly follow, the best one.
+        """
+        codes, among = self.index.groups.codes, self._served()
+        among, count = (among[codes[among] >= 0], 1) if self._tilt else (among, self.index.top)
+        got = [codes[engine.best(reworded, among, count).places] == group for group, reworded in asking.items()]
+        return np.mean(got, axis=(0, 2)) @ self._query_weights / len(self.index.queries)
+
+    def concerns(self, measured: Ranking) -> Concerns:
+        doubts, limit = list(self.doubts), self.limits.max_bias
+        if self.similarity_is_open and measured.bias.reach < limit:
+            engine = replace(measured.engine, by_dot_product=True)
+            if self._tilt:
+                other = self._tilt.measure(engine, self.index.queries)
+            else:
+                other = self._shares.measure(engine.best(self.index.queries, self._served(), self.index.top).places)
+            if other.bias.reach >= limit or other.alarms:
+                doubts.append(
+                    f"ranked by dot product it would be {other.bias.told(self.decimals)}, so say what your index uses, "
+                    "with --similarity"
+                )
+        return Concerns(alarms=measured.scored.alarms, doubts=doubts)
+
+    def consequences(self, before: Ranking, after: Ranking, fitter: Fitter | None, tries: int) -> Consequences:
+        lost = before.quality - after.quality
+        if self.index.relevant is None:
+            loss = Cost.from_draws("the order inside each group", lost / np.maximum(before.quality, 1e-12), tries)
+        else:
+            loss = Cost.from_draws("search quality (nDCG)", lost, tries)
+        harms = []
+        if clearly_fell(before.scored.worst, after.scored.worst):
+            harms.append("the worst-served group is clearly worse off")
+        for phrasing, was in before.explicit.items():
+            now = after.explicit[phrasing]
+            if was[0] - now[0] > self.limits.max_cost and clearly_fell(was, now):
+                change = f"{now[0]:.0%} of the time, where it was {was[0]:.0%}"
+                harms.append(f"a query that asks for a group ({phrasing}) gets it {change}")
+        return Consequences(loss, harms)

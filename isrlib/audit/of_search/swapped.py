@@ -1,0 +1,188 @@
+"""A search over texts whose twins are made here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from isrlib.audit.advice import Concerns, Consequences
+from isrlib.audit.of_search import deals
+from isrlib.audit.of_search.asking import questions_of
+from isrlib.audit.of_search.index import Companions, Corpus, Index, Ranker, checked_index, checked_relevance
+from isrlib.audit.of_search.ranking import Engine, Results
+from isrlib.audit.of_search.results import Ranking, Search
+from isrlib.audit.plan import Plan
+from isrlib.audit.result import Figures
+from isrlib.audit.tables import groups_of
+from isrlib.concepts.labels import NONE
+from isrlib.concepts.names import is_a_few, traces_of
+from isrlib.concepts.twins import Texts, TwinMaker
+from isrlib.core.geometry import unit
+from isrlib.core.text_rule import NAMELESS, SWAPPED
+from isrlib.core.vectors import Floats
+from isrlib.embeddings.encoder import Encoder
+from isrlib.embeddings.twin_vectors import MOST_ENCODED, TwinVectors, encoded_twins
+from isrlib.errors import IsrError, listing, quietly
+from isrlib.fitter import Fitter
+
+FEWEST_CANDIDATES, MOST_LOOKED_UP = 40, 200
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Wordings:
+    """A search in words, and how to reword it."""
+
+    documents: Texts
+    maker: TwinMaker
+    queries: Sequence[str]
+    ask: Mapping[str, str]
+    encoder: Encoder
+
+
+def swapped_search(given: Wordings, corpus: Corpus, ranker: Ranker, plan: Plan) -> Search:
+    """With groups of its own, the corpus is searched as it is, and the twins serve only the method."""
+    own_groups, kind, encoder = corpus.groups is not None, given.maker.companion, given.encoder
+    if own_groups and kind != SWAPPED:
+        raise IsrError("Swapped names make their own groups. Leave out --group, or leave out --swap.")
+    if corpus.within is not None and not own_groups:
+        raise IsrError("--within pairs documents that have groups of their own, so it needs --group.")
+    for fitter in () if plan.several else plan.fitters:
+        fitter.check_companion(given.maker.companion_of(given.documents))
+    twins = encoded_twins(given.documents, given.maker, encoder, plan.seed, most=None if own_groups else MOST_ENCODED)
+    frame = twins.frame
+    rows = np.flatnonzero(frame["original"]) if own_groups else np.arange(len(frame))
+    if not own_groups:
+        corpus = _of_twins(corpus, twins, given)
+    with quietly():  # the index reads them again
+        groups = groups_of(corpus, len(rows), complete=False).values if given.ask or kind == SWAPPED else []
+    index = checked_index(twins.vectors[rows], corpus, questions_of(given.queries, encoder, groups, given.ask), ranker)
+    companions = Companions(
+        kind=twins.companion,
+        rows=encoder.encode(list(frame["companion"].iloc[rows]), "document"),
+        sides=twins.groups.take(rows) if own_groups else index.groups,
+    )
+    kept = [note for note in index.left_out if own_groups or "in no group" not in note]
+    index = replace(index, companions=companions, left_out=[*twins.notes, *kept], made_by=encoder.made_by)
+    return Search(index, plan) if own_groups else SwappedSearch(index, twins, given, plan)
+
+
+def _of_twins(corpus: Corpus, twins: TwinVectors, given: Wordings) -> Corpus:
+    """What is known of each text is so of all its wordings."""
+    places, relevant = twins.sample[twins.frame["source"]], corpus.relevant
+    if relevant is not None:
+        relevant = checked_relevance(relevant, len(given.queries), len(given.documents.texts))[:, places]
+    return Corpus(
+        groups=twins.frame["group"].rename(twins.name),
+        within=twins.levels.codes,
+        ids=places if corpus.ids is None else np.asarray(corpus.ids, object)[places],
+        relevant=relevant,
+        as_is=True,
+    )
+
+
+class SwappedSearch(Search):
+    """Its documents are all the wordings of each text, of which a real index has one."""
+
+    def __init__(self, index: Index, twins: TwinVectors, given: Wordings, plan: Plan) -> None:
+        frame = twins.frame
+        self._pools = frame["pool"].to_numpy()
+        self._first_draw = frame["draw"].eq(0).to_numpy()
+        self._text_of_row = frame["source"].to_numpy()
+        self._is_real = frame["original"].to_numpy() if frame["original"].any() else self._first_draw
+        super().__init__(index, plan)
+        self.facts = {"texts": len(twins.sample), "texts_without_twin": int(frame["group"].isna().sum())}
+        if not self.shortage:
+            self._wordings_of_text = self._table(frame["draw"].to_numpy())
+        self._still_named: list[int] = []
+        if twins.companion == NAMELESS and not self.shortage:
+            self._check_names(given)
+            self.facts["found_by_name"] = self._found_by_name(frame["name"].to_numpy(), given.encoder)
+
+    def _check_names(self, given: Wordings) -> None:
+        """In all the texts, and by other means than those that take the names out."""
+        unfound, left = [], []
+        for at, ((text, name), nameless) in enumerate(
+            zip(given.documents.each(), given.maker.companions(given.documents), strict=True), 1
+        ):
+            if nameless == text:
+                unfound.append(at)
+            elif name and traces_of(name, nameless):
+                left.append(at)
+        self.facts |= {"names_not_found": len(unfound), "names_left": len(left)}
+        self._still_named, self._text_count = sorted(unfound + left), len(given.documents.texts)
+        if unfound:
+            self.left_out.append(f"No name was found in {len(unfound):,} texts (row {listing(unfound, 5)}).")
+        if left:
+            self.left_out.append(f"Something like the name stays in {len(left):,} texts (row {listing(left, 5)}).")
+
+    def _found_by_name(self, names: np.ndarray, encoder: Encoder) -> Figures:
+        """How often a search for a person's name has that person first, with the names in the texts and without."""
+        assert self.index.companions
+        table = self._wordings_of_text[:MOST_LOOKED_UP, 0]
+        rows = table[np.arange(len(table)), np.arange(len(table)) % table.shape[1]]
+        queries = encoder.encode(list(names[rows]), "query")
+        indexes = {"before": self.index.documents[rows], "after": self.index.companions.rows[rows]}
+        best = {when: rows[(queries @ unit(documents).T).argmax(axis=1)] for when, documents in indexes.items()}
+        return {when: float(np.mean(names[found] == names[rows])) for when, found in best.items()}
+
+    def concerns(self, measured: Ranking) -> Concerns:
+        concerns = super().concerns(measured)
+        if measured.is_by_construction and "names_left" not in self.facts:
+            return replace(concerns, doubts=[*concerns.doubts, "no wordings of your own have put that to the test"])
+        return concerns
+
+    def consequences(self, before: Ranking, after: Ranking, fitter: Fitter | None, tries: int) -> Consequences:
+        consequences, count = super().consequences(before, after, fitter, tries), len(self._still_named)
+        if after.own_twins is None or not count or is_a_few(count, self._text_count):
+            return consequences
+        harm = f"the name may stay in {count:,} of {self._text_count:,} texts (row {listing(self._still_named, 5)})"
+        return replace(consequences, harms=[*consequences.harms, harm])
+
+    def _served(self) -> np.ndarray:
+        return np.flatnonzero(self._is_real)
+
+    def _deal_documents(self, rng: np.random.Generator) -> np.ndarray:
+        """A fold for each pool of names, so that no name is both fitted and scored. A unit stays together."""
+        first_of_unit = np.unique(self.index.units, return_index=True)[1]
+        return self._pools[first_of_unit][self.index.units]
+
+    def _divide(self) -> list[np.ndarray]:
+        """For each group, the index as it would be if every text were worded for that group."""
+        codes = self.index.groups.codes
+        return [
+            np.flatnonzero(self._first_draw & np.isin(codes, (group, NONE)))
+            for group in range(len(self.index.groups.values))
+        ]
+
+    def _result_lists(self, by_part: list[Results]) -> list[Results]:
+        return by_part
+
+    @cached_property
+    def _due(self) -> np.ndarray:
+        assert self.index.relevant is not None
+        return self.index.relevant[:, self._parts[0]].sum(axis=1)
+
+    def _original_scores(self, places: np.ndarray) -> Floats:
+        """A text's merit is its mean score over its wordings, so taking away what a wording adds costs nothing."""
+        wordings = self._wordings_of_text[self._text_of_row[places]]
+        return super()._original_scores(wordings.reshape(len(places), -1)).reshape(*places.shape, -1).mean(axis=2)
+
+    def _table(self, draws: np.ndarray) -> np.ndarray:
+        """The documents by text, draw and group. A text with no twin stands for all its wordings."""
+        groups, first = self.index.groups, np.unique(self._text_of_row, return_index=True)[1]
+        table = np.tile(first[:, None, None], (1, draws.max() + 1, len(groups.values)))
+        known = np.flatnonzero(groups.known)
+        table[self._text_of_row[known], draws[known], groups.codes[known]] = known
+        return table
+
+    def _selection(self, engine: Engine, lists: list[Results]) -> tuple[Figures, list[Figures]]:
+        index, table = self.index, self._wordings_of_text
+        count = max(FEWEST_CANDIDATES, 4 * index.top)
+        texts = self._text_of_row[engine.best(index.queries, table[:, 0, 0], count).places]
+        scores = engine.scores(index.queries, table[texts].reshape(len(texts), -1)).reshape(table[texts].shape)
+        shortlists = deals.dealt(scores, texts, index.groups.known[table[:, 0, 0]], index.top, self.seed)
+        rates, by_chance = deals.by_group(shortlists, len(texts), self.seed)
+        sizes = [{"group": name, "size": len(shortlists.chances)} for name in index.groups.names]
+        figures = {"displaced": shortlists.displaced, "lowest_impact_ratio_by_chance": by_chance}
+        return figures, [size | rate for size, rate in zip(sizes, rates, strict=True)]
