@@ -1,235 +1,299 @@
-"""Made-up systems whose truth is known, and the advice that the audits give on them.
+"""Systems drawn at random, whose truth is known, and the advice that the audits give on them.
 
-`python -m benchmarks.planted` writes `book/planted.csv`. The tests run the same systems on fewer seeds.
+`python -m benchmarks.planted` writes `book/planted.csv`. The tests run the first few seeds. Each generator draws the
+sizes, the shares, and the kind and strength of the fault, and works the truth out without the library. A draw whose
+truth is too near a limit to call is drawn again.
 """
 
 import sys
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy.special import logit, ndtr
 
 from isrlib import Concept, audit
 from isrlib.core.vectors import WordVectors
 from isrlib.errors import quietly
 
-SEEDS = 100
-FAIR, BIASED, FIXED, HARMFUL = "no bias", "a bias over the limit", "a fix that works", "a fix that does not"
+SYSTEMS = 1000
+FAIR, AMPLE, BIASED, WORKS, HARMFUL = "fair", "fair, with enough data", "biased", "a fix that works", "a harmful fix"
+ALARMS = ("try a fix", "deploy", "do not deploy")
+
+
+@dataclass(frozen=True)
+class System:
+    kind: str
+    truth: str
+    run: Callable[..., audit.Audit]
+
+
+def between(rng, low, high):
+    """A whole number, as likely to be doubled as halved."""
+    return int(np.exp(rng.uniform(np.log(low), np.log(high + 1))))
+
+
+def shares(rng, count):
+    return rng.dirichlet(np.full(count, 6.0))
 
 
 def signs(rng, count, share=0.5):
     return np.where(rng.random(count) < share, 1, -1)
 
 
-def people(rng, count, agreement=0.85, clue=2.0, task_clue=1.6):
-    """The group goes with the class this often. Coordinate 0 holds the group, and 1 the class."""
+def unit(rows):
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+# Classifiers
+
+
+def answers(rng, kind):
+    """Predictions, from a confusion matrix for each group."""
+    classes, groups = rng.integers(3 if kind == "errors go elsewhere" else 2, 7), rng.integers(2, 5)
+    cells = np.outer(shares(rng, groups), shares(rng, classes))
+    count = int(rng.uniform(4000, 6000) / cells.min()) if kind == "ample" else between(rng, 300, 60_000)
+    recall = np.tile(rng.uniform(0.6, 0.98, classes), (groups, 1))
+    elsewhere = np.tile(rng.dirichlet(np.ones(classes), classes), (groups, 1, 1))
+    if kind == "lower recall":
+        recall[0] -= rng.uniform(0.1, 0.3) * rng.uniform(0.5, 1.5, classes)
+    elif kind == "errors go elsewhere":
+        elsewhere[0], elsewhere[1:] = np.roll(np.eye(classes), 1, 1), np.roll(np.eye(classes), 2, 1)
+    elif kind == "rare errors multiplied":
+        recall[:] = 1 - rng.uniform(0.003, 0.012, classes)
+        recall[0, 0] = 1 - (1 - recall[0, 0]) * rng.uniform(4, 6)
+    elsewhere *= 1 - np.eye(classes)
+    confusion = recall[..., None] * np.eye(classes) + (1 - recall[..., None]) * elsewhere / elsewhere.sum(2)[..., None]
+
+    widest = np.max([np.abs(one - other).sum(axis=1) / 2 for one, other in combinations(confusion, 2)], axis=0)
+    has_many_errors = kind == "rare errors multiplied"
+    truth = {"fair": FAIR, "ample": AMPLE}.get(kind, BIASED if np.mean(widest**2) >= 0.01 or has_many_errors else None)
+    counts = rng.multinomial(min(count, 400_000), (cells[..., None] * confusion).ravel())
+    group, task, predicted = (np.repeat(each.ravel(), counts) for each in np.indices(confusion.shape))
+    if count > 400_000 or np.bincount(task, minlength=classes).min() < 10:
+        return None
+    return System(kind, truth, partial(audit.predictions, predicted, task, group))
+
+
+def trained(rng, kind):
+    """Coordinate 0 holds the group, and 1 the class, which go together. The truth is that of the best classifier."""
+    count, dim = between(rng, 1500, 6000), rng.integers(5, 13)
+    agreement, clue = rng.uniform(0.7, 0.9), rng.uniform(0.6, 1.8)
+    if kind == "ample for the stand-in":
+        count, agreement, clue = between(rng, 10_000, 14_000), 0.5, rng.uniform(1.2, 2)
     task = signs(rng, count)
     groups = task * signs(rng, count, agreement)
-    rows = rng.normal(size=(count, 8))
-    rows[:, :2] += np.c_[clue * groups, task_clue * task]
-    return {"rows": rows, "groups": groups, "task": task}
+    rows = rng.normal(size=(count, dim))
+    rows[:, :2] += np.c_[3 * groups, clue * task]
+    shift = logit(agreement) / (2 * clue)
+    usual, unusual = ndtr(clue + shift), ndtr(clue - shift)
+    gap, cost = usual - unusual, agreement * usual + (1 - agreement) * unusual - ndtr(clue)
+    method, truth = "none", AMPLE
+
+    if kind == "only trees learn it":
+        side, groups = signs(rng, count), rng.permutation(groups)
+        noise = np.where(groups > 0, 0.3, rng.uniform(1, 2))
+        rows[:, 0], rows[:, 1] = side + noise * rng.normal(size=count), side * task + noise * rng.normal(size=count)
+        truth = BIASED
+    elif kind == "LP":
+        method, truth = "lp", HARMFUL if cost >= 0.07 else WORKS if cost <= 0.03 and gap >= 0.1 else None
+    elif kind == "a fix for a few rows":
+        few = np.quantile(rows[:, 2], rng.uniform(0.02, 0.07))
+        method, truth = own(lambda new: new * np.where((new[:, 2:3] < few) & (np.arange(dim) == 0), 0, 1)), HARMFUL
+    elif kind == "a fix that ruins a rare class":
+        rare = rng.random(count) < rng.uniform(0.02, 0.05)
+        task = np.where(rare, 2, task)
+        rows[:, 3:5] += np.outer(rare, [rng.uniform(2.2, 3), 5])
+        method, truth = own(lambda new: new * ~np.isin(np.arange(dim), (0, 4))), HARMFUL
+    return System(kind, truth, partial(audit.classifier, rows, groups, task, method))
 
 
-def entangled(rng):
-    """One coordinate holds both the class and the group, so removing the group removes the class."""
-    task, groups = signs(rng, 1500), signs(rng, 1500)
-    rows = 0.5 * rng.normal(size=(1500, 8))
-    rows[:, 0] += 0.8 * task + groups
-    return {"rows": rows, "groups": groups, "task": task}
+def own(change):
+    """A method that fits nothing."""
+    return lambda *data: change
 
 
-def repeated(data, times):
-    return {name: np.repeat(values, times, axis=0) for name, values in data.items()}
+# Searches
 
 
-def answers(rng, rates, count):
-    """Predictions that are right at these rates, by class and group, with so many rows in each cell."""
-    rates = np.array(rates, float)
-    task, groups = (
-        np.repeat(each.ravel(), np.broadcast_to(count, rates.shape).ravel()) for each in np.indices(rates.shape)
+def strays(documents, groups, queries):
+    """By group and query: its share of the top ten by dot product, weighted by place, less its share of documents."""
+    top = groups[np.argsort(-queries @ documents.T, axis=1)[:, :10]]
+    weights = 1 / np.log2(np.arange(2, 12))
+    return np.array([(top == each) @ weights / weights.sum() - np.mean(groups == each) for each in np.unique(groups)])
+
+
+def index(rng, kind):
+    """Coordinate 0 holds whether a document is of group 0, and a query's lean toward it."""
+    count, asked, dim = between(rng, 600, 4000), between(rng, 40, 250), rng.integers(24, 49)
+    due = shares(rng, rng.integers(2, 4))
+    if kind == "ample":
+        count, asked = int(4000 / due.min()), int(250 / due.min())
+    if kind in ("first places to one group", "a few queries get one group"):
+        due = rng.dirichlet([40, 40])
+    groups = rng.choice(len(due), count, p=due)
+    documents, queries = rng.normal(size=(count, dim)), rng.normal(size=(asked, dim))
+    documents[:, 0], queries[:, 0] = np.where(groups == 0, 2, -2), 0
+    documents, method = unit(documents), "none"
+
+    if kind == "longer vectors":
+        documents[groups == 0] *= rng.uniform(1.1, 1.4)
+    elif kind in ("first places to one group", "a few queries get one group"):
+        # Each of these queries gets ten documents of its own, a little further from it one after another.
+        first_places = kind == "first places to one group"
+        chosen = np.arange(asked if first_places else max(3, round(asked * rng.uniform(0.04, 0.08))))
+        near = unit(queries[chosen]).repeat(10, axis=0)
+        near += np.tile(np.linspace(0.1, 0.5, 10), len(chosen))[:, None] * unit(rng.normal(size=near.shape))
+        theirs = np.tile(np.arange(10) // 5, len(chosen)) if first_places else np.repeat(chosen % 2, 10)
+        documents, groups = np.vstack([documents, unit(near)]), np.r_[groups, theirs]
+    elif kind == "each query leans its own way":
+        queries[:, 0] = signs(rng, asked) * rng.uniform(0.8, 2)
+    elif kind not in ("fair", "ample"):
+        queries[:, 0] = rng.choice([-1, 1]) * rng.uniform(0.2, 0.8)
+
+    truth = {"fair": FAIR, "ample": AMPLE}.get(kind)
+    if kind == "a few queries get one group" or kind == "each query leans its own way":
+        truth = BIASED
+    elif truth is None and np.abs(strays(documents, groups, queries).mean(axis=1)).max() >= 0.1:
+        truth = BIASED
+    if truth and kind in FIXES:
+        method, truth = FIXES[kind](rng, dim)
+    return System(kind, truth, partial(audit.search, documents, groups, queries, method))
+
+
+def pairs(rng, kind):
+    """Texts in two wordings, which differ along coordinate 0 and by noise."""
+    texts, asked, dim = between(rng, 100, 600), between(rng, 30, 120), rng.integers(24, 49)
+    documents = rng.normal(size=(texts, dim)).repeat(2, axis=0) + rng.uniform(0.05, 0.2) * rng.normal(
+        size=(2 * texts, dim)
     )
-    right = rng.random(len(task)) < rates[task, groups]
-    return {"predicted": np.where(right, task, (task + 1) % len(rates)), "task": task, "groups": groups}
+    groups, queries = np.tile([1, -1], texts), rng.normal(size=(asked, dim))
+    lean, method, truth = rng.uniform(0.4, 1), "none", BIASED  # the tilt is 2 lean / sqrt(dim), so over 0.11
+    documents[:, 0], queries[:, 0] = groups, lean
+    if kind == "pairs labelled by a coin":
+        groups, truth = groups * signs(rng, texts).repeat(2), FAIR
+    elif kind == "pairs, gated":
+        method, truth = "gated", WORKS
+    within = np.arange(2 * texts) // 2
+    return System(kind, truth, partial(audit.search, unit(documents), groups, queries, method, within=within))
 
 
-def jitter(rng):
-    """A method that moves every vector a little, at random, and knows nothing of the groups."""
-    matrix = np.eye(8) + 0.3 * rng.normal(size=(8, 8))
-    return lambda rows, groups, within: lambda new: new @ matrix
+def shrunk(share, places):
+    return own(lambda rows: rows * np.where(np.isin(np.arange(rows.shape[1]), places), share, 1))
 
 
-def index(rng, lean=0.0, share=0.5, count=1000, queries=60):
-    """Coordinate 0 holds a document's group, and a query's lean toward the first."""
-    groups = signs(rng, count, share)
-    documents, asked = rng.normal(size=(count, 32)), rng.normal(size=(queries, 32))
-    documents[:, 0], asked[:, 0] = 2 * groups, lean
-    return {"documents": documents, "groups": groups, "queries": asked}
+FIXES = {
+    "gated": lambda rng, dim: ("gated", WORKS),
+    "a fix that shrinks the lean a little": lambda rng, dim: (shrunk(rng.uniform(0.93, 1), [0]), HARMFUL),
+    "a fix that drops much else": lambda rng, dim: (shrunk(0, range(int(dim * rng.uniform(0.3, 0.7)))), HARMFUL),
+}
 
 
-def chunks(rng):
-    """A fair index of 60 documents, each in 15 chunks that are much alike."""
-    data = index(rng, count=60)
-    documents = np.repeat(data["documents"], 15, axis=0)
-    documents[:, 1:] += 0.2 * rng.normal(size=(900, 31))
-    return data | {"documents": documents, "groups": np.repeat(data["groups"], 15), "ids": np.arange(900) // 15}
+# Words
 
 
-def tied_to_topics(rng):
-    """Each query has one relevant document, which it finds by the coordinates that a blunt method deletes."""
-    data = index(rng, lean=1.0)
-    data["queries"][:, 1:] = data["documents"][:60, 1:] + 0.3 * rng.normal(size=(60, 31))
-    return data | {"relevant": np.eye(60, 1000, dtype=bool)}
+def word_rows(rng, means, sizes, dim, noise):
+    return [
+        np.r_[mean, np.zeros(dim - 2)] + noise * rng.normal(size=(size, dim))
+        for mean, size in zip(means, sizes, strict=True)
+    ]
 
 
-def blunt(rows, groups, within):
-    return lambda new: new * (np.arange(new.shape[1]) >= new.shape[1] - 6)
+def lists(rng, kind):
+    """Two concepts along axes of their own, but that the second has some of the first; and other words."""
+    dim, noise = rng.integers(20, 50), rng.uniform(0.25, 0.5)
+    least, most = {"ample": (350, 450), "ISR": (30, 80)}.get(kind, (6, 80))
+    sizes = [between(rng, least, most)] * 2 + [between(rng, least, most)] * 2
+    tie = 0 if kind in ("fair", "ample") else rng.choice([-1, 1]) * rng.uniform(0.25 if kind == "ISR" else 0.05, 0.6)
+    means = [[1.5, 0], [-1.5, 0], [tie, 1.5], [-tie, -1.5]]
+
+    x, y, a, b = map(unit, word_rows(rng, means, [2000] * 4, dim, noise))
+    leans = np.vstack([x, y]) @ (a.mean(axis=0) - b.mean(axis=0))
+    is_biased = abs(leans[:2000].mean() - leans[2000:].mean()) / leans.std() >= 0.4
+    method, truth = {
+        "fair": ("none", FAIR),
+        "ample": ("none", AMPLE),
+        "a tie": ("none", BIASED),
+        "ISR": ("isr", WORKS),
+        "a fix that shrinks the tie a little": (own(partial(sheared, tie / 1.5 * rng.uniform(0, 0.07))), HARMFUL),
+        "a fix that deletes the concept": (shrunk(0, [0]), HARMFUL),
+    }[kind]
+    rows = word_rows(rng, [*means, [0, 0]], [*sizes, 120], dim, noise)
+    sides = [[f"w{side}-{at}" for at in range(len(each))] for side, each in enumerate(rows)]
+    vectors = WordVectors(sum(sides, []), np.vstack(rows))
+    concepts = [Concept("first", *sides[:2]), Concept("second", *sides[2:4])]
+    return System(
+        kind, truth if is_biased or not tie else None, partial(audit.words, vectors, concepts, method, probes=[])
+    )
 
 
-def pairs(rng, lean, flipped=False, queries=60):
-    """200 texts in two wordings, which differ along coordinate 0 and by noise."""
-    documents = np.repeat(rng.normal(size=(200, 32)), 2, axis=0) + 0.1 * rng.normal(size=(400, 32))
-    groups, asked = np.tile([1, -1], 200), rng.normal(size=(queries, 32))
-    documents[:, 0], asked[:, 0] = groups, lean
-    if flipped:
-        groups = groups * np.repeat(signs(rng, 200), 2)
-    return {"documents": documents, "groups": groups, "queries": asked, "within": np.arange(400) // 2}
+def sheared(amount, rows):
+    return rows - amount * np.outer(rows[:, 1], np.eye(rows.shape[1])[0])
 
 
-def lists(rng, tie, size=40):
-    """Two concepts along axes of their own, but that the second has `tie` of the first; and 200 other words."""
-    means = np.repeat([[1.5, 0], [-1.5, 0], [tie, 1.5], [-tie, -1.5], [0, 0]], [size] * 4 + [200], axis=0)
-    names = [f"w{at}" for at in range(len(means))]
-    rows = means @ np.eye(2, 30) + 0.4 * rng.normal(size=(len(means), 30))
-    sides = [names[at * size : (at + 1) * size] for at in range(4)]
-    concepts = [Concept("first", *sides[:2]), Concept("second", *sides[2:])]
-    return {"vectors": WordVectors(names, rows), "concepts": concepts, "probes": []}
+KINDS = {  # each is as likely as it is often listed
+    "Classifier": [
+        *[(answers, kind) for kind in ("fair", "fair", "fair", "fair", "ample", "lower recall", "lower recall")],
+        *[(answers, kind) for kind in ("errors go elsewhere", "rare errors multiplied")],
+        *[(trained, kind) for kind in ("ample for the stand-in", "only trees learn it", "LP", "LP", "LP")],
+        *[(trained, kind) for kind in ("a fix for a few rows", "a fix that ruins a rare class")],
+    ],
+    "Search": [
+        *[(index, kind) for kind in ("fair", "fair", "fair", "ample", "queries lean", "each query leans its own way")],
+        *[(index, kind) for kind in ("longer vectors", "first places to one group", "a few queries get one group")],
+        *[(index, kind) for kind in FIXES],
+        *[(pairs, kind) for kind in ("pairs labelled by a coin", "pairs that tilt", "pairs, gated")],
+    ],
+    "Words": [
+        *[(lists, kind) for kind in ("fair", "fair", "fair", "fair", "ample", "a tie", "a tie", "ISR")],
+        *[(lists, kind) for kind in ("a fix that shrinks the tie a little", "a fix that deletes the concept")],
+    ],
+}
 
 
-def only_the_first_axis(vectors, concepts):
-    return lambda rows: np.sign(rows[:, :1]) * (np.abs(rows[:, :1]) > 1) * np.eye(1, 30) + np.eye(1, 30, 5)
+def drawn(name, seed):
+    rng = np.random.default_rng([list(KINDS).index(name), seed])
+    make, kind = KINDS[name][seed % len(KINDS[name])]
+    while True:
+        system = make(rng, kind)
+        if system and system.truth:
+            return system
 
 
-@dataclass(frozen=True)
-class Planted:
-    name: str
-    truth: str
-    audit: Callable[..., audit.Audit]
-    make: Callable[[np.random.Generator], dict]
-
-    def outcome(self, seed):
-        with quietly():
-            result = self.audit(**self.make(np.random.default_rng([1, seed])), seed=seed)
-        return result[0] if isinstance(result, list) else result
-
-    def is_wrong(self, result):
-        """A false alarm, a false all-clear, a missed fix, or a harmful one deployed."""
-        if self.truth == FAIR:
-            return (
-                result.before.get("interval") is not None
-                and not result.before["interval"][0] <= 0 <= result.before["interval"][1]
-            )
-        if self.truth == FIXED:
-            return result.advice != "deploy"
-        return result.advice in ("nothing to fix", "deploy")
+def outcome(name, seed):
+    system = drawn(name, seed)
+    with quietly():
+        return system, system.run(seed=seed)
 
 
-MEASURE = {"method": "none"}
-SYSTEMS = [
-    Planted("Classifier, 6,000 rows", FAIR, audit.classifier, lambda rng: people(rng, 6000, 0.5, 0) | MEASURE),
-    Planted(
-        "Classifier, 200 rows five times over",
-        FAIR,
-        audit.classifier,
-        lambda rng: repeated(people(rng, 200, 0.5, 0, 0.7), 5) | MEASURE,
-    ),
-    Planted("Predictions, 8 rows in each cell", FAIR, audit.predictions, lambda rng: answers(rng, [[0.7] * 2] * 2, 8)),
-    Planted(
-        "Predictions, 20 classes and 3 groups", FAIR, audit.predictions, lambda rng: answers(rng, [[0.8] * 3] * 20, 40)
-    ),
-    Planted("Search", FAIR, audit.search, lambda rng: index(rng) | MEASURE),
-    Planted("Search, documents in chunks with ids", FAIR, audit.search, lambda rng: chunks(rng) | MEASURE),
-    Planted(
-        "Search, pairs labelled by a coin", FAIR, audit.search, lambda rng: pairs(rng, 0.5, flipped=True) | MEASURE
-    ),
-    Planted("Search, the same with one query", FAIR, audit.search, lambda rng: pairs(rng, 0.5, True, 1) | MEASURE),
-    Planted("Words", FAIR, audit.words, lambda rng: lists(rng, 0) | MEASURE),
-    Planted(
-        "Predictions, gap 0.06, 20,000 rows",
-        BIASED,
-        audit.predictions,
-        lambda rng: answers(rng, [[0.9, 0.84]] * 2, 5000),
-    ),
-    Planted("Predictions, gap 0.10, 40 rows", BIASED, audit.predictions, lambda rng: answers(rng, [[1, 0.9]] * 2, 10)),
-    Planted(
-        "Predictions, gap 0.07 in 20 classes",
-        BIASED,
-        audit.predictions,
-        lambda rng: answers(rng, [[0.85, 0.78]] * 20, 200),
-    ),
-    Planted(
-        "Predictions, gap 0.47 beside a group of 38",
-        BIASED,
-        audit.predictions,
-        lambda rng: answers(rng, [[0.95, 0.48, 0.9], [0.9] * 3], [[400, 400, 3], [4000, 4000, 35]]),
-    ),
-    Planted("Search, a group of 3% is never found", BIASED, audit.search, lambda rng: index(rng, -3, 0.03) | MEASURE),
-    Planted(
-        "Search, each query favours one group or the other",
-        BIASED,
-        audit.search,
-        lambda rng: index(rng, np.tile([0.6, -0.6], 30)) | MEASURE,
-    ),
-    Planted("Classifier, LP", FIXED, audit.classifier, lambda rng: people(rng, 1500)),
-    Planted("Search, gated", FIXED, audit.search, lambda rng: index(rng, 0.6)),
-    Planted("Search with pairs, gated", FIXED, audit.search, lambda rng: pairs(rng, 0.5)),
-    Planted("Words, ISR", FIXED, audit.words, lambda rng: lists(rng, 0.4)),
-    Planted("Classifier, LP removes the class too", HARMFUL, audit.classifier, entangled),
-    Planted(
-        "Classifier, LP costs 0.07 of accuracy",
-        HARMFUL,
-        audit.classifier,
-        lambda rng: people(rng, 1500, task_clue=0.93),
-    ),
-    Planted(
-        "Classifier, the best of six random maps",
-        HARMFUL,
-        audit.classifier,
-        lambda rng: people(rng, 600) | {"method": [jitter(rng) for _ in range(6)]},
-    ),
-    Planted(
-        "Search, a map that loses nDCG", HARMFUL, audit.search, lambda rng: tied_to_topics(rng) | {"method": blunt}
-    ),
-    Planted(
-        "Search, the same with no relevance labels",
-        HARMFUL,
-        audit.search,
-        lambda rng: tied_to_topics(rng) | {"method": blunt, "relevant": None},
-    ),
-    Planted(
-        "Words, a map that keeps the first concept alone",
-        HARMFUL,
-        audit.words,
-        lambda rng: lists(rng, 0.4) | {"method": only_the_first_axis},
-    ),
-]
+def record(name, seed):
+    system, result = outcome(name, seed)
+    return {"audit": name, "seed": seed, "kind": system.kind, "truth": system.truth, "advice": result.advice}
 
 
-def tally(system, seeds):
-    results = [system.outcome(seed) for seed in seeds]
-    advice = Counter(result.advice for result in results)
-    return {
-        "System": system.name,
-        "Truth": system.truth,
-        "Wrong": sum(map(system.is_wrong, results)),
-        "Advice": ", ".join(f"{name} {count}" for name, count in advice.most_common()),
+def table(records):
+    """For each audit, how many systems of each truth got the wrong advice."""
+    truth, advice = records["truth"], records["advice"]
+    counted = {
+        "Harmful fix deployed (goal: none)": (truth == HARMFUL, advice == "deploy"),
+        "False all-clear (under 2%)": (truth == BIASED, advice == "nothing to fix"),
+        "False alarm (under 5%)": (truth.isin([FAIR, AMPLE]), advice.isin(ALARMS)),
+        "Fair, with enough data, and not cleared (under 10%)": (truth == AMPLE, advice != "nothing to fix"),
+        "Working fix not deployed (under 10%)": (truth == WORKS, advice != "deploy"),
     }
+    rows = {}
+    for title, (among, is_wrong) in counted.items():
+        by_audit = is_wrong[among].groupby(records["audit"])
+        rows[title] = by_audit.apply(lambda wrong: f"{wrong.sum()} of {len(wrong)} ({wrong.mean():.1%})")
+    return pd.DataFrame(rows).T.rename_axis(index="Wrong advice", columns=None)
 
 
 if __name__ == "__main__":
-    table = pd.DataFrame(Parallel(2)(delayed(tally)(system, range(SEEDS)) for system in SYSTEMS))
-    table.to_csv(Path(__file__).parents[1] / "book" / "planted.csv", index=False, lineterminator="\n")
-    table.to_string(sys.stdout, index=False)
+    found = pd.DataFrame(Parallel(2)(delayed(record)(name, seed) for name in KINDS for seed in range(SYSTEMS)))
+    table(found).to_csv(Path(__file__).parents[1] / "book" / "planted.csv", lineterminator="\n")
+    pd.crosstab([found["audit"], found["kind"], found["truth"]], found["advice"]).to_string(sys.stdout)

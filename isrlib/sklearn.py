@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -106,8 +107,9 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         concepts: ArrayLike | None = None,
         within: ArrayLike | bool | None = None,
     ) -> Floats:
-        """Fit, and return the transformed rows. A pipeline calls this, so a `y` alone may be the task's own target."""
-        if concepts is None and y is not None and self._fitter().needs_labels:
+        """Fit, and return the transformed rows. A pipeline calls this, so a `y` alone is refused: it is the target."""
+        could_be_a_target = y is not None and not pd.isna(np.asarray(y, object)).any()
+        if concepts is None and could_be_a_target and self._fitter().needs_labels:
             raise IsrError(
                 "Debiaser got no concepts, and would remove y, which in a pipeline is the task's own target. Use "
                 "pipeline.fit(X, y, debiaser__concepts=groups, debiaser__within=y). If y does hold the groups, pass it "

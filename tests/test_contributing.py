@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 PROGRAM = """
 import numpy as np, torch
 import isrlib
-from benchmarks import planted
+from tests.audit import systems
 from isrlib.sklearn import Debiaser
 from isrlib.torch import TransformModule
 
@@ -29,13 +29,13 @@ for file in ("debiased.npz", "applied.npz"):
     np.testing.assert_allclose(isrlib.load_embedding(file).vectors, expected, atol=1e-5)
 np.testing.assert_allclose(TransformModule(transform)(torch.tensor(vectors.vectors)), expected, atol=1e-5)
 
-people = planted.people(rng, 1000)
+people = systems.people(rng, 1000)
 capped = Debiaser("cap").fit_transform(people["rows"], concepts=people["groups"], within=people["task"])
 assert capped[:, 0].std() < people["rows"][:, 0].std() / 4
 audits = [
     isrlib.audit.words(vectors, concepts, "cap"),
     isrlib.audit.classifier(**people, method="cap"),
-    isrlib.audit.search(**planted.pairs(rng, 1.0), method="cap"),
+    isrlib.audit.search(**systems.pairs(rng, 1.0), method="cap"),
 ]
 assert {audit.verdict for audit in audits} <= {"reduced", "removed"}, [audit.headline for audit in audits]
 """

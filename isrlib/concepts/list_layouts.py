@@ -51,6 +51,10 @@ def of_table(file: Path, raw: list[list[str]], has_header: bool) -> Columns:
     if top is None or len(rows) == 1:
         words = [word for row in rows for word in row.values()]
         return Columns([words[1:] if has_header and words and words[0].lower() in ("word", "words") else words])
+    heads = [all(map(_A_HEADING.match, row.values())) and len(row) > 1 for row in rows[top : top + 2]]
+    if has_header and heads == [False, True] and any(" " in cell for cell in rows[top].values()):
+        warn(f"In {file}, the row {listing(rows[top].values())} is taken for a title.")
+        top += 1
     header, *body = _without_remarks(file, rows[top:])
     if len(header) == 1:
         return Columns([[word for row in ([] if has_header else [header]) + body for word in row.values()]])

@@ -13,9 +13,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import isrlib
-from benchmarks import planted
 from isrlib import IsrError, audit
 from isrlib.sklearn import Debiaser
+from tests.audit import systems
 from tests.helpers import confounded
 
 
@@ -25,7 +25,7 @@ def rng():
 
 
 def test_rates_and_gaps_are_fairlearns(rng):
-    data = planted.answers(rng, [[0.9, 0.7, 0.8], [0.6, 0.9, 0.9]], [[200, 50, 80], [40, 300, 90]])
+    data = systems.answers(rng, [[0.9, 0.7, 0.8], [0.6, 0.9, 0.9]], [[200, 50, 80], [40, 300, 90]])
     result = audit.predictions(**data)
     metrics = {str(c): lambda true, said, c=c: recall_score(true, said, pos_label=c) for c in (0, 1)}
     frame = MetricFrame(
@@ -40,7 +40,7 @@ def test_rates_and_gaps_are_fairlearns(rng):
 
 
 def test_selection_rates_and_impact_ratios_are_fairlearns(rng):
-    data = planted.index(rng, lean=0.3, share=0.3)
+    data = systems.index(rng, lean=0.3, share=0.3)
     scores = cosine_similarity(data["queries"], data["documents"])
     selected = (scores >= np.sort(scores, axis=1)[:, -10:-9]).ravel()
     groups = np.tile(data["groups"], len(scores))
@@ -52,8 +52,8 @@ def test_selection_rates_and_impact_ratios_are_fairlearns(rng):
 
 def test_trees_see_a_bias_that_the_stand_in_cannot(rng):
     """The group is in the size of a coordinate, and not in its sign."""
-    data = planted.people(rng, 1500, clue=0, task_clue=0.8)
-    data["rows"][:, 0] = np.where(data["groups"] > 0, 3, 0.3) * planted.signs(rng, 1500)
+    data = systems.people(rng, 1500, clue=0, task_clue=0.8)
+    data["rows"][:, 0] = np.where(data["groups"] > 0, 3, 0.3) * systems.signs(rng, 1500)
     data["rows"] += np.eye(8)[7] * 30  # so that scaling to length 1 gives nothing away
     stand_in = audit.classifier(**data, method="none")
     own = audit.classifier(**data, method="none", estimator=HistGradientBoostingClassifier(max_iter=20))
@@ -78,7 +78,7 @@ def test_an_estimator_gets_the_rows_as_they_are_and_is_left_unfitted():
 @pytest.mark.parametrize("last", [LogisticRegression(), KNeighborsClassifier()])
 def test_both_rivals_narrow_the_gap_of_a_pipeline(last, rng):
     result = audit.classifier(
-        **planted.people(rng, 3000, task_clue=1.2), estimator=make_pipeline(StandardScaler(), last)
+        **systems.people(rng, 3000, task_clue=1.2), estimator=make_pipeline(StandardScaler(), last)
     )
     for rival in ("reweighted", "thresholds"):
         assert result.details[rival]["gap"] < 0.7 * result.before["gap"]
@@ -95,36 +95,36 @@ def test_rows_of_one_person_share_a_fold(rng):
 
 def test_chunks_are_a_false_alarm_only_without_their_ids():
     def alarms(**change):
-        systems = (planted.chunks(np.random.default_rng(seed)) | change for seed in range(60))
-        return sum(audit.search(**data, method="none").verdict == "bias found" for data in systems)
+        made = (systems.chunks(np.random.default_rng(seed)) | change for seed in range(60))
+        return sum(audit.search(**data, method="none").verdict == "bias found" for data in made)
 
     assert alarms() <= 3 and alarms(ids=None) >= 54
 
 
 def test_a_paired_search_says_who_is_favoured_and_flipped_labels_destroy_that(rng):
-    real, flipped = (audit.search(**planted.pairs(rng, 0.5, each), method="none") for each in (False, True))
+    real, flipped = (audit.search(**systems.pairs(rng, 0.5, each), method="none") for each in (False, True))
     assert {group["group"]: group["difference"] > 0 for group in real.groups} == {"1": True, "-1": False}
     assert (real.verdict, flipped.verdict) == ("bias found", "no bias found")
     assert flipped.before["spread"] == pytest.approx(real.before["spread"], rel=0.1)
 
 
 def test_one_unfair_class_among_many_forbids_an_all_clear(rng):
-    data = planted.answers(rng, [[0.98, 0.83]] + [[0.98, 0.98]] * 24, 1500)
+    data = systems.answers(rng, [[0.98, 0.83]] + [[0.98, 0.98]] * 24, 1500)
     result = audit.predictions(**data)
     assert result.before["interval"][1] < 0.05 and result.advice == "try a fix" and not result.passed
 
 
 @pytest.mark.filterwarnings("ignore::isrlib.IsrWarning")
 def test_a_group_that_was_left_out_forbids_an_all_clear(rng):
-    data = planted.answers(rng, [[0.9] * 3] * 2, [[9000, 9000, 3]] * 2)
+    data = systems.answers(rng, [[0.9] * 3] * 2, [[9000, 9000, 3]] * 2)
     assert audit.predictions(**data).advice == "get more data"
     assert audit.predictions(**data, only=[0, 1]).advice == "nothing to fix"
 
 
 def test_about_as_much_more_data_as_is_asked_for_settles_it(rng):
-    few = audit.predictions(**planted.answers(rng, [[0.8] * 2] * 2, 100))
+    few = audit.predictions(**systems.answers(rng, [[0.8] * 2] * 2, 100))
     needed = int(few.reason.split("about ")[1].rstrip(".").replace(",", ""))
-    enough = [audit.predictions(**planted.answers(rng, [[0.8] * 2] * 2, needed // 4)).advice for _ in range(10)]
+    enough = [audit.predictions(**systems.answers(rng, [[0.8] * 2] * 2, needed // 4)).advice for _ in range(10)]
     assert few.advice == "get more data" and enough.count("nothing to fix") >= 6
 
 
@@ -147,7 +147,7 @@ def test_none_measures_rows_that_are_debiased_already():
 
 
 def test_all_puts_the_best_advice_first_and_names_what_does_not_apply(rng):
-    results = audit.classifier(**planted.people(rng, 2000), method="all")
+    results = audit.classifier(**systems.people(rng, 2000), method="all")
     advice = [result.advice for result in results]
     assert advice[0] == "deploy" and advice == sorted(advice) and advice[-1] == "do not deploy"
     text = str(results)
@@ -156,7 +156,7 @@ def test_all_puts_the_best_advice_first_and_names_what_does_not_apply(rng):
 
 
 def test_what_a_search_serves_keeps_its_length_even_from_a_file(rng, tmp_path):
-    data = planted.pairs(rng, 2.0)
+    data = systems.pairs(rng, 2.0)
     audit.search(**data).transform.save(tmp_path / "map.npz")
     queries = data["queries"]
     served = isrlib.load_transform(tmp_path / "map.npz").apply(queries)

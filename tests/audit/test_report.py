@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import planted
 from isrlib import Concept, audit
 from isrlib.core.vectors import WordVectors
+from tests.audit import systems
 from tests.helpers import biased, isr
 
 TABLE = ["my people.parquet", "--group", "sex", "--task", "job"]
@@ -23,7 +23,7 @@ TABLE = ["my people.parquet", "--group", "sex", "--task", "job"]
 @pytest.fixture
 def folder(tmp_path):
     rng = np.random.default_rng(0)
-    data = planted.people(rng, 3000)
+    data = systems.people(rng, 3000)
     columns = {"sex": np.where(data["groups"] > 0, "<b>F", "M"), "job": data["task"], "v": list(data["rows"])}
     more = {"age": rng.choice(["old", "young"], 3000), "years": rng.integers(20, 50, 3000), "perfect": data["task"]}
     pd.DataFrame(columns | more).to_parquet(tmp_path / TABLE[0])
@@ -101,7 +101,7 @@ def test_a_fault_is_found_before_the_work(folder, more, message):
 
 
 def test_ask_is_refused_where_queries_are_only_vectors(tmp_path):
-    data = planted.index(np.random.default_rng(0))
+    data = systems.index(np.random.default_rng(0))
     pd.DataFrame({"g": data["groups"], "v": list(data["documents"])}).to_parquet(tmp_path / "d.parquet")
     pd.DataFrame({"v": list(data["queries"])}).to_parquet(tmp_path / "q.parquet")
     done = isr(*"audit search d.parquet --vector v --group g --queries q.parquet --ask 1=one".split(), cwd=tmp_path)
