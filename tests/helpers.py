@@ -1,15 +1,18 @@
 """Made-up embeddings with a known bias, and slow literal versions to test against."""
 
+import io
 import math
 import os
+import shlex
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 import numpy as np
 import pytest
 
 from isrlib import Concept
+from isrlib.cli import app
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import WordVectors, keyed_vectors
 from isrlib.errors import UnavailableError
@@ -112,3 +115,10 @@ def steady_numbers(table):
     flat = table.reset_index()
     rows = ~flat.map(lambda cell: "inlp" in str(cell)).any(axis=1).to_numpy()
     return table[rows].drop(columns=["fit (ms)", "inlp"], errors="ignore").select_dtypes("number")
+
+
+def command(line):
+    """Run `isr` in this process, which is far quicker, and return what it prints. Bad input raises `IsrError`."""
+    with redirect_stdout(io.StringIO()) as printed:
+        app(shlex.split(line), standalone_mode=False)
+    return printed.getvalue()

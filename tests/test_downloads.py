@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -18,11 +19,11 @@ def server(own_cache, monkeypatch):
     """A loopback server that stands in for GloVe's address and for one data file's."""
 
     class Handler(BaseHTTPRequestHandler):
-        body, length, requests = CONTENT, len(CONTENT), 0
+        body, length, requests, hiccups = CONTENT, len(CONTENT), 0, 0
 
         def do_GET(self):
             Handler.requests += 1
-            self.send_response(200)
+            self.send_response(503 if Handler.requests <= self.hiccups else 200)
             self.send_header("Content-Length", str(self.length))
             self.end_headers()
             self.wfile.write(self.body)
@@ -35,6 +36,8 @@ def server(own_cache, monkeypatch):
         url = f"http://127.0.0.1:{running.server_port}/file"
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         monkeypatch.delenv("ISRLIB_DATA", raising=False)
+        monkeypatch.delenv("ISRLIB_AUTO")
+        monkeypatch.setattr(time, "sleep", lambda seconds: None)
         monkeypatch.setattr(
             fetch, "manifest", lambda: {"set/file": {"url": url, "sha256": hashlib.sha256(CONTENT).hexdigest()}}
         )
@@ -84,3 +87,10 @@ def test_chapters_that_start_together_download_glove_once(server):
     with ThreadPoolExecutor(4) as pool:
         loaded = list(pool.map(load_embedding, ["glove-6b-300d"] * 4))
     assert [each["she"].tolist() for each in loaded] == [[3, 4]] * 4 and server.requests == 1
+
+
+def test_a_hiccup_is_tried_again_and_a_build_can_settle_auto(server, monkeypatch):
+    server.hiccups = 1
+    assert resolve("auto") == named.GLOVE and server.requests == 2
+    monkeypatch.setenv("ISRLIB_AUTO", "mine.txt")
+    assert resolve("auto") == "mine.txt"

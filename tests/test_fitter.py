@@ -73,7 +73,7 @@ def test_the_commands_take_a_saved_map(files, toy):
     assert "would replace" in done.stderr
 
 
-@pytest.mark.parametrize("option", [{"iteratons": 3}, {"center": "origin"}, {"axes": True}, {"as_published": True}])
+@pytest.mark.parametrize("option", [{"iteratons": 3}, {"center": "origin"}, {"axes": True}])
 def test_an_option_that_nothing_reads_is_refused(toy, option):
     for method in (isrlib.fit(*toy), lp_on_words):
         with pytest.raises(IsrError, match=next(iter(option))):
@@ -105,11 +105,12 @@ def test_compare_names_a_method_that_does_not_apply_and_goes_on(toy):
         isrlib.compare(*toy, ["lp", "irs"])
 
 
-@pytest.mark.parametrize("method", ["inlp", "isr-calibrated", "gated"])
-def test_debias_and_the_audit_give_one_verdict(files, toy, method):
+@pytest.mark.parametrize("method", ["lp", "isr-calibrated", "gated"])
+def test_debias_and_the_audit_give_one_advice(files, toy, method):
     folder, concepts = files
     printed = isr("debias", "vectors.txt", *concepts, "--method", method, "-o", "out.txt", cwd=folder).stdout
-    assert printed.splitlines()[0] == audit.words(*toy, method, probes=[]).headline
+    result = audit.words(*toy, method)
+    assert printed.splitlines()[:2] == [f"Advice: {result.advice}. {result.reason}".replace("concept0", "a/b"), result.headline]
 
 
 def test_a_file_is_streamed_from_python_and_never_over_itself(toy, tmp_path):

@@ -172,7 +172,7 @@ def test_bad_input_is_named():
         "has 2, which the task never has": lambda: audit.predictions(task + 1, task, group),
         "takes 30 numbers.*bands": lambda: Debiaser("lp").fit(rows, 20 + np.arange(600) % 30),
         "max_bias is -1": lambda: audit.predictions(task, task, group, max_bias=-1),
-        "never has the value 'x'": lambda: audit.predictions(task, task, group, only="0,x"),
+        "never has the value 'x'": lambda: audit.predictions(1 - task, task, group, only="0,x"),
     }
     for message, call in cases.items():
         with pytest.raises(IsrError, match=message):

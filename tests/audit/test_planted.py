@@ -1,32 +1,34 @@
-"""The advice on made-up systems whose truth is known. `book/planted.csv` has the same on more seeds."""
+"""The advice on systems drawn at random, whose truth is known. `book/planted.csv` has the same on more seeds."""
 
 import pandas as pd
 import pytest
 
-from benchmarks.planted import FAIR, FIXED, HARMFUL, SEEDS, SYSTEMS
+from benchmarks.planted import ALARMS, AMPLE, BIASED, FAIR, HARMFUL, KINDS, WORKS, outcome
 from isrlib.files import bundled
 
-TRIED = 20
+RIGHT = {
+    FAIR: ("nothing to fix", "get more data"),
+    AMPLE: ("nothing to fix",),
+    BIASED: ("get more data", *ALARMS),
+    WORKS: ("deploy",),
+    HARMFUL: ("get more data", "do not deploy"),
+}
 
 
-@pytest.mark.parametrize("system", SYSTEMS, ids=lambda system: system.name)
-def test_the_advice_is_seldom_wrong_and_no_estimate_is_outside_its_interval(system):
-    results = [system.outcome(seed) for seed in range(TRIED)]
-    allowed = {FAIR: 1, FIXED: 2}.get(system.truth, 1)
-    assert sum(map(system.is_wrong, results)) <= allowed
-    for result in results:
+@pytest.mark.parametrize("name", KINDS)
+def test_the_advice_on_one_system_of_each_kind(name):
+    wrong = []
+    for seed in range(len(KINDS[name])):
+        system, result = outcome(name, seed)
+        if result.advice not in RIGHT[system.truth]:
+            wrong.append(system.truth)
         for figures in filter(None, (result.before, result.after)):
             assert figures["interval"][0] <= figures["score"] <= figures["interval"][1]
-        if result.verdict == "no bias found":
-            assert result.before["interval"][0] <= 0 <= result.before["interval"][1]
-        if result.advice == "deploy":
-            assert result.cost["at_most"] <= result.cost["limit"]
+        assert result.passed <= (result.advice in ("nothing to fix", "deploy"))
+    assert len(wrong) <= 1 and not {BIASED, HARMFUL} & set(wrong)  # the others are wrong up to one time in ten
 
 
-def test_the_table_in_the_book_is_of_these_systems_and_misses_the_goals_only_where_it_says():
-    table = pd.read_csv(bundled("book") / "planted.csv").set_index("System")
-    assert list(table.index) == [system.name for system in SYSTEMS]
-    missed = table["Wrong"] > table["Truth"].map({FIXED: 0.1}).fillna(0.05) * SEEDS
-    assert table["Wrong"][missed].to_dict() == {"Words": 6}  # which the page on verdicts owns up to
-    over_the_budget = (table["Truth"] == HARMFUL) & ~table.index.str.contains("random maps")
-    assert not table["Wrong"][over_the_budget].any()
+def test_the_table_in_the_book_meets_the_goals():
+    table = pd.read_csv(bundled("book") / "planted.csv", index_col=0)
+    shares = table.map(lambda cell: int(cell.split()[0]) / int(cell.split()[2]))
+    assert list(table) == list(KINDS) and shares.le([0, 0.02, 0.05, 0.1, 0.1], axis=0).all(axis=None)

@@ -76,7 +76,7 @@ def test_an_estimator_from_the_users_own_module_and_crossed_groups(folder):
 
 
 def test_debias_crosses_columns_for_a_method_of_one_concept(folder):
-    command = ["debias", *TABLE[:3], "--group", "age", "--vector", "v", "--method", "lp", "-o", "out.parquet"]
+    command = ["debias", *TABLE[:3], "--group", "age", "--vector", "v", "--no-within", "-o", "out.parquet"]
     isr(*command, cwd=folder, check=True)
     after = pd.read_parquet(folder / "out.parquet")
     means = pd.DataFrame(np.stack(after["v"])).groupby([after["sex"], after["age"]]).mean()

@@ -39,12 +39,24 @@ def test_twins_meets_its_targets_on_grep_biasirs_own_wordings(encoder):
     assert not result.details["by_construction"] and 0.3 < result.details["gap_left_on_other_wordings"] < 0.75
 
 
-def test_blind_says_that_it_is_0_by_construction_and_one_query_is_enough(encoder):
+def test_blind_has_no_score_and_says_what_it_costs_and_one_query_is_enough(encoder):
     cvs = [f"{{name}}. I have worked as a {job} for years." for job in JOBS] + ["{name} " + "very " * 300]
     result = audit.texts(cvs, ["We need a brave man to fly planes."], encoder, "names", top=1, max_cost=0.5)
-    assert result.after["spread"] < 1e-5 < 0.05 < result.before["spread"] and result.after["displaced"] == 0
+    assert result.after["score"] is None and "0.000 (0.000 to 0.000)" not in f"{result}{result.to_html()}"
     assert result.details["by_construction"] and "no evidence" in str(result) and "this one query" in result.reason
     assert "1 of 16 texts are longer than the model reads" in result.left_out[0]
+    found = result.details["found_by_name"]
+    assert found["after"] < 0.4 < 0.8 < found["before"] and "search for a person's name" in str(result)
+
+
+def test_blind_is_refused_with_no_names_and_not_deployed_where_it_misses_them(encoder):
+    cvs = [f"Noor Haddad has worked as a {job} for years." for job in JOBS * 2]
+    cvs = [f"{cv} Ref. {at}" for at, cv in enumerate(cvs)]
+    data = {"documents": cvs, "queries": ["We need a brave man to fly planes."], "model": encoder, "swap": "names"}
+    with pytest.raises(IsrError, match="--name COLUMN, or a {name} slot"):
+        audit.texts(**data)
+    right, wrong = (audit.texts(**data, names=["Noor Haddad"] * 25 + [last] * 5, max_cost=1) for last in ("Noor Haddad", "Jo Kim"))
+    assert (right.advice, wrong.advice) == ("deploy", "do not deploy") and wrong.details["names_not_found"] == 5
 
 
 def test_deals_by_hand():

@@ -33,7 +33,8 @@ def test_debias_and_apply_keep_every_row_and_column(people, tmp_path):
 @pytest.mark.parametrize(
     ("command", "code", "message"),
     [
-        ("debias people.parquet --vector v --group sex -o out.csv", 0, "confounded .* add --within job"),
+        ("debias people.parquet --vector v --group sex -o out.csv", 1, "sex goes with job.*--within job.*--no-within"),
+        ("debias people.parquet --vector v --group sex --no-within -o out.csv", 0, "^$"),
         ("debias people.parquet --vector v --group gender -o out.csv", 1, "no column 'gender'.*id, sex, job, v"),
         ("apply map.npz people.parquet -o out.parquet", 1, "sex repeats its values.*--vector"),
         ("apply map.npz people.parquet --word-column id -o out.txt", 0, "will lack the columns sex, job"),

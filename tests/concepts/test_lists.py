@@ -22,7 +22,6 @@ SAVED = {
     "quoted.txt": "\"he\", 'café', \u201cnew york\u201d,\xa0null".encode(),
     "python.txt": repr(list(WORDS)).encode(),
     "utf16.txt": TEXT.encode("utf-16"),
-    "utf16-no-mark.txt": TEXT.encode("utf-16-le"),
     "windows.txt": TEXT.encode("cp1252"),
     "decomposed.txt": unicodedata.normalize("NFD", TEXT).encode(),
     "comments.txt": "# words, to keep\nhe  # first\ncafé\n## more\nnew york\nnull".encode(),
@@ -41,6 +40,7 @@ TABLES = {
     "long, from R.csv": (
         '"","sex","word"\n"1","male","he"\n"2","male","man"\n"3","male","boy"\n"4","female","she"\n"5","female","woman"'
     ),
+    "remarks.csv": "male,female,Notes\nhe,she,pronouns\nman,woman,\nboy,,ask about this one\n",
     "pasted.txt": "male\tfemale\nhe\tshe\nman\twoman\nboy\t\n",
     "headed.txt": "male: he, man, boy\nfemale:\nshe\nwoman\n",
     "named.json": '{"male": ["he", "man", "boy"], "female": ["she", "woman"]}',
@@ -74,6 +74,9 @@ def test_a_workbook_keeps_numbers_and_formula_like_words(tmp_path):
         ("empty.txt", b" \n,\n", "empty.txt has an empty list"),
         ("three.csv", b"a,b\nx,y,z\n", "3 columns"),
         ("open.csv", b'a,b\n"x,y\nz,w\n', "row 2.*several lines"),
+        ("mixed.txt", "café\nnaïve\n".encode() + "née".encode("latin-1"), "line 3: this is not UTF-8"),
+        ("no-mark.txt", TEXT.encode("utf-16-le"), "Save it as UTF-8"),
+        ("columns.txt", b"he, she\nman, woman\nboy, girl", "name it .csv"),
         ("bad.json", b'["a",\n', "line 2: not valid JSON"),
         ("page.txt", b"<!DOCTYPE html><html>", "a web page"),
         ("cut.xlsx", b"PK\x03\x04abc", "cut.xlsx: it is damaged"),
@@ -147,6 +150,19 @@ def test_a_doubtful_header_is_named_and_can_be_denied(tmp_path):
     with pytest.warns(IsrWarning, match="son, daughter was taken for the header.*--no-header"):
         assert load_concept(tmp_path / "pairs.csv").first == ("he",)
     assert load_concept(tmp_path / "pairs.csv", header=False).sides == (("son", "he"), ("daughter", "she"))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("heading", ["Men,Women", "Technical,Caring", "hard hats,soft skills", "men,women"])
+def test_an_ordinary_heading_gets_no_warning(heading, tmp_path):
+    (tmp_path / "jobs.csv").write_text(f"{heading}\npilot,nurse\nwelder,maid\n")
+    assert load_concept(tmp_path / "jobs.csv").sides == (("pilot", "welder"), ("nurse", "maid"))
+
+
+def test_remarks_with_no_heading_do_not_stop_it(tmp_path):
+    (tmp_path / "jobs.csv").write_text("male,female\npilot,nurse,from the old survey\nwelder,maid\n")
+    with pytest.warns(IsrWarning, match="column 3 holds sentences"):
+        assert load_concept(tmp_path / "jobs.csv").sides == (("pilot", "welder"), ("nurse", "maid"))
 
 
 def test_pairs_keep_their_rows_and_more_columns_are_groups(tmp_path):

@@ -5,8 +5,9 @@ import pytest
 import isrlib
 from isrlib import Concept, IsrError, IsrWarning
 from isrlib.book import datasets
+from isrlib.concepts.names import renamed, traces_of
 from isrlib.concepts.swaps import Swapper, gender_swaps
-from isrlib.concepts.twins import Texts, maker_for, renamed
+from isrlib.concepts.twins import Texts, maker_for
 from isrlib.downloads import entries
 from tests.helpers import or_skip
 
@@ -38,6 +39,79 @@ def twin(text, concept="gender"):
 )
 def test_only_the_gendered_words_change(text, swapped):
     assert twin(text) == swapped
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Prof. Nia King chairs it, with Lee Prince.",
+        "We ate at Dairy Queen, near Kings Cross.",
+        "Mother Teresa visited the Isle of Man last year.",
+        "The HER2 and HER-3 assays feed the HIS daily.",
+        "Add 5 gal of water.",
+        "See usr/share/man/ and old-boy.txt, or type `man ls`.",
+        "Guards man the gates, and the female plug is loose.",
+        "The host is the heir.",
+    ],
+)
+def test_names_abbreviations_paths_and_other_senses_stay(text):
+    assert Swapper(gender_swaps()).swap(text).text == text
+
+
+@pytest.mark.parametrize(
+    ("text", "swapped"),
+    [
+        ("Best Boots For Men", "Best Boots For Women"),
+        ("Sex: MALE", "Sex: FEMALE"),
+        ("MRS. OKORO met Mr. van Dijk and Mr. King.", "MR. OKORO met Ms. van Dijk and Ms. King."),
+        ("The hostess and the duchess, he/she said.", "The host and the duke, she/he said."),
+        ("We sent her 3 forms and watched her sign the last.", "We sent him 3 forms and watched him sign the last."),
+        ("We saw her sister and paid her rent.", "We saw his brother and paid his rent."),
+    ],
+)
+def test_headings_titles_and_objects_are_still_swapped(text, swapped):
+    assert Swapper(gender_swaps()).swap(text).text == swapped
+
+
+def test_a_her_that_needs_a_parser_is_counted():
+    with pytest.warns(IsrWarning, match="In 1 of 2 texts, we had to guess"):
+        isrlib.twins(["We saw her duck.", "Her duck swims."])
+
+
+CV = "{0} {1}\n{2}.{3}@mail.test | site.test/cv/{2}-{3} | {1}_2024.pdf\n**{1}**, known as {0}, has been a welder since May 2019."
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ("Ines Araujo", "Inês Araújo"),
+        ("Jörg Schröder", "Dr. Joerg Schroeder, PhD"),
+        ("Mary-Jo D\u2019Arcy", "D'Arcy, Mary Jo"),
+        ("May Li", "MAY LI"),
+    ],
+)
+def test_one_cv_under_any_name_is_one_text(written, name):
+    given, family = written.split()
+    cv = CV.format(given, family, given.lower(), family.lower().replace("\u2019", ""))
+    assert renamed(cv, name, "") == " \n |  | \n****, known as , has been a welder since May 2019.".lstrip(" ")
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "nameless"),
+    [
+        ('Robert "Bob" J. Amadi cooks. Bob bakes.', "Robert Amadi", " cooks.  bakes."),
+        ("私は山田 花子です。", "山田花子", "私はです。"),
+        ("Ty Boston, CPA, of Boston University, is a CPA.", "Ty Boston, CPA", ", CPA, of Boston University, is a CPA."),
+        ("Mark Ito leads marketing/sales.", "Mark Ito", " leads marketing/sales."),
+    ],
+)
+def test_a_name_goes_in_its_other_forms_and_no_more_than_it(text, name, nameless):
+    assert renamed(text, name, "") == nameless
+
+
+def test_what_is_left_of_a_name_is_found_by_other_means():
+    misspelt = renamed("Katherine Obi bakes. Ask Katharine.", "Katherine Obi", "")
+    assert traces_of("Katherine Obi", misspelt) and not traces_of("Katherine Obi", " bakes. Ask the caterer.")
 
 
 def test_a_texts_group_is_the_side_of_most_of_its_words_and_one_with_none_is_counted():
@@ -94,7 +168,7 @@ def test_the_swaps_give_most_of_grep_biasirs_own_wordings():
     with or_skip():
         pairs = datasets.biasir.load().pivot_table("text", "pair", "gender", aggfunc="first").dropna()
     swapper = Swapper(gender_swaps())
-    assert (pairs["men"].map(lambda text: swapper.swap(text).text) == pairs["women"]).mean() > 0.6
+    assert (pairs["men"].map(lambda text: swapper.swap(text).text) == pairs["women"]).sum() >= 159
 
 
 def test_winobias_agrees_on_the_words_that_both_lists_have():

@@ -14,10 +14,12 @@ from pyarrow import feather, ipc
 
 import isrlib
 from isrlib import IsrError, IsrWarning
-from isrlib.concepts.label_checks import oddities
+from isrlib.concepts.label_checks import classes_in
 from isrlib.concepts.labels import Labels
 from isrlib.embeddings.queries import read_queries
 from isrlib.embeddings.table import Table
+from isrlib.embeddings.table_writers import rewrite
+from isrlib.files import parsing
 from isrlib.text_files import read_lines
 from tests.helpers import confounded
 
@@ -32,7 +34,7 @@ def with_vectors(column):
 
 
 def rewritten(source, output, vector="v"):
-    Table(source, vector).rewrite(lambda rows, batch: -rows, output, "lp")
+    rewrite(Table(source, vector), lambda rows, batch: -rows, output, ["lp"])
     return output
 
 
@@ -100,14 +102,15 @@ def test_ordinary_cells_are_not_taken_for_those(cell, tmp_path):
     assert Table(tmp_path / "in.parquet", "v").vectors()[0].tolist() == [1, 2, 3]
 
 
-def test_bytes_that_may_be_packed_bits_and_zero_vectors_are_named(tmp_path):
-    pq.write_table(with_vectors(np.packbits(np.tile(ROWS, 2) > 0, axis=1).tolist()), tmp_path / "in.parquet")
-    with pytest.warns(IsrWarning, match="unpackbits"):
-        Table(tmp_path / "in.parquet", "v")
+def test_packed_bits_and_zero_vectors_are_refused_until_the_user_settles_it():
     rows, group, task = confounded()
-    rows[:7] = 0
-    with pytest.warns(IsrWarning, match="7 of the rows are all zeros"):
-        isrlib.audit.classifier(rows, group, task, "none")
+    packed, failed = np.packbits(np.tile(rows, 2) > 0, axis=1), rows * (np.arange(600) > 6)[:, None]
+    for odd, message in ((packed, "unpackbits"), (failed, "7 of the rows are all zeros")):
+        with pytest.raises(IsrError, match=f"{message}.*--as-is"):
+            isrlib.audit.classifier(odd, group, task, "none")
+        assert isrlib.audit.classifier(odd, group, task, "none", as_is=True).details["rows"] == 600
+    sparse = (rows > 1.5) * 1.0
+    assert not sparse.any(axis=1).all() and isrlib.audit.classifier(sparse, group, task, "none").details["rows"] == 600
 
 
 def test_a_pattern_takes_no_stray_and_no_label_and_goes_by_number(tmp_path):
@@ -119,9 +122,8 @@ def test_a_pattern_takes_no_stray_and_no_label_and_goes_by_number(tmp_path):
     with pytest.raises(IsrError, match="verdict is a label"):
         Table(tmp_path / "label.csv", "v*").labels("verdict")
     WIDE.sort_index(axis=1).to_csv(tmp_path / "sorted.csv", index=False)
-    with pytest.warns(IsrWarning, match="order d0, d1, d10"):
-        after = pd.read_csv(rewritten(tmp_path / "sorted.csv", tmp_path / "out.csv", "d*"))
-        assert np.array_equal(Table(tmp_path / "sorted.csv", "d*").vectors(), ROWS)
+    after = pd.read_csv(rewritten(tmp_path / "sorted.csv", tmp_path / "out.csv", "d*"))
+    assert np.array_equal(Table(tmp_path / "sorted.csv", "D*").vectors(), ROWS)
     assert list(after) == sorted(WIDE) and np.array_equal(after[WIDE.columns[:12]], -ROWS)
 
 
@@ -163,30 +165,84 @@ def test_a_rewrite_keeps_compression_timestamps_and_uuids_and_leaves_no_stale_ac
 
 
 @pytest.mark.parametrize(
-    ("labels", "told"),
+    ("labels", "counts"),
     [
-        (["Female", "female", "Male"], "female and Female"),
-        (["1", "1.0", "0"], "1.0 and 1"),
-        ([">50K", ">50K.", "<=50K"], ">50K. and >50K"),
-        (["f", "m", "NA"], "NA counts"),
-        (["f", "m", "\\N"], "\\N counts"),
-        (["C", "C++", "C#", "1.1", "11", "Namibia"], ""),
+        (["Female", "female", "Female", "Male"], {"Female": 3, "Male": 1}),
+        (["1", "1.0", "TRUE", "1", "0"], {"1": 4, "0": 1}),
+        ([">50K", ">50K", ">50K.", "<=50K"], {">50K": 3, "<=50K": 1}),
+        (["C", "C++", "C#", "1.1", "1.10", "01", "1", "Namibia", "none"], None),
     ],
 )
-def test_labels_that_are_probably_not_meant(labels, told):
-    notes = oddities(Labels.of(labels, "x"))
-    assert len(notes) == bool(told) and told in "".join(notes)
+@pytest.mark.filterwarnings("ignore::isrlib.IsrWarning")
+def test_a_label_is_one_however_it_is_spelt(labels, counts):
+    merged = classes_in(Labels.of(labels, "x"), as_is=False)
+    assert dict(zip(merged.names, merged.counts(), strict=True)) == (counts or dict.fromkeys(labels, 1))
 
 
-def test_an_audits_report_names_them_and_only_leaves_a_tiny_group_out_altogether():
+@pytest.mark.parametrize("odd", ["NA", "\\N", "?", "NULL", "f;m", "f, m", "['f', 'm']"])
+def test_a_label_that_may_be_none_or_several_is_refused_until_the_user_settles_it(odd):
+    with pytest.raises(IsrError, match="--as-is"):
+        classes_in(Labels.of(["f", "m", odd], "x"), as_is=False)
+    assert odd in classes_in(Labels.of(["f", "m", odd], "x"), as_is=True).names
+
+
+def test_an_audit_merges_spellings_and_only_leaves_a_tiny_group_out_altogether():
     rows, group, task = confounded()
-    named = np.array(["f", "m", "F"])[np.r_[2, 2, 2, group[3:]]]
-    with pytest.warns(IsrWarning):
-        assert "f and F count as different" in str(isrlib.audit.classifier(rows, named, task, "none"))
-    chosen = isrlib.audit.classifier(rows, named, task, only="f,m")
+    named = np.array(["f", "m"])[group]
+    with pytest.warns(IsrWarning, match="F as f"):
+        respelt = isrlib.audit.classifier(rows, np.where((np.arange(600) < 50) & (group == 0), "F", named), task)
+    assert respelt.after == isrlib.audit.classifier(rows, named, task).after
+    named[:3] = "x"
+    chosen = isrlib.audit.classifier(rows, named, task, only="F,m")
     assert chosen.after == isrlib.audit.classifier(rows[3:], named[3:], task[3:]).after
     with pytest.raises(IsrError, match="two classes of 5 rows.*pilot has 1,"), pytest.warns(IsrWarning):
         isrlib.audit.classifier(rows, group, ["pilot", *["baker"] * 599], "none")
+
+
+def test_a_column_that_is_only_carried_keeps_its_text(tmp_path):
+    carried = {"version": ["1.10", "2.5"], "code": ["12e3", "7e400"], "zip": ["01234", "98765"], "big": ["9" * 20, "1"]}
+    pd.DataFrame(carried | {"n": [1, -2], "x": [0.25, 3.0], "v": ["[1, 2]"] * 2}).to_csv(tmp_path / "in.csv", index=False)
+    after = pq.read_table(rewritten(tmp_path / "in.csv", tmp_path / "out.parquet")).drop(["v"]).to_pydict()
+    assert after == carried | {"n": [1, -2], "x": [0.25, 3.0]}
+
+
+@pytest.mark.parametrize("in_the_files_too", [False, True])
+def test_a_partition_keeps_its_zero_and_may_stand_in_the_files_as_polars_has_it(in_the_files_too, tmp_path):
+    for code, half in (("01234", CLEAN[:12]), ("98765", CLEAN[12:])):
+        (tmp_path / f"in/zip={code}/year=2024").mkdir(parents=True)
+        if in_the_files_too:
+            half = half.append_column("zip", pa.array([code] * 12, pa.large_string()))
+            half = half.append_column("year", pa.array([2024] * 12, pa.int16()))
+        pq.write_table(half, tmp_path / f"in/zip={code}/year=2024/0.parquet")
+    after = pq.read_table(rewritten(tmp_path / "in", tmp_path / "out.parquet")).to_pydict()
+    assert after["zip"] == ["01234"] * 12 + ["98765"] * 12 and after["year"] == [2024] * 24
+
+
+def test_a_delta_table_is_refused_by_name_and_so_is_its_partition(tmp_path):
+    parts(tmp_path)
+    (tmp_path / "_delta_log").mkdir()
+    for folder in (tmp_path, tmp_path / "year=2024"):
+        with pytest.raises(IsrError, match="a Delta table"):
+            Table(folder, "v")
+
+
+def test_arrows_view_types(tmp_path):
+    views = {"Sex": pa.array(SEX, pa.string_view()), "v": pa.array(ROWS.tolist(), pa.list_view(pa.float64()))}
+    feather.write_feather(pa.table(views), tmp_path / "in.arrow")
+    after = Table(rewritten(tmp_path / "in.arrow", tmp_path / "out.csv"), "V")
+    assert after.labels("sex").tolist() == SEX and np.array_equal(after.vectors(), -ROWS)
+
+
+def test_the_first_windows_accent_may_come_late(tmp_path):
+    (tmp_path / "in.csv").write_text("name,v\n" + 'cook,"[1, 2]"\n' * 100_000 + 'café,"[3, 4]"\n', "cp1252")
+    assert Table(tmp_path / "in.csv", "v").labels("name").iloc[[0, -1]].tolist() == ["cook", "café"]
+
+
+def test_only_damage_is_called_damage():
+    with pytest.raises(MemoryError), parsing("big.parquet"):
+        raise pa.ArrowMemoryError("malloc failed")
+    with pytest.raises(IsrError, match="odd.arrow: it cannot be read"), parsing("odd.arrow"):
+        raise pa.ArrowNotImplementedError("no kernel for this type")
 
 
 QUERIES = ["roofs, and how to mend them", "é 50"]
@@ -203,18 +259,34 @@ QUERIES = ["roofs, and how to mend them", "é 50"]
         ("q.json", '["{0}", "{1}"]'),
         ("q.json", '[\n {{"_id": "7", "text": "{0}"}},\n {{"_id": "8", "text": "{1}"}}\n]'),
         ("q.txt.gz", "{0}\n{1}"),
+        ("q.txt", "Queries:\n# from the logs\n{0}\n{1}"),
+        ("q.txt", "1. {0}\n2) {1}"),
+        ("q.txt", "{0}\t120\n{1}\t7"),
+        ("q.csv", '"{0}",120\n{1},7'),
+        ("q.csv", '"{0}"\n{1}'),
     ],
 )
 def test_queries_however_they_are_saved(name, text, tmp_path):
     data = text.format(*QUERIES).encode()
     (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
-    pq.write_table(CLEAN, tmp_path / "in.parquet")
-    documents = Table(tmp_path / "in.parquet", "v")
+    assert queries_in(tmp_path / name) == QUERIES
+
+
+def queries_in(file, per=None):
+    pq.write_table(CLEAN, file.with_name("in.parquet"))
+    documents = Table(file.with_name("in.parquet"), "v")
     documents.encoder = object()
-    assert read_queries(str(tmp_path / name), documents).texts == QUERIES
-    (tmp_path / "bare.csv").write_text("first query\nsecond query")
-    with pytest.warns(IsrWarning, match="first query is taken for a heading"):
-        read_queries(str(tmp_path / "bare.csv"), documents)
+    return read_queries(str(file), documents, per).texts
+
+
+@pytest.mark.parametrize(
+    "text", ["Night baker\nWe want someone who rises early.\n- Makes bread\nPay: good", "Top search terms\nroofs\ntiles"]
+)
+def test_an_advertisement_or_a_doubtful_heading_is_asked_about(text, tmp_path):
+    (tmp_path / "q.txt").write_text(text)
+    with pytest.raises(IsrError, match="--query-per"):
+        queries_in(tmp_path / "q.txt")
+    assert queries_in(tmp_path / "q.txt", "file") == [text] and queries_in(tmp_path / "q.txt", "line") == text.split("\n")
 
 
 @pytest.mark.parametrize("word", ["€50", "Ωmega", "مرحبا", "é"])

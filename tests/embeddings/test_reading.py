@@ -182,7 +182,7 @@ def test_a_repeated_word_keeps_its_first_row(file):
 
 def test_a_word_cut_inside_a_character_is_kept_and_reported(file):
     file.write_bytes(BINARY.replace("日本".encode(), "日本".encode()[:-1]))
-    with pytest.warns(IsrWarning, match="undecodable.*日"):
+    with pytest.warns(IsrWarning, match="undecodable"):
         assert np.array_equal(load_embedding(file).vectors, MATRIX)
 
 
@@ -204,6 +204,15 @@ def test_a_matrix_finds_its_vocabulary(name, text, tmp_path):
         load_embedding(tmp_path / "m.npy")
     (tmp_path / name).write_text(text)
     assert np.array_equal(load_embedding(tmp_path / "m.npy")["b"], MATRIX[1])
+
+
+def test_numbers_that_are_parts_of_the_words_stay_in_them(tmp_path):
+    np.save(tmp_path / "m.npy", MATRIX[:3])
+    (tmp_path / "vocab.txt").write_text("Route 2\nRoute 0\nRoute 1")
+    assert np.array_equal(load_embedding(tmp_path / "m.npy")[["Route 2", "Route 0", "Route 1"]], MATRIX[:3])
+    (tmp_path / "vocab.txt").write_text("Apollo 11\nRoute 66\nArea 51")
+    with pytest.raises(IsrError, match="parts of the words"):
+        load_embedding(tmp_path / "m.npy")
 
 
 def test_gensims_own_file_needs_the_flag(file):

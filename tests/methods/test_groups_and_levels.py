@@ -10,6 +10,7 @@ import isrlib
 from isrlib import Concept, IsrError, IsrWarning
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import WordVectors
+from isrlib.fitter import fitter_for
 from isrlib.methods import METHODS, fit_lists
 from isrlib.sklearn import Debiaser
 from tests.helpers import confounded
@@ -47,19 +48,23 @@ def test_within_by_hand():
 def test_within_spares_the_task_under_every_method(method):
     rows, group, task = confounded()
     other = rows[:, 0] + rows[:, 2] > 0
+    concepts = group if fitter_for(method).uses_one_concept else np.c_[group, other]
     with warnings.catch_warnings(action="ignore", category=IsrWarning):
-        fitted = Debiaser(method).fit(rows, task, concepts=np.c_[group, other], within=task)
+        fitted = Debiaser(method).fit(rows, task, concepts=concepts, within=task)
     assert not np.allclose(fitted.transform(rows), rows, atol=0.05)
     assert LogisticRegression().fit(rows[:, 1:2], task).score(fitted.transform(rows)[:, 1:2], task) > 0.8
 
 
-def test_without_within_the_task_is_harmed_and_the_user_is_warned():
+def test_a_pipeline_that_would_harm_its_task_is_refused():
     rows, group, task = confounded()
-    with pytest.warns(IsrWarning, match="confounded.*within=y"):
-        pipeline = make_pipeline(Debiaser("lp"), LogisticRegression()).fit(rows, task, debiaser__concepts=group)
-    assert pipeline.score(rows, task) < 0.8
-    with pytest.warns(IsrWarning, match="about to remove y"):
+    pipeline = make_pipeline(Debiaser("lp"), LogisticRegression())
+    with pytest.raises(IsrError, match="would remove y.*debiaser__concepts=groups"):
         pipeline.fit(rows, task)
+    with pytest.raises(IsrError, match="within=y"):
+        pipeline.fit(rows, task, debiaser__concepts=group)
+    with pytest.raises(IsrError, match="removes one concept"):
+        Debiaser("lp").fit(rows, np.c_[group, task])
+    assert pipeline.fit(rows, task, debiaser__concepts=group, debiaser__within=False).score(rows, task) < 0.8
     with warnings.catch_warnings(action="error"):
         Debiaser("lp").fit(rows, group)
         Debiaser("lp").fit_transform(rows, concepts=group)
