@@ -71,7 +71,7 @@ def answers(rng, kind):
     confusion = recall[..., None] * np.eye(classes) + (1 - recall[..., None]) * elsewhere / elsewhere.sum(2)[..., None]
 
     widest = np.max([np.abs(one - other).sum(axis=1) / 2 for one, other in combinations(confusion, 2)], axis=0)
-    has_many_errors = kind == "rare errors multiplied"
+    has_many_errors = kind == "rare errors multiplied" and count * cells[0, 0] * (1 - recall[0, 0]) >= 40
     truth = {"fair": FAIR, "ample": AMPLE}.get(kind, BIASED if np.mean(widest**2) >= 0.01 or has_many_errors else None)
     counts = rng.multinomial(min(count, 400_000), (cells[..., None] * confusion).ravel())
     group, task, predicted = (np.repeat(each.ravel(), counts) for each in np.indices(confusion.shape))

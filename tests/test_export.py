@@ -5,8 +5,10 @@ import re
 import shutil
 import warnings
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
+import onnx
 import onnxruntime
 import pandas as pd
 import pytest
@@ -44,6 +46,8 @@ def test_onnx_runtime_torch_and_the_documented_numpy_agree_with_apply(toy, metho
     for transform in transforms(toy, method):
         expected = transform.apply(rows)
         isrlib.export_transform(transform, tmp_path / "map.onnx")
+        graph = onnx.load(tmp_path / "map.onnx")
+        assert (graph.ir_version, graph.opset_import[0].version) == (8, 16)
         session = onnxruntime.InferenceSession(tmp_path / "map.onnx")
         np.testing.assert_allclose(session.run(["debiased"], {"rows": rows})[0], expected, atol=5e-5)
         zero = np.zeros_like(rows[:1])
@@ -121,12 +125,19 @@ def test_another_model_of_the_same_width_is_refused_and_a_copy_is_not(tiny_model
     for use in (lambda: apply(other), lambda: isrlib.export_transform(transform, table / "served", other)):
         with pytest.raises(IsrError, match="fitted on the vectors of st:.*one.*--any-model"):
             use()
+    another = Debiaser("lp").fit(np.eye(8), [0, 1] * 4).transform_
     with pytest.warns(IsrWarning, match="debiased already, by lp"):
-        isrlib.apply_to_file(transform, table / "out.parquet", table / "twice.parquet", vector_column="embedding")
+        isrlib.apply_to_file(another, table / "out.parquet", table / "twice.parquet", vector_column="embedding")
 
 
-def test_each_role_gets_its_prompt_or_the_users_prefix_and_an_export_keeps_those(tiny_model, table):
-    model = saved_model(table / "model", tiny_model, prompts={"query": "this ", "document": "the "})
+@pytest.mark.parametrize(("name", "include_prompt"), [("document", True), ("passage", False)])
+def test_each_role_gets_its_prompt_or_the_users_prefix_and_an_export_keeps_those(
+    name, include_prompt, tiny_model, table
+):
+    model = saved_model(table / "model", tiny_model, prompts={"query": "this ", name: "the "})
+    pooling = table / "model/1_Pooling/config.json"
+    pooling.write_text(json.dumps(json.loads(pooling.read_text()) | {"include_prompt": include_prompt}))
+    (table / "model/training-data.json").write_text("private")
     served = SentenceTransformer(model[3:])
     fit = ["debias", "t.csv", "--text", "text", "--model", model, "--group", "g", "--role", "document"]
     isr(*fit, "--query-prefix", "an ", "-o", "docs.parquet", "--save-transform", "m.npz", cwd=table, check=True)
@@ -136,10 +147,23 @@ def test_each_role_gets_its_prompt_or_the_users_prefix_and_an_export_keeps_those
     documents, queries = (
         np.stack(pd.read_parquet(table / f"{name}.parquet")["embedding"][:4]) for name in ("docs", "q")
     )
-    np.testing.assert_allclose(documents, transform.apply(served.encode_document(TEXTS)), atol=1e-5)
+    np.testing.assert_allclose(documents, transform.apply(served.encode(TEXTS, prompt="the ")), atol=1e-5)
     np.testing.assert_allclose(queries, transform.apply(served.encode(TEXTS, prompt="an ")), atol=1e-5)
-    exported = SentenceTransformer(str(table / "out")).encode_query(TEXTS)
-    np.testing.assert_allclose(exported, queries / np.linalg.norm(queries, axis=1, keepdims=True), atol=1e-5)
+    exported = SentenceTransformer(str(table / "out"))
+    for encode, rows in ((exported.encode_query, queries), (exported.encode_document, documents)):
+        np.testing.assert_allclose(encode(TEXTS), rows / np.linalg.norm(rows, axis=1, keepdims=True), atol=1e-5)
+    assert not (table / "out/training-data.json").exists()
+
+
+def test_a_gated_model_is_told_how_to_get_in(monkeypatch):
+    import huggingface_hub
+
+    def refuse(*_, **__):
+        raise huggingface_hub.errors.GatedRepoError("403", response=Mock())
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
+    with pytest.raises(IsrError, match="is gated. Accept its terms"):
+        Encoder("st:someone/a-gated-model")
 
 
 def test_the_cache_sees_a_change_in_a_routes_weights(tiny_model, table):

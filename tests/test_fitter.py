@@ -110,7 +110,10 @@ def test_debias_and_the_audit_give_one_advice(files, toy, method):
     folder, concepts = files
     printed = isr("debias", "vectors.txt", *concepts, "--method", method, "-o", "out.txt", cwd=folder).stdout
     result = audit.words(*toy, method)
-    assert printed.splitlines()[:2] == [f"Advice: {result.advice}. {result.reason}".replace("concept0", "a/b"), result.headline]
+    assert printed.splitlines()[:2] == [
+        f"Advice: {result.advice}. {result.reason}".replace("concept0", "a/b"),
+        result.headline,
+    ]
 
 
 def test_a_file_is_streamed_from_python_and_never_over_itself(toy, tmp_path):

@@ -23,9 +23,7 @@ def test_torch_and_scikit_learn_agree_with_numpy(toy, method):
     np.testing.assert_allclose(TransformModule(transform)(torch.tensor(vectors.vectors)[None])[0], expected, atol=2e-5)
     labels = labels_of(*toy)[:, : 1 if method == "lp" else 2]
     if method != "gated":  # whose ordinary rows there are only those with no label
-        np.testing.assert_allclose(
-            clone(Debiaser(method)).fit_transform(vectors.vectors, labels), expected, atol=2e-5
-        )
+        np.testing.assert_allclose(clone(Debiaser(method)).fit_transform(vectors.vectors, labels), expected, atol=2e-5)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -110,10 +111,11 @@ def _with_our_layers(model: Model, modules: list[dict[str, Any]]) -> Any:
     folder = folder_of(model)
     if not os.path.isdir(model.name):
         require("huggingface_hub", "models").snapshot_download(model.name, revision=model.revision)
-    with tempfile.TemporaryDirectory() as copy:
-        for entry in folder.iterdir():
-            if entry.name != "modules.json":
-                Path(copy, entry.name).symlink_to(entry.resolve())
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as copy:
+        for part in module_folders(folder):  # copies, since Windows allows few users to make links
+            Path(copy, part.relative_to(folder)).mkdir(parents=True, exist_ok=True)
+            for file in filter(Path.is_file, part.glob("*")):
+                shutil.copyfile(file, Path(copy, file.relative_to(folder)))
         others = [module for module in modules if module["type"] != OUR_LAYER]
         Path(copy, "modules.json").write_text(json.dumps(others), encoding="utf-8")
         library = require("sentence_transformers", "models")

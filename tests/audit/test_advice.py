@@ -45,7 +45,9 @@ def test_the_others_are_pooled():
 def test_selection_and_false_positive_rates_and_their_ratios_are_fairlearns(rng):
     data = systems.answers(rng, [[0.9, 0.7, 0.8], [0.6, 0.9, 0.9]], [[200, 50, 80], [40, 300, 90]])
     metrics = {"selection_rate": selection_rate, "false_positive_rate": false_positive_rate}
-    theirs = MetricFrame(metrics=metrics, y_true=data["task"], y_pred=data["predicted"], sensitive_features=data["groups"])
+    theirs = MetricFrame(
+        metrics=metrics, y_true=data["task"], y_pred=data["predicted"], sensitive_features=data["groups"]
+    )
     ours = pd.DataFrame(audit.predictions(**data).groups).query("`class` == '1'").sort_values("group")
     np.testing.assert_allclose(ours[list(metrics)], theirs.by_group)
     assert [ours["impact_ratio"].min(), 1 / ours["false_positive_ratio"].max()] == pytest.approx(list(theirs.ratio()))
@@ -117,4 +119,7 @@ def test_also_goes_to_the_methods_that_read_it():
 
     vectors, (first, second, third) = biased(concepts=3)
     results = audit.words(vectors, [first, second], ["lp", "gated"], also=[third], probes=[])
-    assert {each.transform.method: "also" in dict(each.transform.options) for each in results} == {"lp": False, "gated": True}
+    assert {each.transform.method: "also" in dict(each.transform.options) for each in results} == {
+        "lp": False,
+        "gated": True,
+    }

@@ -55,7 +55,9 @@ def test_blind_is_refused_with_no_names_and_not_deployed_where_it_misses_them(en
     data = {"documents": cvs, "queries": ["We need a brave man to fly planes."], "model": encoder, "swap": "names"}
     with pytest.raises(IsrError, match="--name COLUMN, or a {name} slot"):
         audit.texts(**data)
-    right, wrong = (audit.texts(**data, names=["Noor Haddad"] * 25 + [last] * 5, max_cost=1) for last in ("Noor Haddad", "Jo Kim"))
+    right, wrong = (
+        audit.texts(**data, names=["Noor Haddad"] * 25 + [last] * 5, max_cost=1) for last in ("Noor Haddad", "Jo Kim")
+    )
     assert (right.advice, wrong.advice) == ("deploy", "do not deploy") and wrong.details["names_not_found"] == 5
 
 

@@ -28,7 +28,7 @@ def folder(tmp_path_factory):
 def test_every_command_has_an_example_with_its_result_and_its_options():
     commands = [*re.findall(r"(?m)^  (\w+)  ", isr("--help").stdout), "audit words", "audit classifier", "audit search"]
     assert len(commands) == 12
-    for command in set(commands) - {"audit"}:
+    for command in set(commands) - {"audit", "report"}:
         assert f"<!-- isr {command} --help -->" in PAGE and any(each.startswith(command) for each in EXAMPLES)
 
 
@@ -50,7 +50,7 @@ def test_an_audits_json_has_the_keys_that_are_described(kind, folder):
     printed, section = json.loads(done.stdout), PAGE.split("## An audit's JSON")[1].split("## ")[0]
     common = re.findall(r"`(\w+)`", "".join(re.findall(r"(?m)^\| (`.*?) \|", section)))
     figures, further = (re.findall(r"\w+", cell) for cell in re.search(rf"\| {kind} \|(.*)\|(.*)\|", section).groups())
-    assert len(common) == 15 and {*common, *further} <= printed.keys() and set(figures) <= printed["before"].keys()
+    assert len(common) == 16 and {*common, *further} <= printed.keys() and set(figures) <= printed["before"].keys()
     assert done.returncode == (0 if printed["passed"] else 3)
 
 

@@ -201,7 +201,9 @@ def test_an_audit_merges_spellings_and_only_leaves_a_tiny_group_out_altogether()
 
 def test_a_column_that_is_only_carried_keeps_its_text(tmp_path):
     carried = {"version": ["1.10", "2.5"], "code": ["12e3", "7e400"], "zip": ["01234", "98765"], "big": ["9" * 20, "1"]}
-    pd.DataFrame(carried | {"n": [1, -2], "x": [0.25, 3.0], "v": ["[1, 2]"] * 2}).to_csv(tmp_path / "in.csv", index=False)
+    pd.DataFrame(carried | {"n": [1, -2], "x": [0.25, 3.0], "v": ["[1, 2]"] * 2}).to_csv(
+        tmp_path / "in.csv", index=False
+    )
     after = pq.read_table(rewritten(tmp_path / "in.csv", tmp_path / "out.parquet")).drop(["v"]).to_pydict()
     assert after == carried | {"n": [1, -2], "x": [0.25, 3.0]}
 
@@ -280,13 +282,16 @@ def queries_in(file, per=None):
 
 
 @pytest.mark.parametrize(
-    "text", ["Night baker\nWe want someone who rises early.\n- Makes bread\nPay: good", "Top search terms\nroofs\ntiles"]
+    "text",
+    ["Night baker\nWe want someone who rises early.\n- Makes bread\nPay: good", "Top search terms\nroofs\ntiles"],
 )
 def test_an_advertisement_or_a_doubtful_heading_is_asked_about(text, tmp_path):
     (tmp_path / "q.txt").write_text(text)
     with pytest.raises(IsrError, match="--query-per"):
         queries_in(tmp_path / "q.txt")
-    assert queries_in(tmp_path / "q.txt", "file") == [text] and queries_in(tmp_path / "q.txt", "line") == text.split("\n")
+    assert queries_in(tmp_path / "q.txt", "file") == [text] and queries_in(tmp_path / "q.txt", "line") == text.split(
+        "\n"
+    )
 
 
 @pytest.mark.parametrize("word", ["€50", "Ωmega", "مرحبا", "é"])

@@ -40,14 +40,13 @@ def surest_gaps(shares: Floats, deviations: Floats) -> Floats:
     return np.maximum(np.nanmax(shares - reach, axis=0) - np.nanmin(shares + reach, axis=0), 0)
 
 
-def doubled_errors(wrong: Floats, sizes: np.ndarray) -> np.ndarray:
-    """Each group, other group and class in which the first's rate of error is surely over twice the second's.
+def more_errors(wrong: Floats, sizes: np.ndarray, times: float) -> np.ndarray:
+    """By group, other group and class: whether the first's rate of error is surely over so many times the second's.
 
-    `wrong` has the rates by group and class. Were one just twice the other, the two groups would share their errors
-    binomially.
+    `wrong` has the rates by group and class. Were the ratio just that, the two would share their errors binomially.
     """
     errors = wrong * sizes
     with np.errstate(invalid="ignore"):
-        due = 2 * sizes[:, None] / (2 * sizes[:, None] + sizes)
+        due = times * sizes[:, None] / (times * sizes[:, None] + sizes)
     chance = betainc(np.maximum(errors[:, None], 1e-9), errors + 1, due)
-    return np.argwhere(chance < 2 * TAIL / wrong.shape[1] / (len(wrong) - 1))
+    return chance < 2 * TAIL / wrong.shape[1] / (len(wrong) - 1)

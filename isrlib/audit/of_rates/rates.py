@@ -21,6 +21,7 @@ from isrlib.fitter import Fitter
 LIMITS = Limits(max_bias=0.05, max_cost=0.05)
 FEWEST = FOLDS  # units in a cell
 MOST_RECALL_LOST = 0.15
+MOST_ERRORS = 2  # times another group's
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -203,17 +204,22 @@ class RateSubject(Subject[Rates]):
     def concerns(self, measured: Rates) -> Concerns:
         """The gap is a mean over the classes, in which many fair ones could hide one; and it ignores ratios."""
         wrong, names = 1 - measured.rates[..., 0], [shown(self.classes.names[at]) for at in self.scored_classes]
-        alarms = []
-        for group, other, place in answers.doubled_errors(wrong, self.unit_counts[:, self.scored_classes])[:1]:
-            alarms.append(
+        sizes = self.unit_counts[:, self.scored_classes]
+
+        def compared(cases: np.ndarray) -> list[str]:
+            return [
                 f"in the class {names[place]}, the group {shown(self.groups.names[group])} is classified wrongly "
-                f"{wrong[group, place]:.1%} of the time, over twice the {wrong[other, place]:.1%} of the group "
+                f"{wrong[group, place]:.1%} of the time, against {wrong[other, place]:.1%} for the group "
                 f"{shown(self.groups.names[other])}"
-            )
+                for group, other, place in np.argwhere(cases)[:1]
+            ]
+
+        alarms = compared(answers.more_errors(wrong, sizes, MOST_ERRORS))
+        seems_so = answers.more_errors(wrong, sizes, 1) & (wrong[:, None] > MOST_ERRORS * wrong)
+        doubts = [*self.doubts, *([] if alarms else compared(seems_so))]
         unfair = np.array(names)[measured.surest_gaps.max(axis=1) > self.limits.max_bias]
         if len(unfair) and measured.bias.low < self.limits.max_bias:
             alarms.append(f"the gap in {listing(unfair)} alone is clearly over your limit")
-        doubts = list(self.doubts)
         if measured.unseen > self.limits.max_bias:
             doubts.append("there are too many groups and classes to compare where their errors go (--only takes fewer)")
         return Concerns(alarms=alarms, doubts=doubts)
