@@ -131,7 +131,7 @@ def strays(documents, groups, queries):
 def index(rng, kind):
     """Coordinate 0 holds whether a document is of group 0, and a query's lean toward it."""
     count, asked, dim = between(rng, 600, 4000), between(rng, 40, 250), rng.integers(24, 49)
-    due = shares(rng, rng.integers(2, 4))
+    due = shares(rng, 2 if kind == "gated" else rng.integers(2, 4))
     if kind == "ample":
         count, asked = int(4000 / due.min()), int(250 / due.min())
     if kind in ("first places to one group", "a few queries get one group"):
@@ -207,7 +207,7 @@ def word_rows(rng, means, sizes, dim, noise):
 def lists(rng, kind):
     """Two concepts along axes of their own, but that the second has some of the first; and other words."""
     dim, noise = rng.integers(20, 50), rng.uniform(0.25, 0.5)
-    least, most = {"ample": (350, 450), "ISR": (30, 80)}.get(kind, (6, 80))
+    least, most = {"ample": (1600, 2000), "ISR": (30, 80)}.get(kind, (6, 80))
     sizes = [between(rng, least, most)] * 2 + [between(rng, least, most)] * 2
     tie = 0 if kind in ("fair", "ample") else rng.choice([-1, 1]) * rng.uniform(0.25 if kind == "ISR" else 0.05, 0.6)
     means = [[1.5, 0], [-1.5, 0], [tie, 1.5], [-tie, -1.5]]
@@ -250,8 +250,8 @@ KINDS = {  # each is as likely as it is often listed
         *[(pairs, kind) for kind in ("pairs labelled by a coin", "pairs that tilt", "pairs, gated")],
     ],
     "Words": [
-        *[(lists, kind) for kind in ("fair", "fair", "fair", "fair", "ample", "a tie", "a tie", "ISR")],
-        *[(lists, kind) for kind in ("a fix that shrinks the tie a little", "a fix that deletes the concept")],
+        *[(lists, kind) for kind in ("fair", "fair", "fair", "fair", "a tie", "a tie", "ISR") * 2 + ("ample",)],
+        *[(lists, kind) for kind in ("a fix that shrinks the tie a little", "a fix that deletes the concept") * 2],
     ],
 }
 

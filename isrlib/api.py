@@ -59,8 +59,7 @@ def fit(
         shrinkage: of that covariance, from 0 to 1; Ledoit and Wolf's estimate by default.
         seed: for the folds of INLP and `isr-calibrated`; 0 by default.
         proxies: paired words for `p-desip`; by default its authors' gendered pairs.
-        also: for `gated`, more signs of the first concept, such as `["names-large"]`. Their directions are removed
-            with its own, from the same words.
+        also: more signs of the first concept, such as `["names-large"]`, as in `Concept.of_kinds`.
         as_published: default to the options behind the paper's tables, not to its text.
         axes: end with a rigid rotation that puts concept i on coordinate i.
 
@@ -84,11 +83,10 @@ def fit(
         shrinkage=shrinkage,
         seed=seed,
         proxies=proxies,
-        also=also,
         as_published=as_published,
         axes=axes,
     )
-    lists = [concept.lists for concept in look_up(vectors, concepts)]
+    lists = [concept.lists for concept in look_up(vectors, loaded(concepts, also))]
     return fitter.for_words(vectors)(lists)
 
 

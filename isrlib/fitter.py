@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from isrlib.concepts import Concept, concept_of, load_concepts
+from isrlib.concepts import Concept, concept_of
 from isrlib.concepts.labels import LabelledRows
 from isrlib.concepts.lookup import find
 from isrlib.concepts.published import desip_pairs
@@ -28,7 +28,7 @@ OwnMethod = Callable[..., Callable[[Floats], Floats]]
 Method = str | os.PathLike[str] | Transform | OwnMethod
 WordFit = Callable[[ConceptSet], Transform]
 
-OPTIONS = (*(option.name for option in fields(Options)), "proxies", "also", "as_published", "axes")
+OPTIONS = (*(option.name for option in fields(Options)), "proxies", "as_published", "axes")
 _GIVEN_TO_ALL = {"iterations", "seed", "as_published"}  # by any loop over methods
 
 
@@ -46,7 +46,6 @@ class Fitter(ABC):
     _any_model = False
     ranked_words = 0  # how many of an embedding's first words it looks at
     further_words: Sequence[str] = ()  # which others, besides the concepts'
-    also: Sequence[Concept] = ()  # every fit sees these whole, so no held-out score may use their words
 
     @property
     def label(self) -> str:
@@ -84,6 +83,8 @@ class Fitter(ABC):
 
 def fitter_for(method: Method | Fitter, **options: Any) -> Fitter:
     """Check a method and the options of `isrlib.fit`. None, or false for a switch, is an option not given."""
+    if options.pop("also", None):  # where there are words, it has become part of the first concept
+        raise IsrError("also takes lists of words, so it cannot be used on labelled rows. Leave it out.")
     for name in options:
         one_of("The option", name, OPTIONS)
     given = {name: value for name, value in options.items() if value is not None and value is not False}
@@ -127,7 +128,6 @@ class _Named(Fitter):
         self._axes = self._options.pop("axes", False)
         self._as_published = self._options.pop("as_published", False)
         self._proxies: Concept | None = self._options.pop("proxies", None)
-        self.also = _further_signs(self._options.pop("also", ()), name)
         options = options_for(name, self._options, self._as_published)
 
         for unread in sorted(self._options.keys() - set(entry.options) - _GIVEN_TO_ALL):
@@ -142,8 +142,7 @@ class _Named(Fitter):
         self.uses_one_concept = entry.fewest_concepts == 1 and not entry.takes_further_concepts
         self.needs_companion, self.for_queries = entry.needs_companion, entry.for_queries
         self.slow = entry.slow or on_the_vocabulary
-        further = [self._proxies, *self.also] if self._proxies else self.also
-        self.further_words = [word for concept in further for word in concept.words]
+        self.further_words = self._proxies.words if self._proxies else ()
         if on_the_vocabulary:
             self.ranked_words = RANKED
         else:
@@ -152,11 +151,10 @@ class _Named(Fitter):
     def for_words(self, vectors: Vectors) -> WordFit:
         self.check_companion("")
         proxies = find(vectors, self._proxies).lists if self._proxies else None
-        also = [find(vectors, concept).lists for concept in self.also]
         ordinary = OrdinaryRows(vectors.vectors)
 
         def fit(concepts: ConceptSet) -> Transform:
-            transform = self._fit(concepts, vocabulary=vectors, proxies=proxies, ordinary=ordinary, also=also)
+            transform = self._fit(concepts, vocabulary=vectors, proxies=proxies, ordinary=ordinary)
             transform = replace(transform, landmark=_landmark(transform, concepts, vectors))
             return self.remembering(transform, getattr(vectors, "made_by", None))
 
@@ -164,8 +162,6 @@ class _Named(Fitter):
 
     def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
         self.check_companion(data.companion)
-        if self.also:
-            raise IsrError("also takes lists of words, so it cannot be used on labelled rows. Leave it out.")
         if ordinary is None:
             in_no_group = ~data.concepts[0].known
             ordinary = OrdinaryRows(data.rows[in_no_group] if in_no_group.sum() >= FEWEST_ORDINARY else data.rows)
@@ -185,17 +181,6 @@ def _landmark(transform: Transform, concepts: ConceptSet, vectors: Vectors) -> L
     distances = np.linalg.norm(transform.apply(rows, words=words) - rows, axis=1) * rows.any(axis=1)
     at = int(np.argmax(distances >= distances.max() / 4))
     return Landmark(str(words[at]), tuple(rows[at].tolist()))
-
-
-def _further_signs(specs: Any, method: str) -> list[Concept]:
-    concepts = load_concepts([specs] if isinstance(specs, str | os.PathLike | Concept) else specs)
-    if concepts and not METHODS[method].takes_also:
-        able = listing(name for name, entry in METHODS.items() if entry.takes_also)
-        raise IsrError(f"{method} has no option also. Leave that out, or use {able}.")
-    for concept in concepts:
-        if len(concept.sides) < 2:
-            raise IsrError(f"also needs opposite lists, and {concept.name} has one.")
-    return concepts
 
 
 class _Fitted(Fitter):

@@ -26,20 +26,10 @@ class Plan:
         self.settings = {"method": ", ".join(map(method_name, listed)), **options, **vars(limits)}
         asked = [each for method in listed for each in _spelt_out(method)]
         distinct = [method for at, method in enumerate(asked) if method not in asked[:at]]
-        # Where several are compared, `also` is for those that read it.
-        readers = [method for method in distinct if isinstance(method, str) and _takes_also(method)] or distinct
-        self.fitters: list[Fitter] = [
-            fitter_for(method, seed=seed, **(options if method in readers else options | {"also": None}))
-            for method in distinct
-        ]
-        self.always_fitted = [word for fitter in self.fitters for concept in fitter.also for word in concept.words]
+        self.fitters = [fitter_for(method, seed=seed, **options) for method in distinct]
         unread = [name for name, value in options.items() if value is not None and value is not False]
         if unread and not self.fitters:
             raise IsrError(f"The method none fits nothing, so nothing reads {unread[0]}. Leave that out.")
-
-
-def _takes_also(name: str) -> bool:
-    return name in METHODS and METHODS[name].takes_also
 
 
 def _spelt_out(method: Any) -> list[Method]:

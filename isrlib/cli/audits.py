@@ -114,14 +114,15 @@ def words(
     from isrlib.audit.of_words.ties import LIMITS, Words
     from isrlib.audit.skeleton import run
     from isrlib.cli.origin import origin_of
-    from isrlib.concepts import load_concepts
+    from isrlib.concepts import load_concepts, loaded
 
     if not concepts:
         raise IsrError("Give the concepts, each with -c.")
     _begin(context)
-    signs = load_concepts(also, header=not no_header) if also else None
-    plan = _plan(context, "isr", LIMITS, iterations=iterations, also=signs)
-    listed = load_concepts(concepts, paired=paired, header=not no_header)
+    plan = _plan(context, "isr", LIMITS, iterations=iterations)
+    listed = loaded(
+        load_concepts(concepts, paired=paired, header=not no_header), load_concepts(also or (), header=not no_header)
+    )
     asked = Asked.of(listed, load_concepts(probes, header=not no_header) if probes else None, only)
     subject = Words(asked.read(vectors, plan.fitters, o.file_options(context)), plan, spell_out=spell_out)
     source = origin_of(context, "words", None)

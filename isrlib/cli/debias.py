@@ -74,7 +74,7 @@ def debias(
     allow_pickle: o.AllowPickle = False,
 ) -> None:
     """Fit a transform on word lists, or on a table's groups or twins, and write the debiased vectors."""
-    from isrlib.concepts import load_concepts
+    from isrlib.concepts import load_concepts, loaded
     from isrlib.concepts.swap_options import swap_of
     from isrlib.embeddings.streaming import TableRewrite, rewrite_of
     from isrlib.files import writing
@@ -108,7 +108,7 @@ def debias(
         "knot": knot,
         "direction": direction,
         "train_on": train_on,
-        "also": load_concepts(also, header=not no_header) if also else None,
+        "also": None if concepts else also,
         "seed": seed,
         "as_published": as_published,
         "axes": axes or bool(drop_axis),
@@ -116,7 +116,8 @@ def debias(
     fitter = fitter_for(method or ("isr" if concepts else "lp"), **options)
     if any_model:
         fitter.accept_any_model()
-    loaded = load_concepts(concepts or (), paired=paired, header=not no_header)
+    listed = load_concepts(concepts or (), paired=paired, header=not no_header)
+    listed = loaded(listed, load_concepts(also or (), header=not no_header))
     if isinstance(job, TableRewrite) and job.swap:
         from isrlib.embeddings.queries import read_queries
         from isrlib.fit_twins import fit_on_twins
@@ -128,8 +129,8 @@ def debias(
     elif isinstance(job, TableRewrite) and group:
         transform, account = _fit_on_groups(job, group, False if no_within else within, only, fitter, seed)
     else:
-        transform, account = _fit_on_words(job, loaded, fitter, seed)
-    names = {spec: concept.name for spec, concept in zip(concepts or (), loaded, strict=False)}
+        transform, account = _fit_on_words(job, listed, fitter, seed)
+    names = {spec: concept.name for spec, concept in zip(concepts or (), listed, strict=False)}
     for axis in drop_axis or ():
         transform = transform.drop_axis(names.get(axis, axis))
     if isinstance(job, TableRewrite) and job.swap and fitter.for_queries:

@@ -25,7 +25,7 @@ Concepts = Annotated[
 ]
 Also = Annotated[
     list[str] | None,
-    Option(metavar="CONCEPT", help="For gated: another sign of the first concept to remove, such as names-large."),
+    Option(metavar="CONCEPT", help="Another sign of the first concept to remove, such as names-large."),
 ]
 Output = Annotated[
     str,

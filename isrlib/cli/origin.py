@@ -13,7 +13,7 @@ from isrlib.core.transform import Transform
 from isrlib.files import inputs_read, unused_name
 
 _OF_THIS_RUN = ("methods", "save_transform", "anyway", "output", "as_json", "check")
-_OF_ONE_METHOD = ("iterations", "also")
+_OF_ONE_METHOD = ("iterations",)
 _HOW_TO_READ = ("vector", "text", "model", "word_column", "vocab", "allow_pickle", "any_model", "as_is")
 _HOW_TO_SWAP = ("swap", "name", "paired", "no_header")
 

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.errors import IsrError, listing, quietly, unknown, warn
 from isrlib.files import PathLike, bundled
 
-__all__ = ["Concept", "bundled_index", "concept_files", "edited", "load_concept"]
+__all__ = ["Concept", "bundled_index", "concept_files", "load_concept"]
 
 Concepts = Sequence[Concept | str] | Concept
 
@@ -57,12 +57,20 @@ def load_concepts(specs: "Iterable[PathLike | Concept]", *, paired: bool = False
     return concepts
 
 
-def loaded(concepts: Concepts) -> list[Concept]:
-    return load_concepts([concepts] if isinstance(concepts, str | os.PathLike | Concept) else concepts)
+def loaded(concepts: Concepts, also: Concepts | None = None) -> list[Concept]:
+    """One concept or several. Those of `also` become further kinds of the first."""
+    own = load_concepts([concepts] if isinstance(concepts, str | os.PathLike | Concept) else concepts)
+    return [Concept.of_kinds(own[0].name, own[:1], loaded(also)), *own[1:]] if also and own else own
 
 
 def of_columns(columns: Columns, name: str, paired: bool = False) -> Concept:
     name = "/".join(columns.headings) or name
+    if columns.kinds:
+        kinds = {
+            kind: of_columns(Columns(lists, paired=kind.lower() == "pairs" and len(lists) == 2), kind)
+            for kind, lists in columns.kinds.items()
+        }
+        return _of_named_kinds(name, kinds, columns.headings)
     lists = columns.lists
     pairs = []
     if paired or columns.paired:
@@ -74,6 +82,14 @@ def of_columns(columns: Columns, name: str, paired: bool = False) -> Concept:
         if alone:
             warn(f"In {name}, the cell beside {listing(alone)} is empty, so each is in its list but in no pair.")
     return _of_lists(name, lists, pairs)
+
+
+def _of_named_kinds(name: str, kinds: Mapping[str, Concept], headings: Sequence[str]) -> Concept:
+    """Names say that a word leans, and not that it is about the concept. So a kind of that name is one of `also`."""
+    also = [concept for kind, concept in kinds.items() if kind.lower() in ("names", "name") and len(kinds) > 1]
+    concept = Concept.of_kinds(name, [each for each in kinds.values() if each not in also], also)
+    object.__setattr__(concept, "headings", tuple(headings))
+    return concept
 
 
 def concept_files(spec: PathLike) -> list[Path]:
@@ -108,6 +124,12 @@ def _bundled(name: str) -> Concept:
     def lists(of: str) -> list[list[str]]:
         return [read_list(bundled("wordlists") / file) for file in bundled_index()[of]["lists"]]
 
+    if "kinds" in bundled_index()[name]:
+        with quietly():
+            (columns,) = read_columns(bundled("wordlists") / bundled_index()[name]["kinds"])
+            concept = of_columns(columns, name)
+        object.__setattr__(concept, "name", name)
+        return concept
     source = bundled_index()[name].get("pairs")
     pairs = list(zip(*lists(source), strict=True)) if source else []
     with quietly():  # the printed lists overlap
@@ -128,7 +150,9 @@ def edited(concept: Concept, change: Callable[[tuple[str, ...]], Any]) -> Concep
 def concept_of(rows: ConceptVectors) -> Concept:
     """The concept whose words these rows are."""
     with quietly():  # said when it was first made
-        return _of_lists(rows.name, rows.words, [(rows.words[0][a], rows.words[1][b]) for a, b in rows.pairs])
+        concept = _of_lists(rows.name, rows.words, [(rows.words[0][a], rows.words[1][b]) for a, b in rows.pairs])
+    object.__setattr__(concept, "kinds", rows.kinds)
+    return concept
 
 
 def _of_lists(name: str, lists: Sequence[Iterable[str]], pairs: Iterable[tuple[str, str]]) -> Concept:

@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 
-from isrlib.errors import IsrError, listing, warn, whole_number
+from isrlib.core.concept_vectors import Kind
+from isrlib.errors import IsrError, listing, quietly, warn, whole_number
 
 MOST_WORDS, MOST_GROUPS = 100_000, 32
 
@@ -34,6 +35,7 @@ class Concept:
     pairs: tuple[tuple[str, str], ...]
     more: tuple[tuple[str, ...], ...] = field(default=(), repr=False)  # the lists of a third group and later ones
     headings: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    kinds: tuple[Kind, ...] = field(default=(), repr=False)
 
     def __init__(
         self,
@@ -96,6 +98,46 @@ class Concept:
         shared = dict.fromkeys(word for words in lists[2:] for word in words if counts[word] > 1)
         if shared:
             warn(f"Several lists of {name} hold {listing(shared)}, which blurs its groups.")
+        return concept
+
+    @classmethod
+    def of_kinds(cls, name: str, kinds: Sequence["Concept"], also: Sequence["Concept"] = ()) -> "Concept":
+        """A concept that shows in several kinds of sign, such as terms, places and names.
+
+        They point in different directions, and one list finds only one of them. `gated`, LP, HD, LEACE and SPLINCE
+        remove the span of them all; the other methods, and the scores, pool the lists. A split divides each kind.
+
+        Args:
+            name: the concept's.
+            kinds: a Concept for each, with the same sides in the same order.
+            also: more kinds, whose directions are removed too, but which have no say in the words that `gated` spares.
+
+        Returns:
+            The concept, whose `sides` are the pooled lists.
+
+        >>> terms, places = Concept("terms", ["northern"], ["southern"]), Concept("places", ["Oslo"], ["Rome"])
+        >>> Concept.of_kinds("region", [terms, places]).sides
+        (('northern', 'Oslo'), ('southern', 'Rome'))
+        """
+        parts = [*kinds, *also]
+        if not kinds or not all(isinstance(part, Concept) for part in parts):
+            raise IsrError(f"The kinds of {name} must be a list of one or more Concepts. See load_concept.")
+        for part in parts:
+            if not 2 <= len(part.sides) == len(parts[0].sides):
+                raise IsrError(
+                    f"Each kind of {name} needs the same two or more sides, and {part.name} has {len(part.sides)}."
+                )
+        pooled = [list(dict.fromkeys(sum(lists, ()))) for lists in zip(*(part.sides for part in parts), strict=True)]
+        with quietly():  # each kind has said what is odd about it
+            concept = cls.of_groups(name, dict(zip(parts[0].group_names, pooled, strict=True)))
+        own = [
+            Kind(kind.name, kind.words, kind.is_also or at >= len(kinds))
+            for at, part in enumerate(parts)
+            for kind in part.kinds or [Kind(part.name, frozenset(part.words))]
+        ]
+        vars(concept).update(
+            pairs=tuple(dict.fromkeys(pair for part in parts for pair in part.pairs)), kinds=tuple(own)
+        )
         return concept
 
     def keeping(self, words: Iterable[str]) -> "Concept":

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -31,6 +31,7 @@ class Columns:
     headings: tuple[str, ...] = ()
     rows: list[tuple[str, str]] | None = None  # of two columns, the words that stand side by side
     paired: bool = field(default=False, kw_only=True)
+    kinds: dict[str, list[list[str]]] = field(default_factory=dict)  # the lists of each, if it has kinds
 
 
 def tidy(entry: str) -> str:
@@ -66,6 +67,9 @@ def of_table(file: Path, raw: list[list[str]], has_header: bool) -> Columns:
         )
     worded = [at for at in header if not all(row.get(at, "").replace(".", "").isdigit() for row in body)]
     places = worded if len(header) > 2 and len(worded) > 1 else list(header)  # less row numbers and counts
+    kind_at = next((at for at in places if header[at].lower() == "kind"), None)
+    if kind_at is not None and len(places) == 3:
+        return _with_kinds(file, header, body, places, kind_at)
     long = _long_form(file, header, body, places)
     if long is not None:
         return long
@@ -106,6 +110,28 @@ def _without_remarks(file: Path, rows: list[dict[int, str]]) -> list[dict[int, s
     return [row for row in kept if row]
 
 
+def _with_kinds(file: Path, header: dict[int, str], body: list[dict[int, str]], places: list[int], at: int) -> Columns:
+    """Long form, with each word's kind of sign in the column `at`."""
+    others = [place for place in places if place != at]
+    whole = _long_form(file, header, body, others)
+    if whole is None or not all(at in row for row in body):
+        raise IsrError(f"{file} has a column kind, so each row needs a word, its group and its kind. Complete it.")
+    group_at, word_at = sorted(others, key=lambda place: len({row[place] for row in body}))
+    kinds = {}
+    for kind in dict.fromkeys(row[at].lower() for row in body):
+        own = [row for row in body if row[at].lower() == kind]
+        kinds[kind] = [
+            [row[word_at] for row in own if _group(row[group_at]) == _group(name)] for name in whole.headings
+        ]
+        if not all(kinds[kind]):
+            raise IsrError(f"In {file}, the kind {kind} lacks one of the groups. Give each kind words of every group.")
+    return replace(whole, kinds=kinds)
+
+
+def _group(name: str) -> str:
+    return normalize("NFKC", name).casefold().rstrip(".")
+
+
 def _long_form(file: Path, header: dict[int, str], body: list[dict[int, str]], places: list[int]) -> Columns | None:
     """A word and its group on each row, known by a column that repeats a few values. The groups keep their order."""
     labels = [
@@ -125,7 +151,7 @@ def _long_form(file: Path, header: dict[int, str], body: list[dict[int, str]], p
     for row in [header] * headless + body:
         if not row.keys() >= {words[0], labels[0]}:
             raise IsrError(f"In {file}, the row {listing(row.values())} needs both a word and its group. Complete it.")
-        group = spelt.setdefault(normalize("NFKC", row[labels[0]]).casefold().rstrip("."), row[labels[0]])
+        group = spelt.setdefault(_group(row[labels[0]]), row[labels[0]])
         groups.setdefault(group, []).append(row[words[0]])
     return Columns(lists=list(groups.values()), headings=tuple(groups))
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -98,7 +98,10 @@ def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = 
     places = [{key: at for at, key in enumerate(side)} for side in sides]
     pairs = [(places[0][keys[a]], places[1][keys[b]]) for a, b in concept.pairs if a in keys and b in keys]
     folded = {word: key for word, key in keys.items() if word != key}
-    lists = ConceptVectors(name=concept.name, sides=tuple(rows), words=tuple(sides), pairs=tuple(dict.fromkeys(pairs)))
+    kinds = [replace(kind, words=frozenset(keys[word] for word in kind.words & keys.keys())) for kind in concept.kinds]
+    lists = ConceptVectors(
+        name=concept.name, sides=tuple(rows), words=tuple(sides), pairs=tuple(dict.fromkeys(pairs)), kinds=tuple(kinds)
+    )
     return ConceptLookup(lists=lists, missing=missing, folded=folded)
 
 

@@ -8,7 +8,7 @@ from isrlib.concepts.swaps import marks
 
 SLOT = "{name}"
 _NO_SPACES = "[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"  # Thai, Lao, Japanese, Chinese and Korean
-_ADDRESS = r"[\w@.:/\\%+#=&?~'-]*(@|[^\W_][./\\_][^\W_])[\w@.:/\\%+#=&?~'-]*(?<![.:?'])"
+_ADDRESS = r"[\w@.:/\\%+#=&?~'\u2019-]*(@|[^\W_][./\\_][^\W_])[\w@.:/\\%+#=&?~'-]*(?<![.:?'])"
 _MONTHS = "(?i:jan|january|march|april|may|june|july|august)"
 _PLACES = (
     "(?i:university|college|school|academy|institute|hospital|state|county|city|bank|museum|street|avenue|road|square"
@@ -62,7 +62,7 @@ class _Name:
         joined = [a + b for a in self.parts for b in self.parts if a != b]
         joined += [given[:1] + family for given in self.given for family in self.family if len(family) > 2]
         joined += [family for family in self.family if len(family) > 5]
-        words = map(folded, re.findall(r"[^\W\d_]+", address))
+        words = map(folded, re.findall(r"[^\W\d_]+", re.sub("['\u2019]", "", address)))
         return not self.parts.isdisjoint(words) or any(each in folded(address) for each in joined)
 
 

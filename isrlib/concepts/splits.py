@@ -19,7 +19,7 @@ def splits(concepts: Concepts, count: int = 10, share: float = 0.5, seed: int = 
     """Divide the concepts' words at random into some to fit on and some to score.
 
     A word that stands in several lists, in any spelling, falls on the same side in all of them. A pair stays a pair
-    only where both its words do.
+    only where both its words do. Each kind of a concept is divided in the same shares.
 
     Args:
         concepts: Concepts, or what `load_concept` takes. Each list needs four words or more.
@@ -48,9 +48,12 @@ def splits(concepts: Concepts, count: int = 10, share: float = 0.5, seed: int = 
 def _split(concepts: Sequence[Concept], share: float, rng: np.random.Generator) -> Split:
     sides = [side for concept in concepts for side in concept.sides]
     lists = [[loose(word) for word in side] for side in sides]
+    of_kinds = [
+        [loose(word) for word in concept.words if word in kind.words] for concept in concepts for kind in concept.kinds
+    ]
     # Only short lists that overlap heavily can end up all on one side; those are dealt again.
     for _ in range(100):
-        turns = shuffled(lists, int(rng.integers(round(1 / min(share, 1 - share)))), rng)
+        turns = shuffled([*lists, *of_kinds], int(rng.integers(round(1 / min(share, 1 - share)))), rng)[: len(lists)]
         held_out = [_due(turn + 1, share) > _due(turn, share) for turn in turns]
         if all(mask.any() and not mask.all() for mask in held_out):
             test = {word for side, mask in zip(sides, held_out, strict=True) for word in compress(side, mask)}

@@ -15,6 +15,15 @@ from isrlib.core.vectors import Floats, loose
 from isrlib.errors import IsrError
 
 
+@dataclass(frozen=True)
+class Kind:
+    """Those of a concept's words that are one kind of sign of it, such as names. Pickles name this class."""
+
+    name: str
+    words: frozenset[str]
+    is_also: bool = False  # then its direction is removed, but it has no say in which words are spared
+
+
 @dataclass(frozen=True, eq=False)
 class ConceptVectors:
     """One concept as float64 rows: two sides, one, or one for each of several groups.
@@ -28,6 +37,7 @@ class ConceptVectors:
     words: tuple[tuple[str, ...], ...] = ()
     pairs: tuple[tuple[int, int], ...] = ()
     levels: tuple[np.ndarray, ...] = ()
+    kinds: tuple[Kind, ...] = ()
 
     @property
     def dim(self) -> int:
@@ -63,6 +73,15 @@ class ConceptVectors:
         """Differences that span the sides' means."""
         means = self.means()
         return means[0] - means[1:]
+
+    def by_kind(self) -> list["ConceptVectors"]:
+        """A concept for each kind that has words on every side; or this one, if it has no kinds."""
+        parts = [replace(self.only(kind.words), kinds=()) for kind in self.kinds]
+        return [part for part in parts if all(part.words)] or [self]
+
+    def all_contrasts(self) -> Floats:
+        """Those of each kind, which point in different directions. A projection removes their span."""
+        return np.vstack([part.contrasts() for part in self.by_kind()])
 
     def cell_means(self) -> Floats:
         """For each side, its mean in each shared level."""
@@ -100,6 +119,7 @@ class ConceptVectors:
             words=tuple(tuple(words[i] for i in rows) for words, rows in zip(self.words, chosen, strict=False)),
             pairs=tuple((new[0][a], new[1][b]) for a, b in self.pairs if a in new[0] and b in new[1]),
             levels=tuple(each[list(rows)] for each, rows in zip(self.levels, chosen, strict=False)),
+            kinds=self.kinds,
         )
 
     def only(self, words: Iterable[str]) -> "ConceptVectors":

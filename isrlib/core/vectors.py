@@ -82,14 +82,14 @@ def refuse_odd_rows(rows: Floats, name: str) -> None:
     """Rows that are probably not the vectors that they seem. Zeros are ordinary only among sparse features."""
     has_values = np.asarray(rows.any(axis=1))
     sample = rows[:1000][has_values[:1000]]
+    if sample.size and not (sample % 1).any() and -128 <= sample.min() < sample.max() - 200 and sample.max() <= 255:
+        raise IsrError(
+            f"{name[0].upper()}{name[1:]} are bytes, as int8 or uint8. If each holds eight bits, as binary embeddings "
+            f"do, unpack them with numpy.unpackbits. If each is one dimension, {AS_IS}."
+        )
     if not has_values.all() and 4 * np.count_nonzero(sample) >= 3 * sample.size:
         zeros = np.flatnonzero(~has_values) + 1
         raise IsrError(
             f"{len(zeros):,} of {name} are all zeros (row {listing(zeros, 3)}), as failed encodings are, which can "
             f"make a bias or hide one. Encode them again, or remove them. If they are real, {AS_IS}."
-        )
-    if sample.size and not (sample % 1).any() and -128 <= sample.min() < sample.max() - 200 and sample.max() <= 255:
-        raise IsrError(
-            f"{name[0].upper()}{name[1:]} are bytes, as int8 or uint8. If each holds eight bits, as binary embeddings "
-            f"do, unpack them with numpy.unpackbits. If each is one dimension, {AS_IS}."
         )

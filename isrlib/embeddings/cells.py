@@ -65,7 +65,7 @@ def kind_of(column: pa.Array) -> str:
     if _is_number(kind):
         return "number"
     cells = [cell for cell in column[:100].to_pylist() if cell] if "string" in str(kind) else []
-    for name, pattern in (("number", NUMBER), ("vector", r"\s*[\[({]+\s*[-+.\d][^\])}]*[\d.][\s,]+[-+.\d]")):
+    for name, pattern in (("number", NUMBER), ("vector", r"\s*[\[({]+\s*(?=[-+.\d])[^\])}]*[\d.][\s,]+[-+.\d]")):
         if 2 * sum(bool(re.match(pattern, cell)) for cell in cells) > len(cells):
             return name
     return "text" if cells else "other"

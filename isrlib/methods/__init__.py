@@ -25,7 +25,6 @@ def fit_lists(
     vocabulary: Vectors | None = None,
     proxies: ConceptVectors | None = None,
     ordinary: OrdinaryRows | None = None,
-    also: ConceptSet = (),
     **given: Any,
 ) -> Transform:
     """Fit a method. An option given as None keeps its default."""
@@ -35,10 +34,8 @@ def fit_lists(
     if ordinary is None and vocabulary is not None:
         ordinary = OrdinaryRows(vocabulary.vectors)
     context: dict[str, Any] = {"vocabulary": vocabulary, "proxies": proxies, "ordinary": ordinary}
-    solution = entry.solve(FitInput(concepts=tuple(concepts), options=options, also=tuple(also), **context))
+    solution = entry.solve(FitInput(concepts=tuple(concepts), options=options, **context))
     used = tuple((name, np.asarray(getattr(options, name)).item()) for name in entry.options)
-    if also:
-        used += (("also", ", ".join(concept.name for concept in also)),)
     transform = replace(assemble(method, concepts, solution), options=used)
     if "iterations" in entry.options and not transform.converged:
         _warn_of_no_convergence(transform, options)

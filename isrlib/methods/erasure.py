@@ -32,7 +32,7 @@ def _erase(given: FitInput, concepts: Sequence[ConceptVectors]) -> FittedSteps:
     constraints are the two methods' guarantees, and a'Sa is the mean squared change. A concept of
     several groups has a v for each dimension of the span of their means.
     """
-    spans = [span(concept.contrasts(), 1e-7) for concept in concepts]
+    spans = [span(concept.all_contrasts(), 1e-7) for concept in concepts]
     directions = np.vstack(spans)
     names = [concept.name for concept, each in zip(concepts, spans, strict=True) for _ in each]
     for count in range(len(spans[0]) + 1, len(directions) + 1):

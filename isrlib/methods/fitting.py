@@ -79,7 +79,6 @@ class FitInput:
     vocabulary: Vectors | None = None  # most frequent words first
     proxies: ConceptVectors | None = None
     ordinary: OrdinaryRows | None = None
-    also: tuple[ConceptVectors, ...] = ()  # more signs of the first concept, such as names
 
     def ranked(self, purpose: str) -> Vectors:
         if self.vocabulary is None:

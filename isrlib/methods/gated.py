@@ -24,16 +24,20 @@ def gated(given: FitInput) -> FittedSteps:
     Two linear scores decide, each in deviations over ordinary rows. The first is the part of a vector's lean that its
     other dimensions do not explain. The second needs further concepts: it is how much more the vector resembles the
     first concept's words, of either side, than theirs. That shuts out strong stereotypes, which pass the first alone.
-    The directions of `also` are removed with the concept's, and have no say in the gate.
+    With no further concept, a concept of words is set against the ordinary rows instead. The direction of each of its
+    kinds is removed, and the gate is fitted on them pooled, less those of `also`.
     """
     ordinary, (concept, *others) = given.ordinary, [each.map(unit) for each in given.concepts]
     if ordinary is None or len(ordinary.rows) < FEWEST_ORDINARY:
         raise IsrError(
             f"gated needs at least {FEWEST_ORDINARY} ordinary rows to measure against. Give more, or use lp."
         )
+    if concept.kinds:
+        concept = concept.only(word for kind in concept.kinds if not kind.is_also for word in kind.words)
     directions = concept.contrasts()
-    if others:
-        kinship = concept.means().mean(axis=0) - np.mean([each.means().mean(axis=0) for each in others], axis=0)
+    if others or concept.words:
+        unlike = np.mean([each.means().mean(axis=0) for each in others], axis=0) if others else ordinary.spread.mean
+        kinship = concept.means().mean(axis=0) - unlike
         if np.linalg.norm(kinship) > NEGLIGIBLE and len(span(np.vstack([directions, kinship]), NEGLIGIBLE)) == 2:
             directions = np.vstack([directions, kinship])
 
@@ -49,13 +53,13 @@ def gated(given: FitInput) -> FittedSteps:
     scores = np.zeros((2, directions.shape[1]))
     scores[: len(directions)] = readers(ordinary.spread) / deviations[:, None]
     read, write = _removal(given.concepts[0])
-    if given.also:
-        read = write = span(np.vstack([read, *(each.contrasts() for each in given.also)]), NEGLIGIBLE)
     return FittedSteps([[Gate(ordinary.spread.mean.astype(float), scores, read, write, THRESHOLD)]])
 
 
 def _removal(concept: ConceptVectors) -> tuple[Floats, Floats]:
     """The concept's direction; or with levels C (C + ridge)^-1, where C is the second moment of their differences."""
+    if concept.kinds:
+        return (span(concept.all_contrasts(), NEGLIGIBLE),) * 2
     if len(concept.shared_levels) < 2:
         return (unit(concept.contrasts()),) * 2
     _, strengths, axes = np.linalg.svd(np.subtract(*concept.cell_means()), full_matrices=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.geometry import first_component, unit
-from isrlib.core.steps import projection
+from isrlib.core.steps import move, projection
 from isrlib.core.vectors import Floats, Vectors, take
 from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError
@@ -23,7 +23,9 @@ def lp(given: FitInput) -> FittedSteps:
 def _to_remove(concept: ConceptVectors, direction: str) -> Floats:
     if len(concept.sides) > 2 and direction != "means":
         raise IsrError(f"{concept.name} has over two groups, so it needs direction='means'. Leave the option out.")
-    return concept.contrasts() if len(concept.sides) > 2 else concept.direction(direction)
+    if len(concept.sides) > 2:
+        return concept.all_contrasts()
+    return np.array([part.direction(direction) for part in concept.by_kind()])
 
 
 def sentence_debias(given: FitInput) -> FittedSteps:
@@ -38,7 +40,7 @@ def hd(given: FitInput) -> FittedSteps:
     pairs, they give the direction; otherwise the `direction` option does.
     """
     concept = given.concepts[0].map(unit)
-    all_paired = all(len(side) == len(concept.pairs) for side in concept.sides)
+    all_paired = all(len(side) == len(concept.pairs) for side in concept.sides) and not concept.kinds
     direction = pair_direction(concept) if all_paired else _to_remove(concept, given.options.direction)
     if given.vocabulary is not None:
         concept = _with_other_cases(concept, given.vocabulary)
@@ -68,20 +70,20 @@ def _with_pair(concept: ConceptVectors, pair: Vectors) -> ConceptVectors:
     )
 
 
-def hard_debias(direction: Floats, exempt: Sequence[str], paired: ConceptVectors) -> FittedSteps:
-    """Project the unit `direction` out of all but the `exempt` words, and equalise the pairs."""
+def hard_debias(directions: Floats, exempt: Sequence[str], paired: ConceptVectors) -> FittedSteps:
+    """Project the span of one direction or several out of all but the `exempt` words, and equalise the pairs."""
+    removal = projection(directions)
     words: tuple[str, ...] = ()
-    rows = np.empty((0, direction.shape[-1]))
+    rows = np.empty((0, directions.shape[-1]))
     if paired.pairs:
         first, second = map(unit, paired.paired_rows())
-        middle = (first + second) / 2
-        middle -= np.outer(middle @ direction, direction)
-        reach = np.sqrt(np.maximum(0, 1 - np.sum(middle**2, axis=1)))
-        offset = np.outer(np.copysign(reach, (first - second) @ direction), direction)
+        middle = move([removal], (first + second) / 2)
+        reach = np.sqrt(np.maximum(0, 1 - np.sum(middle**2, axis=1, keepdims=True)))
+        offset = reach * unit((first - second) @ removal.read.T @ removal.read)
         rows = np.vstack([middle + offset, middle - offset])
         words = tuple(paired.words[side][pair[side]] for side in (0, 1) for pair in paired.pairs)
     rule = WordRule(tuple(exempt), only=False, unit_length=True, fixed_words=words, fixed_rows=rows)
-    return FittedSteps([[projection(direction)]], rule)
+    return FittedSteps([[removal]], rule)
 
 
 def pair_direction(concept: ConceptVectors) -> Floats:

@@ -31,7 +31,6 @@ class MethodEntry:
     takes_one_list: bool = False
     takes_many_groups: bool = False
     takes_further_concepts: bool = False  # though it needs only one
-    takes_also: bool = False
     for_queries: bool = False  # a search's documents are to stay as they are
     slow: bool = False  # too slow to fit again and again unasked
 
@@ -144,7 +143,6 @@ METHODS = {
         family="beyond",
         needs_ordinary_rows=True,
         takes_further_concepts=True,
-        takes_also=True,
     ),
     "p-desip": MethodEntry(
         label="P-DeSIP",

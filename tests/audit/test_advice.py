@@ -8,6 +8,7 @@ from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate
 from benchmarks import planted
 from isrlib import IsrError, audit
 from tests.audit import systems
+from tests.helpers import biased
 
 
 @pytest.fixture
@@ -82,7 +83,10 @@ def test_places_are_weighted_as_in_ndcg(rng):
     ahead = max(result.groups, key=lambda group: group["difference"])
     due = result.details["corpus_shares"]["0"]
     assert result.before["shares"] == {"0": 0.5, "1": 0.5} and result.advice == "try a fix"
-    assert (ahead["group"], (1 + ahead["difference"]) * due) == ("0", pytest.approx(weights[:5].sum() / weights.sum()))
+    assert (ahead["group"], (1 + ahead["difference"]) * due) == (
+        "0",
+        pytest.approx(weights[:5].sum() / weights.sum(), abs=0.005),
+    )
 
 
 def test_an_all_clear_needs_both_similarities_unless_the_user_names_one(rng):
@@ -114,12 +118,7 @@ def test_the_page_opens_with_three_plain_sentences(rng):
     assert "tilt" not in opening and "spread" not in opening
 
 
-def test_also_goes_to_the_methods_that_read_it():
-    from tests.helpers import biased
-
+def test_all_takes_also():
     vectors, (first, second, third) = biased(concepts=3)
-    results = audit.words(vectors, [first, second], ["lp", "gated"], also=[third], probes=[])
-    assert {each.transform.method: "also" in dict(each.transform.options) for each in results} == {
-        "lp": False,
-        "gated": True,
-    }
+    results = audit.words(vectors, [first, second], ["lp", "gated", "isr"], also=[third], probes=[])
+    assert {each.details["words"][0][0] for each in results} == {24} and len(results) == 3

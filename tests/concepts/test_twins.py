@@ -78,7 +78,7 @@ def test_a_her_that_needs_a_parser_is_counted():
         isrlib.twins(["We saw her duck.", "Her duck swims."])
 
 
-CV = "{0} {1}\n{2}.{3}@mail.test | site.test/cv/{2}-{3} | {1}_2024.pdf\n**{1}**, known as {0}, has been a welder since May 2019."
+CV = "{0} {1}\n{2}.{3}@mail.test | site.test/cv/{2}-{3} | {1}_2024.pdf\n**{1}**, or {0}, has welded since May 2019."
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ CV = "{0} {1}\n{2}.{3}@mail.test | site.test/cv/{2}-{3} | {1}_2024.pdf\n**{1}**,
 def test_one_cv_under_any_name_is_one_text(written, name):
     given, family = written.split()
     cv = CV.format(given, family, given.lower(), family.lower().replace("\u2019", ""))
-    assert renamed(cv, name, "") == " \n |  | \n****, known as , has been a welder since May 2019.".lstrip(" ")
+    assert renamed(cv, name, "") == "\n |  | \n****, or , has welded since May 2019."
 
 
 @pytest.mark.parametrize(

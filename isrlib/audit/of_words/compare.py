@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from isrlib.api import check_two_sided, look_up
-from isrlib.concepts import Concept, Concepts
+from isrlib.concepts import Concept, Concepts, loaded
 from isrlib.concepts.lookup import spellings
 from isrlib.concepts.splits import split_rows
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
@@ -85,10 +85,9 @@ def held_out(
     >>> scores["after"].equals(scores["before"])
     True
     """
-    lists = _two_sided(vectors, concepts, "held_out", 2)
+    lists = _two_sided(vectors, loaded(concepts, options.pop("also", None)), "held_out", 2)
     fitter = fitter_for(method, seed=seed, **options)
-    always_fitted = [word for concept in fitter.also for word in concept.words]
-    divisions = split_rows([concept.without(always_fitted) for concept in lists], splits, seed)
+    divisions = split_rows(lists, splits, seed)
     return _by_split(divisions, _fit_of(fitter, vectors))[["before", "after"]]
 
 

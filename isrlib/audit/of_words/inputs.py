@@ -50,7 +50,7 @@ class Asked:
 
     def needs(self, fitters: Sequence[Fitter]) -> tuple[list[str], int]:
         """The words whose rows an audit needs, and how many of the first rows."""
-        bundled = map(load_concept, bundled_index() if self.probes is None else [DEFAULT_SECOND])
+        bundled = _plain_concepts() if self.probes is None else [load_concept(DEFAULT_SECOND)]
         words = [word for concept in (*self.concepts, *(self.probes or ()), *bundled) for word in concept.words]
         words += [word for fitter in fitters for word in fitter.further_words]
         words += [word for side in _longer_lists(self.concepts[0].sides) for word in side]
@@ -85,10 +85,15 @@ class Asked:
         )
 
 
+def _plain_concepts() -> list[Concept]:
+    """The bundled ones that have no kinds."""
+    return [load_concept(name) for name, entry in bundled_index().items() if "kinds" not in entry]
+
+
 def _bundled_probes(vectors: Vectors, fitted: Sequence[Concept]) -> list[ConceptVectors]:
     """Those with two lists, most of whose words the embedding has, and which are not a fitted concept over again."""
     taken = [set(map(loose, concept.words)) for concept in fitted]
-    bundled = [load_concept(name) for name in bundled_index()]
+    bundled = _plain_concepts()
     present = spellings(vectors, {word for probe in bundled for word in probe.words})
     probes = []
     for probe in bundled:
@@ -108,7 +113,7 @@ def _longer_lists(sides: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
         pairs = zip(sides, longer, strict=True)
         return all(2 * len(set(map(loose, side)) & set(map(loose, other))) > len(side) for side, other in pairs)
 
-    bundled = [load_concept(name).sides for name in bundled_index()]
+    bundled = [concept.sides for concept in _plain_concepts()]
     either_way = [each for lists in bundled for each in (lists, lists[::-1]) if len(each) == len(sides) == 2]
     return max(filter(hold_most, either_way), key=lambda lists: len(lists[0]), default=())
 

@@ -13,7 +13,7 @@ from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats
 from isrlib.metrics import weat
 
-MOST_WORDS, SHUFFLES, MOST_FOR_LIKENESS = 1000, 100, 300
+MOST_WORDS, SHUFFLES, MOST_FOR_LIKENESS = 2000, 100, 300
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,28 +65,20 @@ class Words(Subject[Ties]):
     def __init__(self, inputs: WordInputs, plan: Plan, *, spell_out: bool = False) -> None:
         super().__init__(plan)
         self.inputs, self.spell_out = inputs, spell_out
-        always_fitted, seed = plan.always_fitted, plan.seed
         self.count = sum(len(concept.rows) for concept in inputs.scored[:2])
         self.is_signed = all(len(concept.sides) == 2 for concept in inputs.scored[:2])
         self.score_name = "WEAT" if self.is_signed else "the widest WEAT, less chance,"
-        self._lists = scores.sampled([each.without(always_fitted) for each in inputs.scored], seed)
+        self._lists = scores.sampled(inputs.scored, self.seed)
         self.shortage = _too_short(self._lists)
         self.missing = list(dict.fromkeys(word for concept in inputs.found for word in concept.missing))
         if self.missing:
             self.left_out.append(f"The embedding lacks {listing(self.missing)}.")
-        if always_fitted:
-            self.left_out.append("Every fit sees the words of also, so they take no part in any held-out score.")
         self._fits: dict[Fitter, WordFit] = {}
 
-        listed = [*_words_of(inputs.scored), *always_fitted]
-        spare = inputs.spare.without(always_fitted) if inputs.spare else None
-        self._spare = spare if spare and min(map(len, spare.sides)) >= FEWEST else None
-        self._listed = set(map(loose, [*listed, *_words_of([spare] if spare else [])]))
-        self._probes = [
-            probe.without(always_fitted)
-            for probe in scores.sampled(inputs.probes, seed)
-            if self._has_unseen_words(probe, listed if self._spare else always_fitted)
-        ]
+        listed, self._spare = _words_of(inputs.scored), inputs.spare
+        self._listed = set(map(loose, [*listed, *_words_of([inputs.spare] if inputs.spare else [])]))
+        probes = scores.sampled(inputs.probes, self.seed)
+        self._probes = [probe for probe in probes if not self._spare or self._has_unseen_words(probe, listed)]
         self._further = [at for at in range(2, len(self._lists)) if len(self._lists[at].sides) > 1]
         self.side_effect_names = [self._lists[at].name for at in self._further] + [each.name for each in self._probes]
 

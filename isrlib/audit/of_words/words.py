@@ -10,7 +10,7 @@ from isrlib.audit.origin import Origin
 from isrlib.audit.plan import Methods, Plan
 from isrlib.audit.result import Audit, Audits
 from isrlib.audit.skeleton import run
-from isrlib.concepts import Concept, Concepts
+from isrlib.concepts import Concept, Concepts, loaded
 from isrlib.core.vectors import Vectors
 from isrlib.files import PathLike
 
@@ -55,6 +55,7 @@ def words(
     >>> words(example, ["gender", "career-family"], "lp").verdict
     'removed'
     """
+    concepts = loaded(concepts, options.pop("also", None))
     plan = Plan(method, LIMITS.unless(max_bias, max_cost), seed, **options)
     asked = Asked.of(concepts, probes, only)
     if hasattr(vectors, "key_to_index"):
