@@ -24,8 +24,7 @@ def gated(given: FitInput) -> FittedSteps:
     Two linear scores decide, each in deviations over ordinary rows. The first is the part of a vector's lean that its
     other dimensions do not explain. The second needs further concepts: it is how much more the vector resembles the
     first concept's words, of either side, than theirs. That shuts out strong stereotypes, which pass the first alone.
-    With no further concept, a concept of words is set against the ordinary rows instead. The direction of each of its
-    kinds is removed, and the gate is fitted on them pooled, less those of `also`.
+    The direction of each of its kinds is removed, and the gate is fitted on them pooled, less those of `also`.
     """
     ordinary, (concept, *others) = given.ordinary, [each.map(unit) for each in given.concepts]
     if ordinary is None or len(ordinary.rows) < FEWEST_ORDINARY:
@@ -35,8 +34,8 @@ def gated(given: FitInput) -> FittedSteps:
     if concept.kinds:
         concept = concept.only(word for kind in concept.kinds if not kind.is_also for word in kind.words)
     directions = concept.contrasts()
-    if others or concept.words:
-        unlike = np.mean([each.means().mean(axis=0) for each in others], axis=0) if others else ordinary.spread.mean
+    if others:
+        unlike = np.mean([each.means().mean(axis=0) for each in others], axis=0)
         kinship = concept.means().mean(axis=0) - unlike
         if np.linalg.norm(kinship) > NEGLIGIBLE and len(span(np.vstack([directions, kinship]), NEGLIGIBLE)) == 2:
             directions = np.vstack([directions, kinship])

@@ -68,8 +68,8 @@ def test_also_removes_another_direction_from_the_words_that_the_gate_stops_and_f
     assert stopped.sum() > 100 and passed.sum() > 5
     assert np.abs(wider[stopped] @ along.T).max() < 1e-4 < np.abs(plain[stopped] @ along[1]).mean()
     np.testing.assert_allclose(wider[passed], vectors.vectors[passed], atol=1e-6)
-    with pytest.raises(isrlib.IsrError, match="lp has no option also"):
-        isrlib.fit(vectors, [first], "lp", also=[sign])
+    projected = isrlib.fit(vectors, [first], "lp", also=[sign]).apply(vectors.vectors)
+    assert np.abs(projected @ along.T).max() < 1e-4
 
 
 def test_no_held_out_score_uses_a_word_of_also():

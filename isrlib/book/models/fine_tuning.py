@@ -11,8 +11,8 @@ from isrlib.book.datasets import nli
 from isrlib.book.models.classifier import Classifier, Training, train
 from isrlib.book.models.inference import PretrainedModel
 from isrlib.book.models.inputs import digest
+from isrlib.cache import fingerprint, remember
 from isrlib.core.transform import Transform
-from isrlib.downloads import fingerprint, remember
 from isrlib.embeddings.encoder import SMALL_MODEL
 from isrlib.errors import listing, one_of, progress
 from isrlib.torch import TransformModule

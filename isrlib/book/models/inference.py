@@ -10,9 +10,9 @@ import pandas as pd
 
 from isrlib.book.datasets.nli import LABELS
 from isrlib.book.models.inputs import debiased_rows, digest
+from isrlib.cache import fingerprint, remember
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, Vectors, WordVectors, keyed_vectors
-from isrlib.downloads import fingerprint, remember
 from isrlib.embeddings.encoder import Encoder
 from isrlib.embeddings.models import device, pretrained, whole_words
 from isrlib.errors import IsrError, listing, progress, require

@@ -9,7 +9,8 @@ import numpy as np
 
 from isrlib.embeddings import load_embedding, named, resolve
 from isrlib.errors import IsrError, quietly
-from isrlib.files import bundled, read_lines, write_text
+from isrlib.files import bundled, write_text
+from isrlib.text_files import read_lines
 
 SOURCES = ("spacy:en_core_web_lg", "auto")  # the first that can be had
 ROOM = 1_890_000  # characters for the rows, which keeps the whole file under 2 MB
