@@ -2,10 +2,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from isrlib.audit.moved_words import moved_most
 
 import isrlib
 from isrlib import Concept, audit
+from isrlib.audit.of_words.moved_words import moved_most
 from isrlib.core.steps import projection
 from isrlib.core.vectors import WordVectors
 from tests.helpers import biased

@@ -72,8 +72,13 @@ def test_also_removes_another_direction_from_the_words_that_the_gate_stops_and_f
     assert np.abs(projected @ along.T).max() < 1e-4
 
 
-def test_no_held_out_score_uses_a_word_of_also():
+def test_an_audit_holds_out_half_of_also():
     vectors, (first, second, sign) = biased(concepts=3)
-    result = isrlib.audit.words(vectors, [first, second], "gated", probes=[sign], also=[sign])
-    assert result.details["side_effects"] == [] and "probe concept2 is fitted" in str(result)
-    assert isrlib.audit.words(vectors, [first, second], "gated", also=[first]).verdict == "too little data"
+    given = []
+
+    def spy(vectors, concepts):
+        given.append(set(concepts[0].words) & set(sign.words))
+        return lambda rows: rows
+
+    isrlib.audit.words(vectors, [first, second], spy, also=[sign])
+    assert {len(words) for words in given} == {len(sign.words) // 2, len(sign.words)}
