@@ -33,7 +33,7 @@ def load_embedding(
             `auto`, which is GloVe if it is cached or can be downloaded, and otherwise MiniLM, with a warning. The
             variable `ISRLIB_AUTO` settles it.
         limit: keep the first so many rows. For a model, so many of its tokenizer's whole words (20,000 by default), to
-            which the bundled lists are added.
+            which the bundled lists are added, but for the `-broad` ones: ask for those with `words`.
         words: keep only these, looked up exactly and then in other cases. For `hf:`, these as well.
         ordinary: with `words`, keep so many of the first rows too, for a method such as `gated`, which needs them.
         vocab: the file of words for a bare matrix, if it is not beside it.

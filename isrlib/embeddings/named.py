@@ -82,7 +82,7 @@ def spacy_model(name: str) -> WordVectors:
 
 
 def encoded(model: str, limit: int | None, words: Sequence[str]) -> WordVectors:
-    """The tokenizer's first whole words, the bundled lists and `words`, each encoded on its own.
+    """The tokenizer's first whole words, the bundled lists without kinds, and `words`, each encoded on its own.
 
     An `st:` model that is asked for `words` gives only those, and as many of the first as `limit` says.
     """
@@ -91,7 +91,8 @@ def encoded(model: str, limit: int | None, words: Sequence[str]) -> WordVectors:
     count = (0 if only else ENCODED_WORDS) if limit is None else limit
     key = ("words", encoder.name, encoder.revision)
     ranked = remember(key, lambda: list(whole_words(encoder.tokenizer)))[:count] if count else []
-    listed = [] if only else [word for name in bundled_index() for word in load_concept(name).words]
+    plain = [name for name, entry in bundled_index().items() if "kinds" not in entry]
+    listed = [] if only else [word for name in plain for word in load_concept(name).words]
     vocabulary = list(dict.fromkeys([*ranked, *listed, *words]))
     rows = WordVectors(vocabulary, encoder.encode_words(vocabulary, list(dict.fromkeys(words or listed))))
     rows.made_by = encoder.made_by

@@ -60,3 +60,12 @@ def test_a_file_with_a_column_kind(tmp_path):
     (tmp_path / "sex.csv").write_text(f"{rows} beard,m,things".replace(" ", "\n"))
     with pytest.raises(IsrError, match="the kind things lacks one of the groups"):
         isrlib.load_concept(tmp_path / "sex.csv")
+
+
+@pytest.mark.parametrize("name", ["gender-broad", "race-broad", "religion-broad", "age-broad"])
+def test_half_of_each_kind_of_a_bundled_concept_is_still_a_list(name):
+    concept = isrlib.load_concept(name)
+    assert [kind.name for kind in concept.kinds] == ["terms", "pairs", "names"][: 2 if name == "age-broad" else 3]
+    assert len({word.lower() for word in concept.words}) == len(concept.words) and len(concept.pairs) > 30
+    (train,), _ = next(isrlib.splits([concept]))
+    assert min(len(side) for kind in concept.kinds for side in train.keeping(kind.words).sides) >= 8
