@@ -4,14 +4,12 @@ The lists on race, religion and age are model-labelled, but for the names on rac
 were written down before any score on them was computed, so editing them would spoil the test.
 """
 
-import json
 from dataclasses import dataclass
 from itertools import chain
 
-from isrlib.book.datasets.words import Pairs, hard_debias_lists, known, load, weat_star
+from isrlib.book.datasets.words import Pairs, debiaswe, known, load, weat_star
 from isrlib.concepts import Concept, edited, load_concept, published
 from isrlib.core.vectors import Vectors, keyed_vectors, take
-from isrlib.downloads import data_file
 from isrlib.errors import one_of
 
 CONCEPTS = ("gender", "race", "religion", "age")
@@ -124,8 +122,7 @@ def lists(name: str) -> Lists:
         )
     if name == "gender":
         concept, stereotypes, also = map(load_concept, ("gender", "occupations-downstream", "names-large"))
-        _, equalise, _ = hard_debias_lists()
-        pairs = list(dict.fromkeys((male.lower(), female.lower()) for male, female in equalise))
+        pairs = list(dict.fromkeys((male.lower(), female.lower()) for male, female in debiaswe("equalize_pairs")))
         names = weat_star("gendered_{}_names")
     elif name == "race":
         concept, stereotypes, also = _RACE, load_concept("pleasant-unpleasant"), load_concept("european-african-names")
@@ -140,8 +137,7 @@ def lists(name: str) -> Lists:
 
 def professions() -> list[str]:
     """Those of Bolukbasi et al. that are not gendered by definition."""
-    rated = json.loads(data_file("debiaswe/professions.json").read_bytes())
-    return [word for word, definitional, _ in rated if abs(definitional) < 0.5]
+    return [word for word, definitional, _ in debiaswe("professions") if abs(definitional) < 0.5]
 
 
 def _pairs(written: list[str]) -> Pairs:

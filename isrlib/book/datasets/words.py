@@ -66,11 +66,12 @@ def gender_specific() -> list[str]:
     return entries("desip/male_word_file.txt") + entries("desip/female_word_file.txt")
 
 
+def debiaswe(name: str) -> list:
+    """One of Bolukbasi et al.'s files."""
+    return json.loads(data_file(f"debiaswe/{name}.json").read_bytes())
+
+
 def hard_debias_lists() -> tuple[Pairs, Pairs, list[str]]:
-    """Bolukbasi et al.'s defining pairs and pairs to equalise, both male first, and exempt words."""
-
-    def read(name: str) -> list:
-        return json.loads(data_file(f"debiaswe/{name}.json").read_bytes())
-
-    defining = [(male, female) for female, male in read("definitional_pairs")]
-    return defining, read("equalize_pairs"), read("gender_specific_full")
+    """Their defining pairs and pairs to equalise, both male first, and exempt words."""
+    defining = [(male, female) for female, male in debiaswe("definitional_pairs")]
+    return defining, debiaswe("equalize_pairs"), debiaswe("gender_specific_full")

@@ -20,7 +20,10 @@ def fitted(embedding: str, ordinary: int, seed: int) -> dict[str, Transform]:
     with quietly():  # the protocols skip absent words
         desip = Concept.of_pairs("D", desip_pairs("D"))
         proxies = Concept.of_pairs("P", desip_pairs("P"))
-        vectors = words.load(embedding, list(chain(*defining, *cased, desip.words, proxies.words)), ordinary)
+        listed = list(chain(*defining, *cased, desip.words, proxies.words))
+        # Governess is exempt and governess is not, so the one must not be taken for the other.
+        listed += [word for word in exempt if word.lower() in listed]
+        vectors = words.load(embedding, listed, ordinary)
 
         # An embedding in lower case finds KING too, but only as king.
         present = filter(set(vectors.index_to_key).issuperset, cased)
