@@ -1,0 +1,47 @@
+"""The scores of the chapter `downstream`, against values worked by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import isrlib
+from isrlib.book.datasets import words
+from isrlib.errors import UnavailableError
+from tests.book.chapters.definitions import embedding_of, functions_of
+
+ROWS = {"he": [1, 0], "she": [-1, 0], "king": [3, 4], "queen": [-3, 4], "cup": [0, 1], "lid": [0, 2]}
+RIGHT, PLAIN = ["king", "queen"], ["cup", "lid"]
+
+
+def test_projection_and_sembias_match_a_worked_example():
+    chapter, vectors = functions_of("downstream"), embedding_of(ROWS)
+    assert chapter.bias_by_projection(vectors, [*RIGHT, *PLAIN]) == pytest.approx((1.2 + 1.2 + 0 + 0) / 4)
+    assert chapter.sembias(vectors, [[RIGHT, PLAIN, PLAIN, PLAIN], [PLAIN, PLAIN, PLAIN, RIGHT]]) == 0.5
+
+
+def test_rounding_does_not_decide_a_tie_in_sembias():
+    vectors = embedding_of(ROWS | {"mug": [1e-8, 1]})
+    assert functions_of("downstream").sembias(vectors, [[["mug", "lid"], PLAIN, PLAIN, PLAIN]]) == 0.25
+
+
+@pytest.mark.parametrize(("reading", "measure"), [("as run", "authors"), ("as written", "cosine")])
+def test_weat_star_is_the_librarys_weat(reading, measure):
+    lists = [["a", "b", "c"], ["d", "e"], ["f", "g"], ["h"]]
+    vectors = embedding_of(dict(zip("abcdefgh", np.random.default_rng(0).normal(size=(8, 5)), strict=True)))
+    expected = isrlib.weat(vectors, isrlib.Concept("x", *lists[:2]), isrlib.Concept("y", *lists[2:]), measure=measure)
+    assert functions_of("downstream").weat_star(vectors, lists, reading) == pytest.approx(expected.effect_size, 1e-4)
+
+
+def test_similarity_is_a_rank_correlation():
+    vectors = embedding_of({f"w{n}": [np.cos(n / 4), np.sin(n / 4)] for n in range(12)})
+    pairs = pd.DataFrame([{"first": "w0", "second": f"w{n}", "rating": -(n**3)} for n in range(1, 12)])
+    assert functions_of("downstream", rated={"set": pairs}).table_16(vectors, "as run") == {"set": pytest.approx(1)}
+
+
+def test_a_set_finds_its_words_in_another_case_and_passes_over_the_missing(tmp_path):
+    isrlib.save_embedding(embedding_of(ROWS), tmp_path / "vectors.txt")
+    vectors = words.load(str(tmp_path / "vectors.txt"), ["King", "queen", "absent"])
+    assert vectors["King"].tolist() == [3, 4]
+    assert words.known(vectors, [("King", "queen")] * 5 + [("King", "absent")]) == [("King", "queen")] * 5
+    with pytest.raises(UnavailableError, match="English words such as absent"):
+        words.known(vectors, ["absent", "queen"])
