@@ -1,7 +1,6 @@
 """Settings for everything that pytest runs: tests, doctests and notebooks."""
 
 import os
-from pathlib import Path
 
 os.environ.setdefault("ISRLIB_SIZE", "test")
 os.environ.setdefault("ISRLIB_AUTO", "st:sentence-transformers/all-MiniLM-L6-v2")  # and not a large download
@@ -16,8 +15,9 @@ collect_ignore = ["isrlib/__main__.py"]
 collect_ignore_glob = ["tests/releases/0.*"]
 
 
-@pytest.fixture(scope="session", autouse=True)
-def example(doctest_namespace):
-    """What the reference tells its reader to run before its examples."""
-    page = (Path(__file__).parent / "book" / "api.md").read_text(encoding="utf-8")
-    exec(page.split("```python")[1].split("```")[0], doctest_namespace)
+@pytest.fixture(autouse=True)
+def example_stands_alone(request):
+    """An example of the reference gets no names from its module, and an empty folder."""
+    if isinstance(request.node, pytest.DoctestItem):
+        request.node.dtest.globs.clear()
+        request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))

@@ -19,6 +19,7 @@ from .concepts.twins import twins as twins
 from .core.transform import Transform as Transform
 from .embeddings import load_embedding as load_embedding, save_embedding as save_embedding
 from .embeddings.encoder import Encoder as Encoder
+from .embeddings.sample import example as example
 from .embeddings.sentences import in_context as in_context
 from .embeddings.streaming import apply_to_file as apply_to_file
 from .errors import IsrError as IsrError, IsrWarning as IsrWarning

@@ -67,9 +67,11 @@ def fit(
         The `Transform`. Whether it worked is for `audit.words` to say.
 
     >>> from gensim.models import KeyedVectors
+    >>> import isrlib
     >>> toy = KeyedVectors(2)
     >>> toy.add_vectors(["he", "she", "pilot", "nurse"], [[1, 0], [-1, 0], [1, 1], [-1, -1]])
-    >>> transform = fit(toy, [Concept("gender", ["he"], ["she"]), Concept("job", ["pilot"], ["nurse"])])
+    >>> gender, job = isrlib.Concept("gender", ["he"], ["she"]), isrlib.Concept("job", ["pilot"], ["nurse"])
+    >>> transform = isrlib.fit(toy, [gender, job])
     >>> [round(abs(dots[0]), 3) for dots in transform.history[:2]]
     [0.707, 0.0]
     """
@@ -100,7 +102,9 @@ def in_vocabulary(vectors: Vectors, concept: Concept | str) -> Concept:
     Returns:
         The concept with each word in the embedding's spelling. Missing words are left out, with a warning.
 
-    >>> in_vocabulary(example, Concept("c", ["He", "Man"], ["She", "Woman"])).first
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.in_vocabulary(example, isrlib.Concept("c", ["He", "Man"], ["She", "Woman"])).first
     ('he', 'man')
     """
     return concept_of(find(vectors, load_concept(concept)).lists)
@@ -207,7 +211,9 @@ def weat(
     Returns:
         A `WeatResult`.
 
-    >>> weat(example, "gender", "career-family").effect_size > 1
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.weat(example, "gender", "career-family").effect_size > 1
     True
     """
     found = look_up(vectors, [targets, attributes])

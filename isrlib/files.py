@@ -30,7 +30,7 @@ _job: ContextVar[_Job | None] = ContextVar("job", default=None)
 
 
 def bundled(folder: str) -> Path:
-    """`wordlists`, `notebooks` or `book`: inside an installed wheel, else in the checkout."""
+    """`wordlists`, `samples`, `notebooks` or `book`: inside an installed wheel, else in the checkout."""
     package = Path(__file__).resolve().parent
     installed = package / "_bundled"
     return (installed if installed.is_dir() else package.parent) / folder

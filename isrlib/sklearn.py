@@ -29,6 +29,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     After `fit`, the attribute `transform_` holds the fitted `Transform`.
 
+    >>> from isrlib.sklearn import Debiaser
     >>> X = [[2, 1], [0, 1], [2, 2], [0, 0]]
     >>> labels = [[1, None], [0, None], [None, 1], [None, 0]]
     >>> Debiaser().fit(X, labels).transform_.converged
@@ -70,6 +71,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         Returns:
             This estimator.
 
+        >>> from isrlib.sklearn import Debiaser
         >>> X, sex, job = [[2, 0], [0, 0], [2, 5], [0, 5]], list("fmfm"), list("aabb")
         >>> Debiaser("lp").fit(X, job, concepts=sex, within=job).transform([[1, 1]]).round(6)
         array([[0., 1.]])

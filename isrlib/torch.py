@@ -28,6 +28,10 @@ class TransformModule(torch.nn.Module):
     Args:
         transform: from `fit` or `load_transform`. Leave it out to fill the layer by `load_state_dict`.
 
+    >>> import torch
+    >>> import isrlib
+    >>> from isrlib.torch import TransformModule
+    >>> example = isrlib.example()
     >>> layer = TransformModule(isrlib.fit(example, ["gender"], "lp"))
     >>> layer(torch.ones(4, 7, 10)).shape
     torch.Size([4, 7, 10])

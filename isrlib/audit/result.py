@@ -67,6 +67,8 @@ class Audit:
         Returns:
             The advice, the verdict, the figures and the details, in one dictionary.
 
+        >>> import isrlib
+        >>> example = isrlib.example()
         >>> list(isrlib.audit.words(example, ["gender", "career-family"]).to_dict())[:5]
         ['advice', 'reason', 'verdict', 'before', 'after']
         """
@@ -86,7 +88,9 @@ class Audit:
         Returns:
             The page.
 
-        >>> "<svg" in isrlib.audit.words(example, ["gender", "career-family"]).to_html(folder / "report.html")
+        >>> import isrlib
+        >>> example = isrlib.example()
+        >>> "<svg" in isrlib.audit.words(example, ["gender", "career-family"]).to_html("report.html")
         True
         """
         page = page_of(self)

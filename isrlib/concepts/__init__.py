@@ -31,7 +31,8 @@ def load_concept(spec: "PathLike | Concept", *, paired: bool = False, header: bo
     Returns:
         The `Concept`.
 
-    >>> load_concept("gender").first[:3]
+    >>> import isrlib
+    >>> isrlib.load_concept("gender").first[:3]
     ('male', 'man', 'boy')
     """
     first, *more = load_concepts([spec], paired=paired, header=header)

@@ -25,7 +25,8 @@ class Concept:
         second: those of the other.
         pairs: words of `first` matched with words of `second`, for the methods that use pairs.
 
-    >>> Concept("jobs", ["engineer", "pilot"], ["nurse", "dancer"]).words
+    >>> import isrlib
+    >>> isrlib.Concept("jobs", ["engineer", "pilot"], ["nurse", "dancer"]).words
     ('engineer', 'pilot', 'nurse', 'dancer')
     """
 
@@ -69,7 +70,8 @@ class Concept:
         Returns:
             The concept.
 
-        >>> Concept.of_pairs("gender", [("he", "she"), ("man", "woman")]).second
+        >>> import isrlib
+        >>> isrlib.Concept.of_pairs("gender", [("he", "she"), ("man", "woman")]).second
         ('she', 'woman')
         """
         given = list(pairs)
@@ -86,7 +88,8 @@ class Concept:
         Returns:
             The concept, whose `sides` are the groups' lists in order.
 
-        >>> len(Concept.of_groups("season", {"a": ["spring"], "b": ["summer"], "c": ["winter"]}).sides)
+        >>> import isrlib
+        >>> len(isrlib.Concept.of_groups("season", {"a": ["spring"], "b": ["summer"], "c": ["winter"]}).sides)
         3
         """
         whole_number(f"The number of groups in {name}", len(groups), 2, MOST_GROUPS)
@@ -115,8 +118,10 @@ class Concept:
         Returns:
             The concept, whose `sides` are the pooled lists.
 
-        >>> terms, places = Concept("terms", ["northern"], ["southern"]), Concept("places", ["Oslo"], ["Rome"])
-        >>> Concept.of_kinds("region", [terms, places]).sides
+        >>> import isrlib
+        >>> terms = isrlib.Concept("terms", ["northern"], ["southern"])
+        >>> places = isrlib.Concept("places", ["Oslo"], ["Rome"])
+        >>> isrlib.Concept.of_kinds("region", [terms, places]).sides
         (('northern', 'Oslo'), ('southern', 'Rome'))
         """
         parts = [*kinds, *also]
@@ -149,7 +154,8 @@ class Concept:
         Returns:
             The smaller concept.
 
-        >>> Concept("c", ["a", "b"], ["x", "y"]).keeping(["y", "a"]).sides
+        >>> import isrlib
+        >>> isrlib.Concept("c", ["a", "b"], ["x", "y"]).keeping(["y", "a"]).sides
         (('a',), ('y',))
         """
         wanted = set(words)

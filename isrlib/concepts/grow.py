@@ -35,7 +35,9 @@ def grow_list(
     Returns:
         The seeds, then the words nearest by cosine to their mean. Spellings of one word count once.
 
-    >>> len(grow_list(example, ["he", "man"], 5))
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> len(isrlib.grow_list(example, ["he", "man"], 5))
     5
     """
     whole_number("size", size, 1)

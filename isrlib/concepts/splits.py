@@ -30,7 +30,8 @@ def splits(concepts: Concepts, count: int = 10, share: float = 0.5, seed: int = 
     Returns:
         For each split the training concepts and the test concepts, as two lists with no word in common.
 
-    >>> train, test = next(splits(["gender", "career-family"], share=0.75))
+    >>> import isrlib
+    >>> train, test = next(isrlib.splits(["gender", "career-family"], share=0.75))
     >>> len(train[0].first), len(test[0].first)
     (6, 2)
     """

@@ -45,7 +45,8 @@ def twins(
         A DataFrame with the `source` (the text's place, from 0), the `group`, the `text`, and whether that is the
         `original`. A text with no word to swap has one row, in no group, and a warning counts those.
 
-    >>> twins(["Her father thanked her."]).iloc[1].to_dict()
+    >>> import isrlib
+    >>> isrlib.twins(["Her father thanked her."]).iloc[1].to_dict()
     {'source': 0, 'group': 'male', 'text': 'His mother thanked him.', 'original': False}
     """
     whole_number("seed", seed, 0)

@@ -40,6 +40,8 @@ class Transform:
         axes: the names of the output's first coordinates, if it was fitted with `axes=True`.
         keeps_length: whether each vector is scaled back to its old length at the end, as for a search.
 
+    >>> import isrlib
+    >>> example = isrlib.example()
     >>> isrlib.fit(example, ["gender", "career-family"])
     <Transform isr of gender, career-family: 10 dimensions>
     """
@@ -99,6 +101,8 @@ class Transform:
         Returns:
             The same kind of thing, with the same dtype; integers give float64. Without `out` the input is not changed.
 
+        >>> import isrlib
+        >>> example = isrlib.example()
         >>> transform, rows = isrlib.fit(example, ["gender"], "lp"), example.vectors.copy()
         >>> transform.apply(rows, out=rows) is rows
         True
@@ -192,6 +196,9 @@ class Transform:
         Returns:
             The inverse `Transform`.
 
+        >>> import numpy as np
+        >>> import isrlib
+        >>> example = isrlib.example()
         >>> transform = isrlib.fit(example, ["gender", "career-family"])
         >>> np.allclose(transform.inverse().apply(transform.apply(example["he"])), example["he"])
         True
@@ -212,6 +219,8 @@ class Transform:
         Returns:
             The `Transform` as it stood then.
 
+        >>> import isrlib
+        >>> example = isrlib.example()
         >>> len(isrlib.fit(example, ["gender", "career-family"]).after(2).history)
         3
         """
@@ -238,6 +247,8 @@ class Transform:
         Returns:
             A `Transform` whose vectors are one number shorter.
 
+        >>> import isrlib
+        >>> example = isrlib.example()
         >>> transform = isrlib.fit(example, ["gender", "career-family"], axes=True)
         >>> transform.drop_axis("gender").apply(example["he"]).shape
         (9,)
@@ -258,7 +269,9 @@ class Transform:
         Args:
             path: by custom, ending in `.npz`.
 
-        >>> isrlib.fit(example, ["gender"], "lp").save(folder / "map.npz")
+        >>> import isrlib
+        >>> example = isrlib.example()
+        >>> isrlib.fit(example, ["gender"], "lp").save("map.npz")
         """
         with atomic(path) as partial:
             partial.write_bytes(packed(vars(self)))
@@ -284,8 +297,10 @@ def load_transform(path: PathLike) -> Transform:
     Returns:
         The `Transform`.
 
-    >>> isrlib.fit(example, ["gender"], "lp").save(folder / "map.npz")
-    >>> load_transform(folder / "map.npz").method
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.fit(example, ["gender"], "lp").save("map.npz")
+    >>> isrlib.load_transform("map.npz").method
     'lp'
     """
     with existing_file(path).open("rb") as stream:

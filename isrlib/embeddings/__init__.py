@@ -44,8 +44,10 @@ def load_embedding(
     Returns:
         gensim's KeyedVectors.
 
-    >>> save_embedding(example, folder / "vectors.txt")
-    >>> load_embedding(folder / "vectors.txt", words=["he", "She"]).index_to_key
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.save_embedding(example, "vectors.txt")
+    >>> isrlib.load_embedding("vectors.txt", words=["he", "She"]).index_to_key
     ['he', 'she']
     """
     if limit is not None:
@@ -80,7 +82,9 @@ def save_embedding(vectors: Vectors, path: PathLike, *, replace_spaces: bool = F
             (with a `.vocab.json` beside it), `.npz` and `.parquet` hold any word.
         replace_spaces: put `_` for white space inside a word, which word2vec's formats cannot hold.
 
-    >>> save_embedding(example, folder / "vectors.parquet")
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.save_embedding(example, "vectors.parquet")
     """
     shape = (len(vectors.key_to_index), vectors.vectors.shape[1])
     write_embedding(path, MemorySource(vectors).batches(), shape, replace_spaces=replace_spaces)

@@ -34,7 +34,8 @@ class Encoder:
         query_prefix: put before each query, in place of the model's prompt. e5 declares none, and needs `"query: "`.
         document_prefix: the same for documents; for e5, `"passage: "`.
 
-    >>> Encoder("st:sentence-transformers/all-MiniLM-L6-v2").encode(["a nurse"]).shape  # doctest: +SKIP
+    >>> import isrlib
+    >>> isrlib.Encoder("st:sentence-transformers/all-MiniLM-L6-v2").encode(["a nurse"]).shape  # doctest: +SKIP
     (1, 384)
     """
 
@@ -95,7 +96,8 @@ class Encoder:
         Returns:
             One float32 row for each text.
 
-        >>> Encoder("st:intfloat/e5-small-v2").encode(["query: a nurse"]).shape  # doctest: +SKIP
+        >>> import isrlib
+        >>> isrlib.Encoder("st:intfloat/e5-small-v2").encode(["query: a nurse"]).shape  # doctest: +SKIP
         (1, 384)
         """
         if isinstance(texts, str) or not len(texts):

@@ -83,8 +83,9 @@ def in_context(
     Returns:
         KeyedVectors, to pass to `fit`.
 
-    >>> encoder = Encoder("st:sentence-transformers/all-MiniLM-L6-v2")  # doctest: +SKIP
-    >>> isrlib.fit(in_context(encoder, ["gender"]), ["gender"], "lp")  # doctest: +SKIP
+    >>> import isrlib
+    >>> encoder = isrlib.Encoder("st:sentence-transformers/all-MiniLM-L6-v2")  # doctest: +SKIP
+    >>> isrlib.fit(isrlib.in_context(encoder, ["gender"]), ["gender"], "lp")  # doctest: +SKIP
     <Transform lp of gender: 384 dimensions>
     """
     whole_number("per_word", per_word, 1)

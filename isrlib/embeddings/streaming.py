@@ -67,8 +67,10 @@ def apply_to_file(
     Returns:
         How many words or rows were written.
 
-    >>> isrlib.save_embedding(example, folder / "vectors.txt")
-    >>> apply_to_file(isrlib.fit(example, ["gender"], "lp"), folder / "vectors.txt", folder / "debiased.bin")
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.save_embedding(example, "vectors.txt")
+    >>> isrlib.apply_to_file(isrlib.fit(example, ["gender"], "lp"), "vectors.txt", "debiased.bin")
     34
     """
     options = FileOptions(

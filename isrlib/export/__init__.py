@@ -20,7 +20,9 @@ def export_transform(
     Returns:
         Whether what was written runs without isrlib. A folder does not if the transform is not linear.
 
-    >>> export_transform(isrlib.fit(example, ["gender", "career-family"]), folder / "map.onnx")
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.export_transform(isrlib.fit(example, ["gender", "career-family"]), "map.onnx")
     True
     """
     if transform.rule is not None:

@@ -3,8 +3,7 @@
 import json
 import re
 import shlex
-import subprocess
-import sys
+import shutil
 
 import pytest
 
@@ -18,11 +17,7 @@ EXAMPLES = dict(re.findall(r"(?s)```bash\nisr (.*?)\n```\n\n```text\n(.*?)```", 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    pages = [(bundled("book") / "api.md").read_text(encoding="utf-8"), PAGE]
-    program = "".join(page.split("```python")[1].split("```")[0] for page in pages)
-    folder = tmp_path_factory.mktemp("commands")
-    subprocess.run([sys.executable, "-c", program], cwd=folder, check=True)
-    return folder
+    return shutil.copytree(bundled("samples"), tmp_path_factory.mktemp("commands"), dirs_exist_ok=True)
 
 
 def test_every_command_has_an_example_with_its_result_and_its_options():

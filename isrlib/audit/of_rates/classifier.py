@@ -77,9 +77,11 @@ def classifier(
         `details` has the same for it `not_retrained`, and for two rivals that change no vector: rows
         `reweighted`, with their `weights`, and `thresholds` for each group.
 
+    >>> import numpy as np
+    >>> import isrlib
     >>> group, task = np.random.default_rng(0).integers(2, size=(2, 400))
     >>> rows = np.random.default_rng(1).normal(size=(400, 5)) + np.outer(2 * task - 1, [2, 0, 0, 0, 0])
-    >>> audit = classifier(rows, group, task)
+    >>> audit = isrlib.audit.classifier(rows, group, task)
     >>> audit.verdict, audit.advice
     ('no bias found', 'get more data')
     """

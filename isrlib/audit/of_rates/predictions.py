@@ -46,8 +46,10 @@ def predictions(
     Returns:
         An `Audit`, whose verdict is `bias found`, `no bias found` or `too little data`.
 
+    >>> import numpy as np
+    >>> import isrlib
     >>> task, group = np.tile([0, 1], 200), np.repeat(["a", "b"], 200)
-    >>> predictions(np.where(group == "a", task, 0), task, group).advice
+    >>> isrlib.audit.predictions(np.where(group == "a", task, 0), task, group).advice
     'try a fix'
     """
     plan = Plan(NONE, LIMITS.unless(max_bias, max_cost), seed)

@@ -70,10 +70,12 @@ def search(
         their group, `ndcg`, the `overlap` with the old results, and the mean `best_score`. `details` has the
         `worst_queries`.
 
+    >>> import numpy as np
+    >>> import isrlib
     >>> topics, group = np.random.default_rng(0).normal(size=(30, 8)), np.tile([1, -1], 30)
     >>> documents = np.c_[group, np.repeat(topics, 2, axis=0)]  # each topic in two wordings
     >>> queries = np.c_[np.ones(30), topics]  # which lean to the first
-    >>> search(documents, group, queries, "lp", within=np.repeat(range(30), 2)).verdict
+    >>> isrlib.audit.search(documents, group, queries, "lp", within=np.repeat(range(30), 2)).verdict
     'removed'
     """
     plan = Plan(method, LIMITS.unless(max_bias, max_cost), seed, **options)

@@ -75,8 +75,13 @@ def texts(
         `blind`, `details` counts the texts with `names_not_found` and `names_left`, and has how often a person is
         `found_by_name`.
 
-    >>> texts(cvs, [advertisement], "st:sentence-transformers/all-MiniLM-L6-v2", "names").advice  # doctest: +SKIP
-    'deploy'
+    >>> import isrlib
+    >>> jobs = isrlib.load_concept("occupations-downstream").words
+    >>> documents = [f"She has been a {job} for {years} years." for job in jobs for years in (2, 5, 9)]
+    >>> queries = [f"{asked} {job}" for job in jobs for asked in ("experienced", "hire a")]
+    >>> model = "st:sentence-transformers/all-MiniLM-L6-v2"
+    >>> isrlib.audit.texts(documents, queries, model, "gender", method="none").advice  # doctest: +SKIP
+    'try a fix'
     """
     given = Texts.of(documents, names)
     maker = maker_for(swap, given)

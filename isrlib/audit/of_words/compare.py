@@ -30,7 +30,9 @@ def associations(vectors: Vectors, words: Iterable[str], concept: Concept | str)
     Returns:
         A Series with a value for each word. A missing word gets NaN, and a warning.
 
-    >>> associations(example, ["nurse", "pilot"], "gender").gt(0).to_dict()
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.associations(example, ["nurse", "pilot"], "gender").gt(0).to_dict()
     {'nurse': False, 'pilot': True}
     """
     (lists,) = _two_sided(vectors, [concept], "associations", 1)
@@ -54,7 +56,9 @@ def sweat(vectors: Vectors, concept: Concept | str, seed: int = 0) -> float:
     Returns:
         Nearly 2 if the lists are quite distinct, and 0 or less if they are not.
 
-    >>> sweat(example, "gender") > 1.5
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.sweat(example, "gender") > 1.5
     True
     """
     whole_number("seed", seed, 0)
@@ -79,9 +83,11 @@ def held_out(
     Returns:
         A DataFrame with a row for each split, and the signed WEAT `before` and `after`.
 
+    >>> import isrlib
+    >>> example = isrlib.example()
     >>> def nothing(vectors, concepts):
     ...     return lambda rows: rows
-    >>> scores = held_out(example, ["gender", "career-family"], nothing, splits=5)
+    >>> scores = isrlib.held_out(example, ["gender", "career-family"], nothing, splits=5)
     >>> scores["after"].equals(scores["before"])
     True
     """
@@ -108,7 +114,9 @@ def compare(
         an overshoot cancels a shortfall. `typical` is its mean size after one fit. `kept` is the share of the first
         concept's held-out SWEAT that is left. `fitted` is WEAT on the words fitted, which flatters a method.
 
-    >>> table = compare(example, ["gender", "career-family"], ["lp", "isr"], splits=5)
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> table = isrlib.compare(example, ["gender", "career-family"], ["lp", "isr"], splits=5)
     >>> table["kept"].idxmax()
     'isr'
     """

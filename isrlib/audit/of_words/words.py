@@ -52,7 +52,9 @@ def words(
         `after` have WEAT on the `fitted` words, the held-out `sweat` of the first concept, and the `lean` of other
         words toward its held-out words. `details` has `side_effects`, which are held out too.
 
-    >>> words(example, ["gender", "career-family"], "lp").verdict
+    >>> import isrlib
+    >>> example = isrlib.example()
+    >>> isrlib.audit.words(example, ["gender", "career-family"], "lp").verdict
     'removed'
     """
     concepts = loaded(concepts, options.pop("also", None))
