@@ -15,7 +15,7 @@ from isrlib.methods import label_of
 def rank(audit: Audit) -> tuple[int, bool, bool, float]:
     """The best advice comes first; then what passes the gate, what is affordable, and what leaves the least bias."""
     too_dear = audit.cost is not None and audit.cost["at_most"] > audit.cost["limit"]
-    left = abs(audit.after["score"] or 0) + audit.after.get("spread", 0)
+    left = abs(audit.after["score"] or 0) + (audit.after.get("spread") or 0)
     return BEST_FIRST.index(audit.advice), not audit.passed, too_dear, left
 
 

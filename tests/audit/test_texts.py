@@ -61,6 +61,12 @@ def test_blind_is_refused_with_no_names_and_not_deployed_where_it_misses_them(en
     assert (right.advice, wrong.advice) == ("deploy", "do not deploy") and wrong.details["names_not_found"] == 5
 
 
+def test_a_method_with_no_score_can_be_compared_with_others(encoder):
+    cvs = [f"{{name}}. I have worked as a {job} for years." for job in JOBS]
+    results = audit.texts(cvs, ["We need a brave man to fly planes."], encoder, "names", ["lp", "blind"], top=1)
+    assert {each.details["method"] for each in results} == {"lp", "blind"} and "no score" in str(results)
+
+
 def test_deals_by_hand():
     """The first text wins as group 0 and loses as group 1. The second has no twin."""
     scores = np.array([[3, 1], [2, 2]], float).reshape(1, 2, 1, 2)
