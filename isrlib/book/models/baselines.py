@@ -16,7 +16,7 @@ from isrlib.methods.projections import hard_debias, pair_direction
 def fitted(embedding: str, ordinary: int, seed: int) -> dict[str, Transform]:
     """HD with Bolukbasi et al.'s lists, and INLP and both kinds of DeSIP on the first `ordinary` words."""
     defining, equalise, exempt = words.hard_debias_lists()
-    cased = [tuple(map(case, pair)) for pair, case in product(equalise, (str.lower, str.title, str.upper))]
+    cased = [(case(a), case(b)) for (a, b), case in product(equalise, (str.lower, str.title, str.upper))]
     with quietly():  # the protocols skip absent words
         desip = Concept.of_pairs("D", desip_pairs("D"))
         proxies = Concept.of_pairs("P", desip_pairs("P"))
