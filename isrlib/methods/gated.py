@@ -2,7 +2,7 @@
 
 Hard debias projects a direction out of every word but those on a list. This makes the list a function of the vector, so
 that it reaches words, queries and sentences that no list names. Its constants were chosen on gender in GloVe 840B, but
-for WITHIN_RIDGE, which was chosen on Grep-BiasIR.
+for WITHIN_RIDGE, which was chosen on Grep-BiasIR, and LONE_THRESHOLD, on the broad concepts in GloVe and MiniLM.
 """
 
 import numpy as np
@@ -15,15 +15,16 @@ from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError
 from isrlib.methods.fitting import FEWEST_ORDINARY, FitInput, FittedSteps
 
-THRESHOLD, RIDGE, WITHIN_RIDGE = 3.5, 0.1, 0.3
+THRESHOLD, LONE_THRESHOLD, RIDGE, WITHIN_RIDGE = 3.5, 5.5, 0.1, 0.3
 
 
 def gated(given: FitInput) -> FittedSteps:
     """Project the first concept out of a vector, unless the vector is itself about that concept.
 
     Two linear scores decide, each in deviations over ordinary rows. The first is the part of a vector's lean that its
-    other dimensions do not explain. The second needs further concepts: it is how much more the vector resembles the
-    first concept's words, of either side, than theirs. That shuts out strong stereotypes, which pass the first alone.
+    other dimensions do not explain. The second is how much more the vector resembles the first concept's words, of
+    either side, than those of further concepts. That shuts out strong stereotypes, which pass the first alone. For a
+    lone concept of words the ordinary rows stand in, and as stereotypes then score higher, so does the threshold.
     The direction of each of its kinds is removed, and the gate is fitted on them pooled, less those of `also`.
     """
     ordinary, (concept, *others) = given.ordinary, [each.map(unit) for each in given.concepts]
@@ -34,11 +35,13 @@ def gated(given: FitInput) -> FittedSteps:
     if concept.kinds:
         concept = concept.only(word for kind in concept.kinds if not kind.is_also for word in kind.words)
     directions = concept.contrasts()
-    if others:
-        unlike = np.mean([each.means().mean(axis=0) for each in others], axis=0)
+    threshold = THRESHOLD
+    if others or concept.words:
+        unlike = np.mean([each.means().mean(axis=0) for each in others] or [ordinary.spread.mean], axis=0)
         kinship = concept.means().mean(axis=0) - unlike
         if np.linalg.norm(kinship) > NEGLIGIBLE and len(span(np.vstack([directions, kinship]), NEGLIGIBLE)) == 2:
             directions = np.vstack([directions, kinship])
+            threshold = THRESHOLD if others else LONE_THRESHOLD
 
     def readers(spread: Spread) -> Floats:
         return np.array([spread.reader(directions[: at + 1], 1, RIDGE)[at] for at in range(len(directions))])
@@ -52,7 +55,7 @@ def gated(given: FitInput) -> FittedSteps:
     scores = np.zeros((2, directions.shape[1]))
     scores[: len(directions)] = readers(ordinary.spread) / deviations[:, None]
     read, write = _removal(given.concepts[0])
-    return FittedSteps([[Gate(ordinary.spread.mean.astype(float), scores, read, write, THRESHOLD)]])
+    return FittedSteps([[Gate(ordinary.spread.mean.astype(float), scores, read, write, threshold)]])
 
 
 def _removal(concept: ConceptVectors) -> tuple[Floats, Floats]:

@@ -5,26 +5,40 @@ import pytest
 
 import isrlib
 from isrlib import Concept, IsrError
+from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.downloads import data_file
-from isrlib.methods import gated
+from isrlib.methods import fit_lists, gated
+from isrlib.methods.fitting import OrdinaryRows
 from tests.helpers import biased, direction, or_skip
 
 
-def test_gated_agrees_with_its_formula_written_out():
+@pytest.mark.parametrize("as_words", [True, False], ids=["words", "labelled rows"])
+def test_gated_on_a_lone_concept_agrees_with_its_formula_written_out(as_words):
     vectors, concepts = biased(others=1000, noise=0.1)
     rows = vectors.vectors.astype(float)
     u = rows / np.linalg.norm(rows, axis=1, keepdims=True)
     first, second = ([vectors.key_to_index[word] for word in side] for side in concepts[0].sides)
     e, covariance = rows[first].mean(axis=0) - rows[second].mean(axis=0), np.cov(u.T, bias=True)
-    a = np.linalg.solve(covariance + 0.1 * np.trace(covariance) / 20 * np.eye(20), u[first].mean(0) - u[second].mean(0))
-    s = (u - u.mean(axis=0)) @ a
-    keep = np.clip(np.abs(s) / (1.4826 * np.median(np.abs(s - np.median(s)))) - gated.THRESHOLD + 0.5, 0, 1)
+    inverse = np.linalg.inv(covariance + 0.1 * np.trace(covariance) / 20 * np.eye(20))
+
+    def score(*directions):
+        along = np.array(directions)
+        s = (u - u.mean(axis=0)) @ np.linalg.solve(along @ inverse @ along.T, along @ inverse)[-1]
+        return s / (1.4826 * np.median(np.abs(s - np.median(s))))
+
+    side, kinship = u[first].mean(0) - u[second].mean(0), u[first + second].mean(0) - u.mean(0)
+    total = np.abs(score(side)) + (score(side, kinship) - gated.LONE_THRESHOLD if as_words else -gated.THRESHOLD)
+    keep = np.clip(total + 0.5, 0, 1)
     assert (keep == 0).any() and (keep > 0).any()
     expected = rows - np.outer((1 - keep) * (rows @ e), e) / (e @ e)
-    np.testing.assert_allclose(isrlib.fit(vectors, concepts[:1], "gated").apply(rows), expected, atol=1e-3)
+
+    words = concepts[0].sides if as_words else ()
+    lone = ConceptVectors("lone", (rows[first], rows[second]), words)
+    transform = fit_lists([lone], "gated", ordinary=OrdinaryRows(rows))
+    np.testing.assert_allclose(transform.apply(rows), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize(("count", "lean", "pairs_kept"), [(1, 0.45, 0.8), (2, 0.25, 0.9)])
+@pytest.mark.parametrize(("count", "lean", "pairs_kept"), [(1, 0.5, 0.9), (2, 0.25, 0.9)])
 def test_unseen_professions_lose_their_lean_and_unseen_pairs_keep_theirs(spacy_vectors, count, lean, pairs_kept):
     with or_skip():
         jobs, pairs = (
