@@ -19,7 +19,8 @@ def splits(concepts: Concepts, count: int = 10, share: float = 0.5, seed: int = 
     """Divide the concepts' words at random into some to fit on and some to score.
 
     A word that stands in several lists, in any spelling, falls on the same side in all of them. A pair stays a pair
-    only where both its words do. Each kind of a concept is divided in the same shares.
+    only where both its words do. Each kind of a concept is divided in the same shares, and a kind named `pairs` pair by
+    pair.
 
     Args:
         concepts: Concepts, or what `load_concept` takes. Each list needs four words or more.
@@ -48,13 +49,13 @@ def splits(concepts: Concepts, count: int = 10, share: float = 0.5, seed: int = 
 
 def _split(concepts: Sequence[Concept], share: float, rng: np.random.Generator) -> Split:
     sides = [side for concept in concepts for side in concept.sides]
-    lists = [[loose(word) for word in side] for side in sides]
-    of_kinds = [
-        [loose(word) for word in concept.words if word in kind.words] for concept in concepts for kind in concept.kinds
-    ]
+    of_kinds = [[word for word in each.words if word in kind.words] for each in concepts for kind in each.kinds]
+    paired = {word for each in concepts for kind in each.kinds if kind.name == "pairs" for word in kind.words}
+    dealt_as = {loose(second): loose(first) for each in concepts for first, second in each.pairs if first in paired}
+    lists = [[dealt_as.get(word, word) for word in map(loose, words)] for words in [*sides, *of_kinds]]
     # Only short lists that overlap heavily can end up all on one side; those are dealt again.
     for _ in range(100):
-        turns = shuffled([*lists, *of_kinds], int(rng.integers(round(1 / min(share, 1 - share)))), rng)[: len(lists)]
+        turns = shuffled(lists, int(rng.integers(round(1 / min(share, 1 - share)))), rng)[: len(sides)]
         held_out = [_due(turn + 1, share) > _due(turn, share) for turn in turns]
         if all(mask.any() and not mask.all() for mask in held_out):
             test = {word for side, mask in zip(sides, held_out, strict=True) for word in compress(side, mask)}

@@ -67,5 +67,6 @@ def test_half_of_each_kind_of_a_bundled_concept_is_still_a_list(name):
     concept = isrlib.load_concept(name)
     assert [kind.name for kind in concept.kinds] == ["terms", "pairs", "names"][: 2 if name == "age-broad" else 3]
     assert len({word.lower() for word in concept.words}) == len(concept.words) and len(concept.pairs) > 30
-    (train,), _ = next(isrlib.splits([concept]))
+    (train,), (test,) = next(isrlib.splits([concept]))
+    assert len(train.pairs) == len(test.pairs) == len(concept.pairs) / 2
     assert min(len(side) for kind in concept.kinds for side in train.keeping(kind.words).sides) >= 8
