@@ -1,6 +1,6 @@
 """Several methods in one table, beside the remedies that change no vector."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from isrlib.audit.advice import BEST_FIRST
@@ -19,20 +19,18 @@ def rank(audit: Audit) -> tuple[int, bool, bool, float]:
     return BEST_FIRST.index(audit.advice), not audit.passed, too_dear, left
 
 
-def with_table(audits: Sequence[Audit], subject: Subject[M], before: M, refusals: Mapping[str, str]) -> Audit:
+def with_table(audits: Sequence[Audit], subject: Subject[M], before: M, refusals: Sequence[str]) -> Audit:
     """The first of the audits, with a table of them all."""
-    form = f"z.{subject.decimals}f"
-    rows = [["As it is", "", with_interval(before.bias.value, before.bias.interval, form), "", ""]]
+    bias = with_interval("score", "interval", f"z.{subject.decimals}f")
+    cost = "{0[value]:z.3f} (up to {0[at_most]:z.3f})"
+    rows = [["As it is", "", bias.format_map(before.summary), "", ""]]
     tried = [audit for audit in audits if audit.cost]
     for audit in tried:
-        score, ends = audit.after["score"], audit.after["interval"]
-        bias = with_interval(score, ends, form) if ends else "no score"
-        cost = "{value:z.3f} (up to {at_most:z.3f})".format(**audit.cost or {})
-        rows.append([label_of(audit.details["method"]), audit.advice, bias, cost, audit.verdict])
-    for name, rival in subject.rivals().items():
-        bias = with_interval(rival.bias.value, rival.bias.interval, form)
-        cost = "{value:z.3f} (up to {at_most:z.3f})".format(**vars(subject.consequences(before, rival, None, 1).cost))
-        rows.append([name, "a rival", bias, cost, judge(before.bias, rival.bias).verdict])
+        left = bias.format_map(audit.after) if audit.after["interval"] else "no score"
+        rows.append([label_of(audit.details["method"]), audit.advice, left, cost.format(audit.cost), audit.verdict])
+    for name, rival in subject.rivals.items():
+        lost = cost.format(vars(subject.cost(before, rival, 1)))
+        rows.append([name, "a rival", bias.format_map(rival.summary), lost, judge(before.bias, rival.bias).verdict])
     table = Table(
         caption=f"The bias that each leaves ({subject.score_name}, with its 95% interval), and what it costs.",
         columns=["Method", "Advice", "Bias", "Cost", "Verdict"],
@@ -47,16 +45,16 @@ def with_table(audits: Sequence[Audit], subject: Subject[M], before: M, refusals
             f" The best of {len(tried)} is partly the luckiest, so each had to pass a test {len(tried)} times as strict"
             " as one alone would. Even so, expect a little less of it than its figures show."
         )
-    left_out = [*best.left_out, *(_refused(name, why) for name, why in refusals.items())]
+    left_out = [*best.left_out, *refusals]
     return replace(
         best,
         left_out=left_out,
-        findings=best.findings | {COMPARED: text, LEFT_OUT: " ".join(left_out) or "Nothing."},
+        findings={COMPARED: text, **best.findings, LEFT_OUT: " ".join(left_out) or "Nothing."},
         exhibits=best.exhibits | {COMPARED: [table]},
     )
 
 
-def _refused(name: str, why: str) -> str:
+def refused(name: str, why: str) -> str:
     """The first sentence gives the cause. The rest is advice to someone who asked for that method alone."""
     cause = why.partition(". ")[0].removeprefix(f"{name} ").rstrip(".")
     return f"{shown(name)} does not apply ({cause})."

@@ -1,12 +1,14 @@
 """The tables and pictures of an audit. They hold finished text and numbers, so that the text and the page agree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from isrlib.audit.resampling import Estimate, Interval
+from isrlib.audit.resampling import Estimate
 from isrlib.errors import shown
 
 MOST_ROWS_IN_TEXT = 20
+Figures = dict[str, Any]  # plain values, fit for JSON
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +17,12 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     in_text: bool = True  # or else on the page alone
+
+    @classmethod
+    def of(cls, records: Iterable[Figures], caption: str, columns: Mapping[str, str], in_text: bool = True) -> "Table":
+        """A row for each record. `columns` has, under each heading, the format that makes a cell of a record."""
+        rows = [[_cell(form, record) for form in columns.values()] for record in records]
+        return cls(caption=caption, columns=list(columns), rows=rows, in_text=in_text)
 
     def __str__(self) -> str:
         lines = [self.columns, *([cell and shown(cell) for cell in row] for row in self.rows[:MOST_ROWS_IN_TEXT])]
@@ -25,7 +33,7 @@ class Table:
         return "\n".join([self.caption, *text])
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Mark:
     """A point with its interval."""
 
@@ -36,7 +44,7 @@ class Mark:
 
     @classmethod
     def of(cls, label: str, estimate: Estimate) -> "Mark":
-        return cls(label=label, value=estimate.value, low=estimate.low, high=estimate.high)
+        return cls(label, estimate.value, *estimate.interval)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,5 +68,13 @@ class Command:
 Exhibit = Table | Chart | Command
 
 
-def with_interval(value: float, ends: Interval, form: str = "z.2f") -> str:
-    return f"{value:{form}} ({ends[0]:{form}} to {ends[1]:{form}})"
+def with_interval(value: str, ends: str, form: str = "z.2f") -> str:
+    """The format of a cell such as "0.20 (0.10 to 0.30)", from the keys of a figure and of its interval."""
+    return f"{{{value}:{form}}} ({{{ends}[0]:{form}}} to {{{ends}[1]:{form}}})"
+
+
+def _cell(form: str, record: Figures) -> str:
+    try:
+        return form.format_map(record)
+    except TypeError:  # the figure is None
+        return ""

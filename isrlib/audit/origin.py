@@ -8,6 +8,7 @@ from datetime import date
 import numpy as np
 
 from isrlib import __version__
+from isrlib.audit.plan import Plan
 from isrlib.audit.result import Figures
 from isrlib.core.transform import Transform
 from isrlib.errors import listing, shown
@@ -22,7 +23,6 @@ class Origin:
     inputs: Mapping[str, str] = field(default_factory=dict)  # each one's SHA-256
     model: str | None = None
     options: Mapping[str, object] = field(default_factory=dict)
-    seed: int = 0
 
     def again(self, method: str) -> str:
         if self.kind == "predictions":
@@ -38,27 +38,29 @@ class Origin:
     def gate(self) -> str:
         return "assert audit.passed, audit.reason"
 
-    def record(self) -> Figures:
+    def record(self, plan: Plan) -> Figures:
+        options = {**plan.settings, **self.options}
         return {
             "date": date.today().isoformat(),
             "version": __version__,
             "inputs": [{"name": name, "sha256": digest} for name, digest in self.inputs.items()],
             "model": self.model,
-            "options": {name: _plain(value) for name, value in self.options.items() if value is not None},
-            "seed": int(self.seed),
+            "options": {name: _plain(value) for name, value in options.items() if value is not None},
+            "seed": int(plan.seed),
         }
 
 
 def told(record: Figures) -> str:
     inputs = "; ".join(f"{shown(each['name'])} (SHA-256 {each['sha256'][:16]})" for each in record["inputs"])
-    values = {name: value if isinstance(value, list) else [value] for name, value in record["options"].items()}
-    options = "; ".join(f"{name} {listing(listed, 40)}" for name, listed in values.items())
-    sentences = [f"Made on {record['date']} by isrlib {record['version']}, with seed {record['seed']}."]
+    options = "; ".join(
+        f"{name} {listing(np.array(value, object).ravel(), 40)}" for name, value in record["options"].items()
+    )
+    said = "Made on {date} by isrlib {version}, with seed {seed}.".format_map(record)
     if inputs:
-        sentences.append(f"Input: {inputs}.")
+        said += f" Input: {inputs}."
     if record["model"]:
-        sentences.append(f"Model: {shown(record['model'])}.")
-    return " ".join([*sentences, f"Options: {options}."])
+        said += f" Model: {shown(record['model'])}."
+    return f"{said} Options: {options}."
 
 
 def digest(*arrays: np.ndarray) -> str:

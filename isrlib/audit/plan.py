@@ -1,15 +1,37 @@
 """What the user asked an audit to try, and within which limits."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isfinite
+from numbers import Real
 from typing import Any
 
-from isrlib.audit.advice import Limits
 from isrlib.errors import IsrError, whole_number
 from isrlib.fitter import Fitter, Method, fitter_for, method_name
 from isrlib.methods import METHODS
 
 NONE, ALL = "none", "all"
 Methods = Method | Sequence[Method]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How much bias may stay, and how much a fix may cost."""
+
+    max_bias: float
+    max_cost: float
+
+    def __post_init__(self) -> None:
+        for name, limit in vars(self).items():
+            if isinstance(limit, bool) or not isinstance(limit, Real) or not isfinite(limit) or float(limit) < 0:
+                raise IsrError(f"{name} is {limit!r}; give a number of 0 or more, such as 0.05.")
+
+    def unless(self, max_bias: float | None, max_cost: float | None) -> "Limits":
+        """These limits, but for those that the user gave."""
+        return Limits(
+            max_bias=self.max_bias if max_bias is None else max_bias,
+            max_cost=self.max_cost if max_cost is None else max_cost,
+        )
 
 
 class Plan:

@@ -51,6 +51,9 @@ class Estimate:
     def told(self, decimals: int) -> str:
         return f"{self.value:z.{decimals}f} (95% interval {self.low:z.{decimals}f} to {self.high:z.{decimals}f})"
 
+    def named(self, name: str) -> dict[str, float | Interval]:
+        return {name: self.value, f"{name}_interval": self.interval}
+
     def at_least(self, floor: float) -> "Estimate":
         return replace(self, value=max(self.value, floor), low=max(self.low, floor), high=max(self.high, floor))
 

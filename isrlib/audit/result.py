@@ -3,7 +3,7 @@
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
-from isrlib.audit.exhibits import Command, Exhibit, Table
+from isrlib.audit.exhibits import Command, Exhibit, Figures, Table
 from isrlib.audit.page import page_of
 from isrlib.core.transform import Transform
 from isrlib.errors import visible
@@ -12,7 +12,6 @@ from isrlib.files import PathLike, write_text
 COMPARED, FOUND, WORKED, COST = "Methods compared", "What was found", "Did it work", "What it cost"
 SIDE_EFFECTS, LEFT_OUT, NEXT, RECORD = "Side effects", "What was left out", "What to do next", "Record"
 ORDER = (COMPARED, FOUND, WORKED, COST, SIDE_EFFECTS, LEFT_OUT, NEXT, RECORD)
-Figures = dict[str, Any]  # plain values, fit for JSON
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,46 @@
 """What an audit is of. Words, classifiers, predictions and searches differ in their units and their score alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from isrlib.audit.advice import Concerns, Consequences
+import numpy as np
+
 from isrlib.audit.exhibits import Exhibit
 from isrlib.audit.plan import Plan
-from isrlib.audit.resampling import Estimate
+from isrlib.audit.resampling import TAIL, Estimate, interval
 from isrlib.audit.result import Figures
-from isrlib.audit.verdict import Judgement
 from isrlib.core.transform import Transform
+from isrlib.core.vectors import Floats
 from isrlib.fitter import Fitter
+
+
+@dataclass(frozen=True)
+class Cost:
+    """How much of something a method loses."""
+
+    of: str
+    value: float
+    at_most: float  # 19 times in 20
+
+    @classmethod
+    def from_draws(cls, of: str, losses: Floats, tries: int) -> "Cost":
+        _, at_most = interval(losses[1:], 2 * TAIL / tries)
+        return cls(of=of, value=float(losses[0]), at_most=max(at_most, float(losses[0])))
+
+
+def clearly_fell(before: Floats, after: Floats) -> bool:
+    """Whether a figure is lower afterwards in nearly all of its draws."""
+    return interval((after - before)[1:])[1] < -1e-9 * max(1.0, float(np.abs(before[0])))
+
+
+@dataclass(frozen=True)
+class Concerns:
+    """What forbids an all-clear though the score is low. Each is a clause."""
+
+    alarms: Sequence[str] = ()  # sure faults that the score is too coarse to show
+    doubts: Sequence[str] = ()  # what could not be judged, such as a group that is too small
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,17 +65,8 @@ class Trial(Generic[M]):
     fitter: Fitter
     transform: Transform  # fitted on all the data
     after: M
-    consequences: Consequences
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Outcome(Generic[M]):
-    """What an audit found, to be put into words."""
-
-    judged: Judgement
-    before: M
-    trial: Trial[M] | None
-    has_a_bias: bool  # one that is worth a fix. If not, nobody is to be named as served worse.
+    cost: Cost
+    harms: Sequence[str]
 
 
 @dataclass(kw_only=True)
@@ -95,11 +114,17 @@ class Subject(ABC, Generic[M]):
         raise NotImplementedError
 
     @abstractmethod
-    def consequences(self, before: M, after: M, fitter: Fitter | None, tries: int) -> Consequences: ...
+    def cost(self, before: M, after: M, tries: int) -> Cost:
+        """The best of several `tries` is flattered by being chosen, so its cost must be surer."""
+
+    @abstractmethod
+    def harms(self, before: M, after: M) -> list[str]:
+        """What else forbids a fix. Each is a clause, such as "the worst-served group is clearly worse off"."""
 
     def concerns(self, measured: M) -> Concerns:
         return Concerns(doubts=self.doubts)
 
+    @property
     def rivals(self) -> Mapping[str, M]:
         """Remedies that change no vector, by name."""
         return {}

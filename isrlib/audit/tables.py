@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from isrlib.concepts.label_checks import Only, classes_in, groups_in
-from isrlib.concepts.labels import Labels
+from isrlib.concepts.labels import NONE, Labels
 from isrlib.core.vectors import Floats, refuse_odd_rows
 from isrlib.errors import IsrError, listing
 
@@ -60,6 +60,11 @@ def groups_of(given: Grouping, count: int, *, complete: bool) -> Labels:
         refuse_gaps(labels)
     _check_variety(labels)
     return labels
+
+
+def ids_of(given: Grouping, count: int) -> Labels:
+    """With no ids, no row has one."""
+    return Labels("ids", np.full(count, NONE), []) if given.ids is None else one_each(given.ids, "ids", count)
 
 
 def refuse_gaps(labels: Labels) -> None:

@@ -1,11 +1,10 @@
 """Which rows stand or fall together, and their folds. Rows with one id, and exact copies, are one unit."""
 
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from isrlib.concepts.labels import NONE, Labels
@@ -27,23 +26,20 @@ def fingerprints(rows: Floats) -> np.ndarray:
 
 def same_in_all(*keys: np.ndarray) -> np.ndarray:
     """One key that is the same for two rows if each of these is."""
-    combined = np.zeros(len(keys[0]), int)
-    for key in keys:
-        combined = pd.factorize(combined * (key.max() + 2) + key + 1)[0]
-    return combined
+    return pd.Series(keys[0]).groupby(list(keys)).ngroup().to_numpy()
 
 
-def joined(keys: Sequence[np.ndarray], count: int) -> np.ndarray:
-    """Each row's unit. Two rows are in one if any key is the same for both; NONE is the same as nothing."""
-    rows = np.arange(count)
-    links = [np.array([rows, rows])]
-    for key in keys:
-        known = np.flatnonzero(key != NONE)
-        _, first, place = np.unique(key[known], return_index=True, return_inverse=True)
-        links.append(np.array([known, known[first][place]]))
-    ends = np.hstack(links)
-    graph = coo_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+def _first_alike(key: np.ndarray) -> np.ndarray:
+    """For each row, the first that has its key. NONE is the same as nothing."""
+    _, first, place = np.unique(key, return_index=True, return_inverse=True)
+    return np.where(key == NONE, np.arange(len(key)), first[place])
+
+
+def joined(*keys: np.ndarray) -> np.ndarray:
+    """Each row's unit. Two rows are in one if any key is the same for both."""
+    count = len(keys[0])
+    links = [csr_array((np.ones(count), (np.arange(count), _first_alike(key))), shape=(count, count)) for key in keys]
+    return connected_components(sum(links), directed=False)[1]
 
 
 def first_rows(units: np.ndarray) -> np.ndarray:
@@ -52,22 +48,18 @@ def first_rows(units: np.ndarray) -> np.ndarray:
 
 def count_by(units: np.ndarray, cells: np.ndarray, cell_count: int) -> np.ndarray:
     """How many units have a row in each cell. Rows whose cell is NONE do not count."""
-    known = cells != NONE
-    pairs = np.unique(units[known].astype(np.int64) * cell_count + cells[known])
-    return np.bincount(pairs % cell_count, minlength=cell_count)
+    return pd.Series(units).groupby(cells).nunique().reindex(range(cell_count), fill_value=0).to_numpy()
 
 
 def codes_of_ids(ids: Labels, groups: Labels) -> np.ndarray:
     """An id may not be in two groups."""
-    known = np.flatnonzero(ids.known & groups.known)
-    _, first, place = np.unique(ids.codes[known], return_index=True, return_inverse=True)
-    earlier = known[first][place]
-    differing = np.flatnonzero(groups.codes[known] != groups.codes[earlier])
+    earlier = _first_alike(np.where(groups.known, ids.codes, NONE))
+    differing = np.flatnonzero(groups.codes != groups.codes[earlier])
     if len(differing):
-        rows = earlier[differing[0]], known[differing[0]]
+        rows = earlier[differing[0]], differing[0]
         one, other = (f"{shown(groups.names[groups.codes[row]])} (row {row + 1})" for row in rows)
         raise IsrError(
-            f"In {ids.name}, {shown(str(ids.values[ids.codes[rows[0]]]))} is in two groups of {groups.name}: {one} and "
+            f"In {ids.name}, {shown(ids.names[ids.codes[rows[0]]])} is in two groups of {groups.name}: {one} and "
             f"{other}. An id stands for one person or source, so correct the id or the group."
         )
     return ids.codes

@@ -25,7 +25,7 @@ MEANINGS = {
 class Judgement:
     verdict: str
     before: Estimate
-    after: Estimate | None = None  # if a method was tried
+    after: Estimate  # the same, if no method was tried
     change_interval: Interval | None = None
 
     @property
@@ -34,13 +34,13 @@ class Judgement:
 
     @property
     def share_left(self) -> float:
-        return abs((self.after or self.before).value / self.before.value)
+        return abs(self.after.value / self.before.value)
 
 
 def judge(before: Estimate, after: Estimate | None, tries: int = 1) -> Judgement:
     """The two scores must come from the same resamples. The best of several `tries` needs a clearer change."""
     if after is None:
-        return Judgement(verdict=BIAS_FOUND if before.is_clear else NO_BIAS, before=before)
+        return Judgement(verdict=BIAS_FOUND if before.is_clear else NO_BIAS, before=before, after=before)
     size = np.abs if before.signed else lambda scores: np.maximum(scores, 0)
     change = interval(after.resampled - before.resampled, TAIL / tries)
     least_growth, _ = interval(size(after.resampled) - size(before.resampled), TAIL / tries)

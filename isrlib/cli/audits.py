@@ -12,8 +12,7 @@ from isrlib.cli import options as o
 from isrlib.errors import IsrError
 
 if TYPE_CHECKING:
-    from isrlib.audit.advice import Limits
-    from isrlib.audit.plan import Plan
+    from isrlib.audit.plan import Limits, Plan
     from isrlib.audit.result import Audit, Audits
 
 FAILED_CHECK = 3
@@ -254,9 +253,9 @@ def search(
     any_model: o.AnyModel = False,
 ) -> None:
     """Say whether a search serves some groups worse, and whether debiasing its queries helps."""
-    from isrlib.audit.of_search.files import Columns, parsed_ask, questions_in
+    from isrlib.audit.of_search.files import corpus_in, parsed_ask, questions_in
     from isrlib.audit.of_search.findings import account
-    from isrlib.audit.of_search.index import Ranker, checked_index
+    from isrlib.audit.of_search.index import Index, Ranker
     from isrlib.audit.of_search.results import LIMITS, Search
     from isrlib.audit.of_search.swapped import Wordings, swapped_search
     from isrlib.audit.skeleton import run
@@ -275,10 +274,11 @@ def search(
     ranker, endings = Ranker(top=top, similarity=similarity, documents_too=documents_too), parsed_ask(ask or ())
     source = Table(table, vector, text, o.text_options(context).encoder(), role="document", as_is=as_is)
     asked = read_queries(queries, source, query_per)
-    corpus = Columns(groups=groups or (), only=only, within=within, ids=ids, relevant=relevant).read(source, asked)
+    corpus = corpus_in(source, asked, groups, only=only, within=within, relevant=relevant, ids=ids)
     if how is None:
-        index = checked_index(source.vectors(), corpus, questions_in(asked, source, corpus, endings), ranker)
-        subject = Search(replace(index, made_by=source.made_by), plan)
+        index = Index(source.vectors(), corpus, questions_in(asked, source, corpus, endings), ranker)
+        index.made_by = source.made_by
+        subject = Search(index, plan)
     elif source.text and source.encoder and asked.texts:
         given = all_texts(source, source.text, how)
         maker = how.maker(given)

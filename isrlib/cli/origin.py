@@ -83,8 +83,7 @@ def origin_of(context: Context, kind: str, model: str | None) -> CommandOrigin:
             arguments[str(parameter.name)] = _words(parameter.opts[0], value)
             options[str(parameter.name)] = value
     inputs = {str(path): _digest(path) for path in inputs_read()}
-    seed = context.params.get("seed", 0)
-    return CommandOrigin(kind=kind, inputs=inputs, model=model, options=options, seed=seed, arguments=arguments)
+    return CommandOrigin(kind=kind, inputs=inputs, model=model, options=options, arguments=arguments)
 
 
 def _words(flag: str, value: object) -> list[str]:

@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from isrlib.audit.exhibits import Command, Exhibit, Table
+from isrlib.audit.advice import Case
+from isrlib.audit.exhibits import Chart, Command, Exhibit, Mark, Table, with_interval
 from isrlib.audit.of_rates import findings
 from isrlib.audit.of_rates.rates import LIMITS, Rates
-from isrlib.audit.of_rates.training import REWEIGHTED, THRESHOLDS, Classifier, Retrained, Training
+from isrlib.audit.of_rates.training import REWEIGHTED, THRESHOLDS, Classifier, Training
 from isrlib.audit.origin import Origin, digest
 from isrlib.audit.plan import Methods, Plan
+from isrlib.audit.resampling import Estimate
 from isrlib.audit.result import COST, Audit, Audits, Figures
 from isrlib.audit.skeleton import run
-from isrlib.audit.subject import Account, Outcome
+from isrlib.audit.subject import Account
 from isrlib.audit.tables import Grouping
 from isrlib.audit.verdict import judge
 from isrlib.concepts.label_checks import Only
@@ -90,30 +92,47 @@ def classifier(
     subject = Classifier(training, Grouping(groups=groups, ids=ids, only=only, as_is=as_is), plan)
     inputs = {"rows and labels": digest(subject.rows, subject.groups.codes, subject.classes.codes)}
     settings = {"within": subject.inside, "only": only}
-    source = Origin(kind="classifier", inputs=inputs, model=subject.model, options=settings, seed=seed)
+    source = Origin(kind="classifier", inputs=inputs, model=subject.model, options=settings)
     return run(subject, account, plan, source)
 
 
-def account(subject: Classifier, outcome: Outcome[Rates]) -> Account:
+def account(subject: Classifier, case: Case[Rates]) -> Account:
     """What any rates are told as, and the other classifiers that were tried."""
-    told, trial, rivals = findings.account(subject, outcome), outcome.trial, subject.rivals()
-    classifiers, not_retrained = {"As it is": outcome.before}, None
-    if trial and isinstance(trial.after, Retrained):
-        classifiers[f"{trial.fitter.label}, retrained"], not_retrained = trial.after, trial.after.not_retrained
-        if not_retrained:
-            classifiers[f"{trial.fitter.label}, not retrained"] = not_retrained
+    told, rivals = findings.account(subject, case), subject.rivals
+    classifiers, not_retrained = {"As it is": case.before}, None
+    if case.trial:
+        classifiers[f"{case.method}, retrained"] = case.trial.after
+        not_retrained = case.trial.after.not_retrained
+    if not_retrained:
+        classifiers[f"{case.method}, not retrained"] = not_retrained
     told.caveat = _retrain(not_retrained)
     told.paragraphs[COST] = f"{told.paragraphs.get(COST, '')} {_RIVALS}".strip()
-    told.exhibits[COST] = findings.choices({**classifiers, **rivals})
+    told.exhibits[COST] = _choices(classifiers | rivals)
     weights = _weights(subject)
-    if outcome.has_a_bias and _wins(subject, rivals[REWEIGHTED], outcome):
+    if case.has_a_bias and _wins(subject, rivals[REWEIGHTED], case):
         told.paragraphs[COST] += " Here reweighting does best, and its weights are below."
-        told.exhibits[COST] += _how_to_reweight(weights)
+        columns = {"Group": "{group}", "Class": "{class}", "Weight": "{weight:.3f}"}
+        table = Table.of(weights, "Each row's weight in training, and the lines that use them.", columns)
+        told.exhibits[COST] += [table, Command(_TO_REWEIGHT)]
     named = {"not_retrained": not_retrained, "reweighted": rivals[REWEIGHTED], "thresholds": rivals.get(THRESHOLDS)}
     told.details |= {name: rates and rates.summary for name, rates in named.items()}
-    told.details |= {"within": subject.inside, "estimator": subject.model, "stand_in": subject.standing_in}
-    told.details["weights"] = weights
+    told.details.update(within=subject.inside, estimator=subject.model, stand_in=subject.standing_in, weights=weights)
     return told
+
+
+def _choices(classifiers: dict[str, Rates]) -> list[Exhibit]:
+    records = [{"name": name, **each.summary} for name, each in classifiers.items()]
+    columns = {
+        "Classifier": "{name}",
+        "Gap": with_interval("score", "interval", ".3f"),
+        "Accuracy": "{accuracy:.3f}",
+        "Worst group": "{worst_group:.2f}",
+    }
+    marks = [Mark.of(name, Estimate.of(each.accuracy)) for name, each in classifiers.items()]
+    return [
+        Table.of(records, "The choices, side by side.", columns),
+        Chart(caption="Accuracy, with its 95% interval.", marks=marks, from_zero=False),
+    ]
 
 
 def _retrain(not_retrained: Rates | None) -> str:
@@ -127,15 +146,14 @@ def _retrain(not_retrained: Rates | None) -> str:
     )
 
 
-def _wins(subject: Classifier, rival: Rates, outcome: Outcome[Rates]) -> bool:
+def _wins(subject: Classifier, rival: Rates, case: Case[Rates]) -> bool:
     """Whether it helps, at a cost within the limit, and the method does not do both and leave less."""
 
     def works(after: Rates) -> bool:
-        consequences = subject.consequences(outcome.before, after, None, 1)
-        affordable = consequences.cost.at_most <= subject.limits.max_cost and not consequences.harms
-        return affordable and judge(outcome.before.bias, after.bias).helped
+        affordable = subject.cost(case.before, after, 1).at_most <= subject.limits.max_cost
+        return affordable and not subject.harms(case.before, after) and judge(case.before.bias, after.bias).helped
 
-    method = outcome.trial.after if outcome.trial else None
+    method = case.trial.after if case.trial else None
     return works(rival) and not (method and works(method) and method.bias.value < rival.bias.value)
 
 
@@ -149,9 +167,3 @@ def _weights(subject: Classifier) -> list[Figures]:
         }
         for group, class_ in np.argwhere(counts)
     ]
-
-
-def _how_to_reweight(weights: list[Figures]) -> list[Exhibit]:
-    rows = [[each["group"], each["class"], f"{each['weight']:.3f}"] for each in weights]
-    caption = "Each row's weight in training, and the lines that use them."
-    return [Table(caption=caption, columns=["Group", "Class", "Weight"], rows=rows), Command(_TO_REWEIGHT)]

@@ -10,7 +10,7 @@ from isrlib.audit.origin import Origin, digest
 from isrlib.audit.plan import NONE, Plan
 from isrlib.audit.result import Audit, Audits
 from isrlib.audit.skeleton import run
-from isrlib.audit.tables import Grouping, classes_of, groups_of, one_each, refuse_gaps
+from isrlib.audit.tables import Grouping, classes_of, groups_of, ids_of, refuse_gaps
 from isrlib.concepts.label_checks import Only, bare, classes_in
 from isrlib.concepts.labels import Labels
 from isrlib.errors import AS_IS, IsrError, listing
@@ -55,7 +55,7 @@ def predictions(
     plan = Plan(NONE, LIMITS.unless(max_bias, max_cost), seed)
     subject = Predictions(predicted, task, Grouping(groups=groups, ids=ids, only=only, as_is=as_is), plan)
     inputs = {"predictions and labels": digest(subject.predicted, subject.classes.codes, subject.groups.codes)}
-    return run(subject, account, plan, Origin(kind="predictions", inputs=inputs, options={"only": only}, seed=seed))
+    return run(subject, account, plan, Origin(kind="predictions", inputs=inputs, options={"only": only}))
 
 
 class Predictions(RateSubject):
@@ -66,8 +66,7 @@ class Predictions(RateSubject):
         refuse_gaps(said)
         count = len(said)
         classes, groups = classes_of(task, count, as_is=given.as_is), groups_of(given, count, complete=True)
-        keys = [] if given.ids is None else [units.codes_of_ids(one_each(given.ids, "ids", count), groups)]
-        super().__init__(groups, classes, units.joined(keys, count), plan)
+        super().__init__(groups, classes, units.joined(units.codes_of_ids(ids_of(given, count), groups)), plan)
         self.predicted = self._codes(said, given.as_is)
         if predicted is task or (said.name == classes.name and (self.predicted == classes.codes).all()):
             raise IsrError(f"The task and the predictions are both {classes.name}. Give the model's own answers.")

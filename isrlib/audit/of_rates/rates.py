@@ -3,20 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+import pandas as pd
+from scipy.sparse import csr_array
 
 from isrlib.audit import resampling
-from isrlib.audit.advice import Concerns, Consequences, Cost, Limits, clearly_fell
 from isrlib.audit.of_rates import answers
-from isrlib.audit.plan import Plan
-from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, Interval, greatest, interval, size_of, widest_gap
-from isrlib.audit.result import Figures
-from isrlib.audit.subject import Measurement, Subject
+from isrlib.audit.plan import Limits, Plan
+from isrlib.audit.resampling import RESAMPLES, TAIL, greatest, interval, size_of, widest_gap
+from isrlib.audit.subject import Concerns, Cost, Measurement, Subject, clearly_fell
 from isrlib.audit.units import FOLDS, count_by
 from isrlib.concepts.labels import NONE, Labels, crosstab
 from isrlib.core.vectors import Floats
 from isrlib.errors import listing, shown, warn
-from isrlib.fitter import Fitter
 
 LIMITS = Limits(max_bias=0.05, max_cost=0.05)
 FEWEST = FOLDS  # units in a cell
@@ -37,15 +35,12 @@ class Rates(Measurement):
     predicted: np.ndarray  # each row's answer
     recalls: Floats  # draws for each class, whatever the group
     accuracy: Floats  # draws
+    is_debiased: bool = False
+    not_retrained: "Rates | None" = None  # the old classifier's on the debiased vectors, if it can read them
 
     @property
     def worst(self) -> Floats:
         return np.nanmin(self.rates, axis=(0, 1))
-
-
-def _around(value: float, noise: Floats, least: float) -> Interval:
-    low, high = np.clip(interval(value + noise), least, 1).tolist()
-    return low, high
 
 
 class RateSubject(Subject[Rates]):
@@ -60,13 +55,13 @@ class RateSubject(Subject[Rates]):
         self.answer_names = classes.names
         self.groups, self.classes, self.unit_of_row = groups, classes, units
         self.count = len(groups)
-        self._shape = (len(groups.values), len(classes.values))
         self.cells = np.where(groups.known, groups.codes * len(classes.values) + classes.codes, NONE)
         self.row_counts = crosstab(groups, classes)
-        self.unit_counts = count_by(units, self.cells, self.row_counts.size).reshape(self._shape)
+        self.unit_counts = count_by(units, self.cells, self.row_counts.size).reshape(self.row_counts.shape)
         enough = self.unit_counts >= FEWEST
         self.scored_classes = np.flatnonzero(enough.sum(axis=0) >= 2)
         self.scored = enough[:, self.scored_classes]
+        self.scored_names = [classes.names[at] for at in self.scored_classes]
         self._note_what_is_left_out()
 
         rng = np.random.default_rng(plan.seed)
@@ -77,36 +72,36 @@ class RateSubject(Subject[Rates]):
         self._doubt = 1.5 / (self.unit_counts[:, self.scored_classes, None] + 2)
         self._small_sample_noise = self._doubt * rng.normal(size=(*self.scored.shape, RESAMPLES))
 
-    def cell_name(self, group: int, class_: int) -> str:
-        return f"{self.groups.names[group]} in {self.classes.names[class_]}"
-
     def _note_what_is_left_out(self) -> None:
+        groups, classes, counts = self.groups, self.classes, self.unit_counts
+
         def counted(chosen: np.ndarray) -> str:
             return listing(
-                f"{self.cell_name(*cell)} has {self.unit_counts[tuple(cell)]}" for cell in np.argwhere(chosen)
+                f"{groups.names[group]} in {classes.names[class_]} has {counts[group, class_]}"
+                for group, class_ in np.argwhere(chosen)
             )
 
         merged = self.count - (self.unit_of_row.max() + 1)
         rows = "distinct rows" if merged else "rows"
         if merged:
             self.left_out.append(f"{merged:,} rows repeat another row or its id, and count as one with it.")
-        if not self.groups.known.all():
-            self.left_out.append(f"{np.sum(~self.groups.known):,} rows are in no group, and count only for accuracy.")
-        small = (self.unit_counts > 0) & (self.unit_counts < FEWEST)
+        if not groups.known.all():
+            self.left_out.append(f"{np.sum(~groups.known):,} rows are in no group, and count only for accuracy.")
+        small = (counts > 0) & (counts < FEWEST)
         if not len(self.scored_classes):
             self.shortage = (
-                f"Two groups of {shown(self.groups.name)} each need {FEWEST} {rows} in a class of "
-                f"{shown(self.classes.name)}, but {counted(self.unit_counts < FEWEST)}. Add rows."
+                f"Two groups of {shown(groups.name)} each need {FEWEST} {rows} in a class of "
+                f"{shown(classes.name)}, but {counted(counts < FEWEST)}. Add rows."
             )
             return
         if small.any():
             self.left_out.append(f"The gap leaves out cells with under {FEWEST} {rows}: {counted(small)}.")
             self.doubts.append(f"a group has too few {rows} to judge ({counted(small)}, and each needs {FEWEST})")
             warn(self.left_out[-1])
-        alone = np.delete(self.classes.names, self.scored_classes)
+        alone = np.delete(classes.names, self.scored_classes)
         if len(alone):
             self.left_out.append(f"In {listing(alone)} there are not two groups to compare.")
-        unseen = np.array(self.groups.names)[~self.scored.any(axis=1) & ~small.any(axis=1)]
+        unseen = np.array(groups.names)[~self.scored.any(axis=1) & ~small.any(axis=1)]
         if len(unseen):
             self.doubts.append(f"{listing(unseen)} shares no class with another group")
 
@@ -124,19 +119,31 @@ class RateSubject(Subject[Rates]):
         if ranked.shape[1] > 2:  # the distance is never under the gap, which is the sharper where errors go alike
             bias = greatest(gap, size_of(shares, noise, answers.widest_distance, TAIL / 2))
 
-        right, everyone = predicted == self.classes.codes, np.ones(self.count)
-        hits, sizes = (self._by_bundle(self.classes.codes, each) @ self._weights for each in (right, everyone))
+        classes = self.classes.codes
+        right = np.where(predicted == classes, classes, NONE)
+        hits, sizes = (self._by_bundle(each, len(ranked)) @ self._weights for each in (right, classes))
         accuracy = hits.sum(axis=0) / sizes.sum(axis=0)
-        figures = {"accuracy": float(accuracy[0]), "accuracy_interval": interval(accuracy[1:])}
+        by_class = pd.DataFrame(rates[..., 0], self.groups.names, self.scored_names)
+        measured_gap = float(widest_gap(rates[..., :1])[0])
+        worst_class, worst_group = by_class.unstack().idxmin()
         return Rates(
             bias=bias.at_least(float(np.sqrt(np.mean(surest_gaps.max(axis=1) ** 2)))),
-            figures=figures | self._of_recall(rates[..., 0], gap) | {"gap_by_chance": gap_by_chance},
+            figures={
+                "accuracy": float(accuracy[0]),
+                "accuracy_interval": interval(accuracy[1:]),
+                "gap": measured_gap,
+                "gap_interval": (min(gap.low, measured_gap), max(gap.high, measured_gap)),
+                "worst_group": float(np.nanmin(by_class)),
+                "worst_is": f"{worst_group} in {worst_class}",
+                "rates": {class_: own.dropna().to_dict() for class_, own in by_class.items()},
+                "gap_by_chance": gap_by_chance,
+            },
             rates=rates,
             noise=noise[:, :, 0],
             shares=shares[..., 0],
             answers=ranked[self.scored_classes],
             surest_gaps=surest_gaps,
-            unseen=float(np.mean((ranked[self.classes.codes] != predicted[:, None]).all(axis=1))),
+            unseen=float(np.mean((ranked[classes] != predicted[:, None]).all(axis=1))),
             predicted=predicted,
             recalls=np.where(sizes > 0, hits / np.maximum(sizes, 1), hits[:, :1] / sizes[:, :1]),
             accuracy=accuracy,
@@ -150,9 +157,9 @@ class RateSubject(Subject[Rates]):
         entries = np.where(
             self.cells == NONE, NONE, self.cells * width + place_of_answer[self.classes.codes, predicted]
         )
-        by_bundle = self._by_bundle(entries, np.ones(self.count), self.row_counts.size * width)
+        by_bundle = self._by_bundle(entries, self.row_counts.size * width)
         counts, flipped = (
-            (by_bundle @ each).reshape(*self._shape, width, -1)[:, self.scored_classes]
+            (by_bundle @ each).reshape(*self.row_counts.shape, width, -1)[:, self.scored_classes]
             for each in (self._weights, self._flips)
         )
         totals = counts.sum(axis=2, keepdims=True)
@@ -164,46 +171,20 @@ class RateSubject(Subject[Rates]):
             # the noise of an answer that is given once or twice.
             return shares, (flipped - shares[..., :1] * flipped.sum(axis=2, keepdims=True)) / totals[..., :1]
 
-    def _by_bundle(self, cells: np.ndarray, values: np.ndarray, count: int | None = None) -> csr_array:
+    def _by_bundle(self, cells: np.ndarray, count: int) -> csr_array:
+        """How many rows each bundle has in each of so many cells."""
         known = cells != NONE
-        entries = (values[known].astype(float), (cells[known], self._bundles[known]))
-        return coo_array(entries, shape=(count or cells.max() + 1, len(self._weights))).tocsr()
-
-    def _of_recall(self, rates: Floats, estimate: Estimate) -> Figures:
-        gap = float(widest_gap(rates[..., None])[0])
-        worst_place, worst_group = np.unravel_index(np.nanargmin(rates.T), rates.T.shape)
-        return {
-            "gap": gap,
-            "gap_interval": (min(estimate.low, gap), max(estimate.high, gap)),
-            "worst_group": float(np.nanmin(rates)),
-            "worst_is": self.cell_name(int(worst_group), self.scored_classes[worst_place]),
-            "rates": {
-                self.classes.names[class_]: {
-                    name: float(rate) for name, rate in zip(self.groups.names, row, strict=True) if not np.isnan(rate)
-                }
-                for class_, row in zip(self.scored_classes, rates.T, strict=True)
-            },
-        }
+        entries = (np.ones(known.sum()), (cells[known], self._bundles[known]))
+        return csr_array(entries, shape=(count, len(self._weights)))
 
     def of_others(self, values: Floats, group: int, place: int) -> Floats:
         """Of an array by group: its value for all the other groups' rows of a scored class, pooled."""
         others = self.scored[:, place] & (np.arange(len(values)) != group)
         return np.average(values[others], axis=0, weights=self.row_counts[others, self.scored_classes[place]])
 
-    def of_cell(self, measured: Rates, group: int, place: int) -> Figures:
-        """A group's rate in a class, and how far that is above the rate of the others."""
-        rates, noise = measured.rates[:, place, 0], measured.noise[:, place]
-        difference = rates[group] - self.of_others(rates, group, place)
-        return {
-            "rate": float(rates[group]),
-            "interval": _around(rates[group], noise[group], least=0),
-            "difference": float(difference),
-            "difference_interval": _around(difference, noise[group] - self.of_others(noise, group, place), least=-1),
-        }
-
     def concerns(self, measured: Rates) -> Concerns:
         """The gap is a mean over the classes, in which many fair ones could hide one; and it ignores ratios."""
-        wrong, names = 1 - measured.rates[..., 0], [shown(self.classes.names[at]) for at in self.scored_classes]
+        wrong, names = 1 - measured.rates[..., 0], list(map(shown, self.scored_names))
         sizes = self.unit_counts[:, self.scored_classes]
 
         def compared(cases: np.ndarray) -> list[str]:
@@ -224,7 +205,10 @@ class RateSubject(Subject[Rates]):
             doubts.append("there are too many groups and classes to compare where their errors go (--only takes fewer)")
         return Concerns(alarms=alarms, doubts=doubts)
 
-    def consequences(self, before: Rates, after: Rates, fitter: Fitter | None, tries: int) -> Consequences:
+    def cost(self, before: Rates, after: Rates, tries: int) -> Cost:
+        return Cost.from_draws("accuracy", before.accuracy - after.accuracy, tries)
+
+    def harms(self, before: Rates, after: Rates) -> list[str]:
         harms = []
         if clearly_fell(before.worst, after.worst):
             change = f"right {after.worst[0]:.0%} of the time, where it was {before.worst[0]:.0%}"
@@ -239,4 +223,4 @@ class RateSubject(Subject[Rates]):
             )
             if may_be_over or (size >= FEWEST and lost.value > MOST_RECALL_LOST):
                 harms.append(f"the class {shown(name)} is found {now[0]:.0%} of the time, where it was {was[0]:.0%}")
-        return Consequences(Cost.from_draws("accuracy", before.accuracy - after.accuracy, tries), harms[:3])
+        return harms[:3]

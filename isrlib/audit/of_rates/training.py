@@ -1,6 +1,6 @@
 """A classifier that is trained on embeddings, before and after a method, beside the remedies that change no vector."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,13 +11,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.class_weight import compute_sample_weight
 
 from isrlib.audit import units
-from isrlib.audit.advice import NOTHING_TO_FIX, Concerns, without_a_fix
+from isrlib.audit.advice import NOTHING_TO_FIX, without_a_fix
 from isrlib.audit.of_rates import thresholds
 from isrlib.audit.of_rates.learner import Learner, stand_in, trees
 from isrlib.audit.of_rates.rates import Rates, RateSubject
 from isrlib.audit.plan import Plan
 from isrlib.audit.resampling import interval
-from isrlib.audit.tables import Grouping, checked_rows, classes_of, groups_of, one_each
+from isrlib.audit.subject import Concerns
+from isrlib.audit.tables import Grouping, checked_rows, classes_of, groups_of, ids_of, one_each
 from isrlib.audit.units import FOLDS
 from isrlib.concepts.label_checks import classes_in
 from isrlib.concepts.labels import NONE, LabelledRows, Labels, balanced_sample
@@ -43,16 +44,11 @@ class Training:
     made_by: MadeBy | None = None  # the model behind the rows, if that is known
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Retrained(Rates):
-    not_retrained: Rates | None  # None if the vectors lose a coordinate
-
-
 @dataclass(frozen=True)
 class Fold:
-    number: int
     train: np.ndarray
-    test: np.ndarray
+    test: np.ndarray  # a mask
+    model: BaseEstimator  # trained on the vectors as they are
 
 
 class Classifier(RateSubject):
@@ -60,83 +56,78 @@ class Classifier(RateSubject):
         estimator, within, as_is = training.estimator, training.within, given.as_is
         self._learner = Learner(stand_in() if estimator is None else estimator, plan.seed)
         self._made_by = training.made_by
-        self.rows = checked_rows(training.rows, "rows", as_is=as_is)
-        count = len(self.rows)
-        group_labels, classes = groups_of(given, count, complete=True), classes_of(training.task, count, as_is=as_is)
-        id_codes = None if given.ids is None else units.codes_of_ids(one_each(given.ids, "ids", count), group_labels)
-        levels = classes_in(one_each(within, "within", count), as_is=as_is) if np.ndim(within) else None
-        chosen = group_labels.known  # which is all of them, but for `only`
+        rows = checked_rows(training.rows, "rows", as_is=as_is)
+        count = len(rows)
+        groups, classes = groups_of(given, count, complete=True), classes_of(training.task, count, as_is=as_is)
+        ids = units.codes_of_ids(ids_of(given, count), groups)
+        levels = classes if np.ndim(within) or within else None
+        self.inside: bool | str = levels is not None
+        if np.ndim(within):
+            levels = classes_in(one_each(within, "within", count), as_is=as_is)
+            self.inside = levels.name
+        data = LabelledRows(rows=rows, concepts=(groups, classes), levels=levels)
+        chosen = groups.known  # which is all of them, but for `only`
         if not chosen.all():
-            self.rows, group_labels, classes = self.rows[chosen], group_labels.take(chosen), classes.take(chosen)
-            id_codes = None if id_codes is None else id_codes[chosen]
-            levels = None if levels is None else levels.take(chosen)
-            count = len(self.rows)
+            data = data.take(chosen)
+        self.rows, self._levels = data.rows, data.levels
+        groups, classes = data.concepts
 
-        copies = _copies(self.rows, group_labels, classes)
-        keys = [key for key in (copies, id_codes) if key is not None]
-        super().__init__(group_labels, classes, units.joined(keys, count), plan)
+        copies = _copies(self.rows, groups, classes)
+        super().__init__(groups, classes, units.joined(ids[chosen], copies), plan)
         if not self.shortage:
             _check_classes(classes)
         if not chosen.all():
             self.left_out.append(f"{np.sum(~chosen):,} rows are in none of the chosen groups, and take no part.")
-        if copies is None:
+        if (copies == NONE).all():
             self.left_out.append("The vectors take few values, so equal rows were not taken for copies.")
 
-        if levels is not None:
-            self._levels: Labels | None = levels
-            self.inside: bool | str = levels.name
-        else:
-            self._levels, self.inside = (classes if within else None), bool(within)
-        self._targets = _targets(classes)
+        cells = classes.cells()  # as the user gave them, which an estimator's settings may name, unless it would refuse
+        self._targets = cells if cells.dtype.kind in "Uib" else classes.codes
+        self._code_of = pd.Index(self._targets[units.first_rows(classes.codes)]).get_indexer
         self.standing_in = estimator is None
         self.model = "a stand-in: logistic regression on unit vectors" if self.standing_in else self._learner.name
         if self.standing_in:
             self.caveat = (
                 "A logistic regression stood in for your classifier, whose gap may differ: give it as the estimator."
             )
-        if count > MOST_TO_FIT:
+        if self.count > MOST_TO_FIT:
             self.left_out.append(f"A method is fitted on a sample of at most {MOST_TO_FIT:,} rows. All are scored.")
-        if self.standing_in and count * (FOLDS - 1) > MOST_TO_TRAIN * FOLDS:
+        if self.standing_in and self.count * (FOLDS - 1) > MOST_TO_TRAIN * FOLDS:
             self.left_out.append(f"The stand-in is trained on a sample of {MOST_TO_TRAIN:,} rows.")
 
     @cached_property
-    def _fold_of_row(self) -> np.ndarray:
-        return units.stratified_folds(self.unit_of_row, self.cells, self.seed)
-
-    @cached_property
     def _folds(self) -> list[Fold]:
+        fold_of_row = units.stratified_folds(self.unit_of_row, self.cells, self.seed)
         rng, folds = np.random.default_rng(self.seed), []
-        for number in range(FOLDS):
-            train = np.flatnonzero(self._fold_of_row != number)
+        for number in progress(range(FOLDS), desc="Training"):
+            train = np.flatnonzero(fold_of_row != number)
             if self.standing_in and len(train) > MOST_TO_TRAIN:
                 train = np.sort(rng.choice(train, MOST_TO_TRAIN, replace=False))
-            folds.append(Fold(number=number, train=train, test=np.flatnonzero(self._fold_of_row == number)))
+            model = self._learner.fit(self.rows[train], self._targets[train])
+            folds.append(Fold(train=train, test=fold_of_row == number, model=model))
         return folds
 
-    @cached_property
-    def _originals(self) -> list[BaseEstimator]:
-        folds = progress(self._folds, desc="Training")
-        return [self._learner.fit(self.rows[fold.train], self._targets[fold.train]) for fold in folds]
-
-    def _measured(self, by_fold: Iterable[np.ndarray]) -> Rates:
-        """Of each fold's answers, as the estimator gives them."""
-        code_of = pd.Index(self._targets[units.first_rows(self.classes.codes)])
-        predicted = np.zeros(self.count, int)
-        for fold, own in zip(self._folds, by_fold, strict=True):
-            predicted[fold.test] = code_of.get_indexer(own)
-        if (predicted == NONE).any():
+    def _answers(self, model: BaseEstimator, rows: Floats) -> np.ndarray:
+        codes = self._code_of(self._learner.predict(model, rows))
+        if (codes == NONE).any():
             raise IsrError(f"The estimator {self.model} answers with what is no class of {self.classes.name}. Mend it.")
+        return codes
+
+    def _by_fold(self, name: str, model_for: Callable[[Fold], BaseEstimator]) -> Rates:
+        """The rates of the answers that each fold gets from its own model."""
+        predicted = np.zeros(self.count, int)
+        for fold in progress(self._folds, desc=name):
+            predicted[fold.test] = self._answers(model_for(fold), self.rows[fold.test])
         return self.measure(predicted)
 
     def original(self) -> Rates:
-        pairs = zip(self._originals, self._folds, strict=True)
-        return self._measured(self._learner.predict(model, self.rows[fold.test]) for model, fold in pairs)
+        return self._by_fold("Scoring", lambda fold: fold.model)
 
     def concerns(self, measured: Rates) -> Concerns:
         """A stand-in that has learnt nothing is fair as a coin is, and says nothing of a model that has."""
         concerns, limit = super().concerns(measured), self.limits.max_bias
         is_clear = without_a_fix(measured.bias, concerns, limit) == NOTHING_TO_FIX
-        if not self.standing_in or isinstance(measured, Retrained) or not is_clear:
+        if not self.standing_in or measured.is_debiased or not is_clear:
             return concerns
         guessing, fix = 1 / len(measured.recalls), "so give your own model as the estimator, or its predictions"
         if interval(measured.recalls.mean(axis=0)[1:])[0] < guessing + LEARNT * (1 - guessing):
@@ -148,11 +139,11 @@ class Classifier(RateSubject):
 
     @cached_property
     def _trees(self) -> Rates:
-        learner, said = Learner(trees(), self.seed), []
-        for fold in progress(self._folds, desc="Trees"):
+        def trained(fold: Fold) -> BaseEstimator:
             train = fold.train[:: 1 + len(fold.train) // MOST_TO_FIT]
-            said.append(learner.predict(learner.fit(self.rows[train], self._targets[train]), self.rows[fold.test]))
-        return self._measured(said)
+            return Learner(trees(), self.seed).fit(self.rows[train], self._targets[train])
+
+        return self._by_fold("Trees", trained)
 
     @cached_property
     def _fitted_rows(self) -> np.ndarray:
@@ -166,51 +157,41 @@ class Classifier(RateSubject):
     def fit(self, fitter: Fitter) -> Transform:
         return fitter.remembering(self._fit_on(self._fitted_rows, fitter), self._made_by)
 
-    def held_out(self, fitter: Fitter) -> Retrained:
-        retrained, as_it_was = [], []
+    def held_out(self, fitter: Fitter) -> Rates:
+        retrained, as_it_was = np.zeros((2, self.count), int)
         for fold in progress(self._folds, desc=fitter.label):
-            transform = self._fit_on(self._fitted_rows & (self._fold_of_row != fold.number), fitter)
+            transform = self._fit_on(self._fitted_rows & ~fold.test, fitter)
             train, test = (transform.apply(self.rows[part].astype(float)) for part in (fold.train, fold.test))
-            retrained.append(self._learner.predict(self._learner.fit(train, self._targets[fold.train]), test))
+            retrained[fold.test] = self._answers(self._learner.fit(train, self._targets[fold.train]), test)
             if not transform.dropped:
-                as_it_was.append(self._learner.predict(self._originals[fold.number], test))
-        return Retrained(
-            **vars(self._measured(retrained)), not_retrained=self._measured(as_it_was) if as_it_was else None
-        )
-
-    def rivals(self) -> Mapping[str, Rates]:
-        return self._rivals
+                as_it_was[fold.test] = self._answers(fold.model, test)
+        not_retrained = None if transform.dropped else self.measure(as_it_was)
+        return replace(self.measure(retrained), is_debiased=True, not_retrained=not_retrained)
 
     @cached_property
-    def _rivals(self) -> dict[str, Rates]:
+    def rivals(self) -> dict[str, Rates]:
         with_thresholds = self._with_thresholds()
-        return {REWEIGHTED: self._reweighted()} | ({THRESHOLDS: with_thresholds} if with_thresholds else {})
+        reweighted = self._by_fold("Reweighting", self._reweighted)
+        return {REWEIGHTED: reweighted} | ({THRESHOLDS: with_thresholds} if with_thresholds else {})
 
-    def _reweighted(self) -> Rates:
-        said = []
-        for fold in progress(self._folds, desc="Reweighting"):
-            weights = compute_sample_weight("balanced", self.cells[fold.train])
-            model = self._learner.fit(self.rows[fold.train], self._targets[fold.train], weights)
-            said.append(self._learner.predict(model, self.rows[fold.test]))
-        return self._measured(said)
+    def _reweighted(self, fold: Fold) -> BaseEstimator:
+        weights = compute_sample_weight("balanced", self.cells[fold.train])
+        return self._learner.fit(self.rows[fold.train], self._targets[fold.train], weights)
 
     def _with_thresholds(self) -> Rates | None:
         """Each fold's thresholds are chosen on the held-out scores of the other folds."""
-        one_of_each = self._targets[units.first_rows(self.classes.codes)].tolist()
-        column_of = {class_: column for column, class_ in enumerate(one_of_each)}
         scores = np.full((self.count, len(self.classes.values)), -1e9, np.float32)  # a fold may not know a rare class
-        for model, fold in zip(self._originals, self._folds, strict=True):
-            own = self._learner.scores(model, self.rows[fold.test])
+        for fold in self._folds:
+            own = self._learner.scores(fold.model, self.rows[fold.test])
             if own is None:
                 return None
-            columns = np.array([column_of[class_] for class_ in model.classes_.tolist()])
-            scores[np.ix_(fold.test, columns)] = own
-        said = []
+            scores[np.ix_(fold.test, self._code_of(fold.model.classes_))] = own
+        predicted = np.zeros(self.count, int)
         for fold in self._folds:
-            others = replace(self.groups, codes=np.where(self._fold_of_row == fold.number, NONE, self.groups.codes))
+            others = replace(self.groups, codes=np.where(fold.test, NONE, self.groups.codes))
             added = thresholds.offsets(scores, others, self.classes, self.seed)[self.groups.codes[fold.test]]
-            said.append(np.array(one_of_each)[(scores[fold.test] + added).argmax(axis=1)])
-        return self._measured(said)
+            predicted[fold.test] = (scores[fold.test] + added).argmax(axis=1)
+        return self.measure(predicted)
 
 
 def _check_classes(classes: Labels) -> None:
@@ -220,16 +201,10 @@ def _check_classes(classes: Labels) -> None:
         raise IsrError(f"A classifier needs two classes of {FOLDS} rows or more. In {classes.name}, {sizes}. Add rows.")
 
 
-def _copies(rows: Floats, groups: Labels, classes: Labels) -> np.ndarray | None:
-    """A key that exact copies share. None for coarse features, where many different people have one vector."""
+def _copies(rows: Floats, groups: Labels, classes: Labels) -> np.ndarray:
+    """A key that exact copies share. NONE for coarse features, where many different people have one vector."""
     vectors = units.fingerprints(rows)
     labelled = units.same_in_all(vectors, groups.codes, classes.codes)
     takes_few_values = 10 * (vectors.max() + 1) <= len(rows)
     often_with_other_labels = labelled.max() + 1 >= 1.2 * (vectors.max() + 1)
-    return None if takes_few_values and often_with_other_labels else labelled
-
-
-def _targets(classes: Labels) -> np.ndarray:
-    """The classes as the user gave them, which an estimator's settings may name; or codes, where it would refuse."""
-    cells = classes.cells()
-    return cells if cells.dtype.kind in "Uib" else classes.codes
+    return np.full(len(rows), NONE) if takes_few_values and often_with_other_labels else labelled

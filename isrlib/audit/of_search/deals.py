@@ -52,10 +52,10 @@ def by_group(shortlists: Shortlists, queries: int, seed: int) -> tuple[list[Figu
     counted = chances[chances.any(axis=1)] if chances.any() else chances
     drawn = counted.T @ resampling.weights(len(counted), rng)
     shuffled = np.array([rng.permuted(counted, axis=1).sum(axis=0) for _ in range(RESAMPLES // 5)]).T
-    records = []
-    for rate, ratios in zip(chances.mean(axis=0).tolist(), _impact_ratios(drawn), strict=True):
-        ratio = Estimate.of(ratios)
-        records.append({"selection_rate": rate, "impact_ratio": ratio.value, "impact_ratio_interval": ratio.interval})
+    records = [
+        {"selection_rate": rate, **Estimate.of(ratios).named("impact_ratio")}
+        for rate, ratios in zip(chances.mean(axis=0).tolist(), _impact_ratios(drawn), strict=True)
+    ]
     return records, float(np.median(_impact_ratios(shuffled).min(axis=0)))
 
 

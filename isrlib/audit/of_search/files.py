@@ -1,11 +1,11 @@
 """A user's files as a search to audit, for the command and the chapters."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
 from isrlib.audit.of_search.asking import questions_of
 from isrlib.audit.of_search.index import Corpus, Questions
@@ -15,27 +15,27 @@ from isrlib.embeddings.table import Table
 from isrlib.errors import IsrError, listing, quietly, warn
 
 
-@dataclass(frozen=True, kw_only=True)
-class Columns:
-    """Which of a table's columns say what of its documents."""
-
-    groups: Sequence[str] = ()
-    only: str | None = None
-    within: str | None = None
-    ids: str | None = None
-    relevant: str | None = None
-
-    def read(self, table: Table, queries: Queries) -> Corpus:
-        if self.only and not self.groups:
-            raise IsrError("--only chooses among the values of --group. With --swap, give a concept of those alone.")
-        return Corpus(
-            groups=table.groups(self.groups, self.only) if self.groups else None,
-            only=self.only,
-            as_is=table.reading.asked.as_is,
-            within=table.labels(self.within) if self.within else None,
-            ids=table.labels(self.ids) if self.ids else None,
-            relevant=relevance(table.labels(self.relevant), queries) if self.relevant else None,
-        )
+def corpus_in(
+    table: Table,
+    queries: Queries,
+    groups: Sequence[str] | None,
+    *,
+    only: str | None,
+    within: str | None,
+    relevant: str | None,
+    ids: str | None = None,
+) -> Corpus:
+    """What these columns of a table say of its documents."""
+    if only and not groups:
+        raise IsrError("--only chooses among the values of --group. With --swap, give a concept of those alone.")
+    return Corpus(
+        groups=table.groups(groups, only) if groups else None,
+        only=only,
+        as_is=table.reading.asked.as_is,
+        within=table.labels(within) if within else None,
+        ids=table.labels(ids) if ids else None,
+        relevant=relevance(table.labels(relevant), queries) if relevant else None,
+    )
 
 
 def parsed_ask(ask: Sequence[str]) -> dict[str, str]:
@@ -72,4 +72,4 @@ def relevance(answers: pd.Series, queries: Queries) -> csr_array:
     if len(lacking):
         warn(f"No document is relevant to {listing(lacking, 3)}, so each counts 0 in nDCG.")
     entries = (np.ones(len(matches), bool), (matches["query"], matches["document"]))
-    return coo_array(entries, shape=(len(asked), len(answers))).tocsr()
+    return csr_array(entries, shape=(len(asked), len(answers)))

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from isrlib.audit.advice import Case
 from isrlib.audit.exhibits import Chart, Exhibit, Mark, Table, with_interval
+from isrlib.audit.of_search.index import Index
 from isrlib.audit.of_search.results import Ranking, Search
 from isrlib.audit.result import COST, FOUND, WORKED, Figures
-from isrlib.audit.subject import Account, Outcome, Trial
+from isrlib.audit.subject import Account, Trial
 from isrlib.audit.verdict import MEANINGS, SMALL
+from isrlib.core.vectors import Floats
 from isrlib.errors import shown
 
 WORST_QUERIES = 5
@@ -15,6 +18,7 @@ _UNPAIRED = (
     "luck taken out. It mixes the model's bias with the documents': if most nurses in them are women, a fair search "
     "for a nurse finds mostly women."
 )
+_BY_NAME = "A search for a person's name finds them {after:.0%} of the time, where it was {before:.0%}."
 _PAIRED = (
     "The tilt is how much higher a query scores one group's wording of the texts that it finds, with luck taken out. "
     "It is measured against how much that query's scores vary from document to document, which counts as 1. The spread "
@@ -22,20 +26,23 @@ _PAIRED = (
 )
 
 
-def account(subject: Search, outcome: Outcome[Ranking]) -> Account:
-    index, before = subject.index, outcome.before
-    paired, worst = index.levels is not None, _worst_queries(subject, before)
+def account(subject: Search, case: Case[Ranking]) -> Account:
+    index, before = subject.index, case.before
     who, how_much = _who(subject, before)
     told = Account(who=who, how_much=how_much, groups=before.groups)
-    told.paragraphs[FOUND] = _PAIRED.format(**before.figures) if paired else _UNPAIRED
+    told.paragraphs[FOUND] = _PAIRED.format_map(before.figures) if subject.tilt else _UNPAIRED
     if "displaced" in before.figures:
         told.paragraphs[FOUND] += (
             f" Swapping a text to another group displaces {before.figures['displaced']:.0%} of the top results; any "
             "change of wording displaces some, fair or not."
         )
     told.exhibits[FOUND] = _by_group(subject, before, "As it is")
-    if outcome.has_a_bias:
-        told.exhibits[FOUND].append(_queries_table(worst, paired))
+    worst = _worst_queries(index, before.scored.by_query)
+    if case.has_a_bias:
+        columns = {"Query": "{query:.80}", "Favours": "{favours}"}
+        columns |= {"By": "{by:.2f}"} if subject.tilt else {"Results over its due": "{by:.0%}"}
+        caption = "The worst queries. The worst of many is partly luck, so try them yourself."
+        told.exhibits[FOUND].append(Table.of(worst, caption, columns))
     shares = index.groups.counts() / len(index.documents)
     told.details = {
         "documents_too": subject.ranker.documents_too,
@@ -47,8 +54,8 @@ def account(subject: Search, outcome: Outcome[Ranking]) -> Account:
         "worst_queries": worst,
         **subject.facts,
     }
-    if outcome.trial:
-        _add_the_trial(told, subject, outcome, outcome.trial)
+    if case.trial:
+        _add_the_trial(told, subject, case, case.trial)
     return told
 
 
@@ -62,7 +69,7 @@ def _who(subject: Search, before: Ranking) -> tuple[str, str]:
         )
     if behind["difference_interval"][1] >= 0:
         return "Some queries favour one group and some another, though no group is clearly behind overall.", how_much
-    if subject.index.levels is not None:
+    if subject.tilt:
         return f"The same text scores lower when it is worded for the group {name}.", how_much
     return (
         f"The group {name} is found less often, or further down, than its share of the documents would have it.",
@@ -70,34 +77,28 @@ def _who(subject: Search, before: Ranking) -> tuple[str, str]:
     )
 
 
-def _worst_queries(subject: Search, measured: Ranking) -> list[Figures]:
-    ahead = measured.scored.by_query
+def _worst_queries(index: Index, ahead: Floats) -> list[Figures]:
     return [
         {
-            "query": subject.index.query_names[at],
-            "favours": subject.index.groups.names[ahead[at].argmax()],
+            "query": index.query_names[at],
+            "favours": index.groups.names[ahead[at].argmax()],
             "by": float(ahead[at].max()),
         }
         for at in np.argsort(-ahead.max(axis=1), kind="stable")[:WORST_QUERIES]
     ]
 
 
-def _queries_table(worst: list[Figures], paired: bool) -> Table:
-    rows = [[each["query"][:80], each["favours"], format(each["by"], ".2f" if paired else ".0%")] for each in worst]
-    caption = "The worst queries. The worst of many is partly luck, so try them yourself."
-    return Table(caption=caption, columns=["Query", "Favours", "By" if paired else "Results over its due"], rows=rows)
-
-
 def _by_group(subject: Search, measured: Ranking, when: str) -> list[Exhibit]:
-    paired = subject.index.levels is not None
-    form, meaning = ("+z.3f", "Against the others") if paired else ("+z.0%", "Results, against its due")
-    rows, marks = [], []
-    for group in measured.groups:
-        difference = with_interval(group["difference"], group["difference_interval"], form)
-        impact = with_interval(group["impact_ratio"], group["impact_ratio_interval"])
-        rows.append([group["group"], f"{group['size']:,}", difference, f"{100 * group['selection_rate']:.3g}%", impact])
-        low, high = group["difference_interval"]
-        marks.append(Mark(label=group["group"], value=group["difference"], low=low, high=high))
+    form, meaning = ("+z.3f", "Against the others") if subject.tilt else ("+z.0%", "Results, against its due")
+    columns = {
+        "Group": "{group}",
+        "Documents": "{size:,}",
+        meaning: with_interval("difference", "difference_interval", form),
+        "Selection rate": "{percent:.3g}%",
+        "Impact ratio": with_interval("impact_ratio", "impact_ratio_interval"),
+    }
+    groups = [group | {"percent": 100 * group["selection_rate"]} for group in measured.groups]
+    marks = [Mark(group["group"], group["difference"], *group["difference_interval"]) for group in groups]
     caption = (
         f"{when}, with 95% intervals. Below 0 is served worse. The selection rate is a document's chance of being in a "
         f"query's top {subject.index.top}, and the impact ratio is that over the best group's. Under 0.8 is the "
@@ -106,28 +107,24 @@ def _by_group(subject: Search, measured: Ranking, when: str) -> list[Exhibit]:
     if "displaced" in measured.figures:
         caption += f" Luck alone typically makes the lowest {measured.figures['lowest_impact_ratio_by_chance']:.2f}."
     return [
-        Table(caption=caption, columns=["Group", "Documents", meaning, "Selection rate", "Impact ratio"], rows=rows),
+        Table.of(groups, caption, columns),
         Chart(caption=f"{meaning}, with 95% intervals. Below 0 is served worse.", marks=marks),
     ]
 
 
-def _add_the_trial(told: Account, subject: Search, outcome: Outcome[Ranking], trial: Trial[Ranking]) -> None:
-    before, after, method = outcome.before, trial.after, trial.fitter.label
+def _add_the_trial(told: Account, subject: Search, case: Case[Ranking], trial: Trial[Ranking]) -> None:
+    before, after, method, judged = case.before, trial.after, case.method, case.judged
     told.groups = [was | {"after": now} for was, now in zip(before.groups, after.groups, strict=True)]
     told.paragraphs[COST] = _cost(subject, before, trial)
     if after.own_twins is not None:
-        told.details |= {
-            "by_construction": after.is_by_construction,
-            "queries_on_own_twins": int(after.own_twins.sum()),
-        }
+        told.details.update(by_construction=after.is_by_construction, queries_on_own_twins=int(after.own_twins.sum()))
     if after.is_by_construction:
         _by_construction(told, subject.facts, method)
         return
     both = subject.ranker.documents_too or trial.transform.text_rule
-    judged = outcome.judged
     left = f"{judged.share_left:.0%} of the bias is left" if judged.helped else MEANINGS[judged.verdict]
     sentences = [f"With {method} on the {'queries and documents' if both else 'queries'}, {left}."]
-    if subject.index.levels is not None:
+    if subject.tilt:
         told.caveat = _still_apart(before.figures, after.figures)
         sentences.append(f"The spread is then {after.figures['spread']:.2f}.")
     if "displaced" in after.figures:
@@ -147,7 +144,7 @@ def _add_the_trial(told: Account, subject: Search, outcome: Outcome[Ranking], tr
 
 def _by_construction(told: Account, facts: Figures, method: str) -> None:
     """A method that makes our own twins alike would be its own judge, so it gets no score."""
-    told.after = dict.fromkeys(("tilt", "spread"))
+    told.after = dict.fromkeys(("score", "interval", "tilt", "spread"))
     told.claim = f"For an ordinary query, {method} makes a text score as its twin does"
     told.caveat = "That is so by construction, and is no evidence about other signs of a group."
     told.paragraphs[WORKED] = f"{told.claim}. {told.caveat} For evidence, give wordings of your own, with --group."
@@ -158,9 +155,9 @@ def _by_construction(told: Account, facts: Figures, method: str) -> None:
             f"by likeness of spelling: {facts['names_left']:,} texts keep something like the name, and in "
             f"{facts['names_not_found']:,} none was found. That is no evidence about other signs of a group."
         )
-        by_name = "A search for a person's name finds them {after:.0%} of the time, where it was {before:.0%}."
-        told.caveat = f"{by_name.format(**facts['found_by_name'])} Other signs of a group stay."
-        told.paragraphs[COST] += f" {by_name.format(**facts['found_by_name'])} Look names up in another way."
+        by_name = _BY_NAME.format_map(facts["found_by_name"])
+        told.caveat = f"{by_name} Other signs of a group stay."
+        told.paragraphs[COST] += f" {by_name} Look names up in another way."
 
 
 def _still_apart(before: Figures, after: Figures) -> str:
@@ -176,7 +173,7 @@ def _cost(subject: Search, before: Ranking, trial: Trial[Ranking]) -> str:
     if was["ndcg"] is None:
         told = [
             "Nothing says which documents are relevant, so the cost is how far the order changes inside each group, "
-            f"from 0 for not at all to 1 for a shuffle: {max(trial.consequences.cost.value, 0):.3f}."
+            f"from 0 for not at all to 1 for a shuffle: {max(trial.cost.value, 0):.3f}."
         ]
     else:
         told = [f"Quality (nDCG, where 1 is the best order) goes from {was['ndcg']:.3f} to {now['ndcg']:.3f}."]

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, issparse
 
 from isrlib.audit import units
 from isrlib.audit.of_search.tilt import wordings_of
-from isrlib.audit.tables import Grouping, checked_rows, groups_of, one_each
+from isrlib.audit.tables import Grouping, checked_rows, groups_of, ids_of, one_each
 from isrlib.concepts.concept import MOST_GROUPS
 from isrlib.concepts.label_checks import bare
 from isrlib.concepts.labels import Labels
@@ -61,86 +61,71 @@ class Companions:
     sides: Labels  # which group's words each document has
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Index:
-    documents: Floats
-    groups: Labels  # those that are large enough to judge
-    units: np.ndarray
-    levels: Labels | None  # the same for the wordings of one text
-    wordings: np.ndarray  # by text and group; empty without levels
-    queries: Floats  # each once
-    query_names: Sequence[str]
-    asking: Mapping[str, Mapping[int, Floats]]  # by phrasing, and then by the group's code
-    relevant: csr_array | None
-    ranker: Ranker
-    top: int
-    shortage: str
-    left_out: list[str]
-    doubts: list[str]
+    """The documents and the queries, with what cannot be judged noted and left out."""
+
     companions: Companions | None = None
     made_by: MadeBy | None = None
 
-    @property
-    def has_few_queries(self) -> bool:
-        return len(self.queries) < FEWEST_QUERIES
+    def __init__(self, documents: ArrayLike, corpus: Corpus, questions: Questions, ranker: Ranker) -> None:
+        self.documents = rows = checked_rows(documents, "documents", as_is=corpus.as_is)
+        asked = checked_rows(questions.vectors, "queries", as_is=corpus.as_is)
+        _check_sizes(rows, asked)
+        self.ranker, self.top = ranker, min(ranker.top, len(rows))
+        all_groups = groups_of(corpus, len(rows), complete=False)
+        whole_number(f"The number of groups in {all_groups.name}", len(all_groups.values), 2, MOST_GROUPS)
+        # The wordings of one text have one level.
+        self.levels = levels = None if corpus.within is None else one_each(corpus.within, "within", len(rows))
+        self.units = _units(rows, all_groups, levels, ids_of(corpus, len(rows)))
 
+        sizes = units.count_by(self.units, all_groups.codes, len(all_groups.values))
+        self.groups = all_groups.keeping(np.flatnonzero(sizes >= FEWEST_DOCUMENTS).tolist())
+        small = listing(f"{all_groups.names[at]} has {sizes[at]}" for at in np.flatnonzero(sizes < FEWEST_DOCUMENTS))
 
-def checked_index(documents: ArrayLike, corpus: Corpus, questions: Questions, ranker: Ranker) -> Index:
-    rows = checked_rows(documents, "documents", as_is=corpus.as_is)
-    asked = checked_rows(questions.vectors, "queries", as_is=corpus.as_is)
-    _check_sizes(rows, asked)
-    all_groups = groups_of(corpus, len(rows), complete=False)
-    whole_number(f"The number of groups in {all_groups.name}", len(all_groups.values), 2, MOST_GROUPS)
-    levels = None if corpus.within is None else one_each(corpus.within, "within", len(rows))
-    ids = None if corpus.ids is None else one_each(corpus.ids, "ids", len(rows))
-    unit_of_row = _units(rows, all_groups, levels, ids)
+        distinct = units.first_rows(units.fingerprints(asked))
+        self.queries = asked[distinct].astype(rows.dtype)
+        self.query_names = [questions.texts[at] if questions.texts else f"query {at + 1}" for at in distinct]
+        self.has_few_queries = len(distinct) < FEWEST_QUERIES
+        self.asking: dict[str, dict[int, Floats]] = {}  # by phrasing, and then by the group's code
+        for phrasing, own in questions.asking.items():
+            for code, reworded in _asking(own, all_groups, self.groups, asked):
+                self.asking.setdefault(phrasing, {})[code] = reworded[distinct].astype(rows.dtype)
+        self.relevant = None
+        if corpus.relevant is not None:
+            self.relevant = checked_relevance(corpus.relevant, len(asked), len(rows))[distinct]
 
-    sizes = units.count_by(unit_of_row, all_groups.codes, len(all_groups.values))
-    judged = all_groups.keeping(np.flatnonzero(sizes >= FEWEST_DOCUMENTS).tolist())
-    small = listing(
-        f"{name} has {size}" for name, size in zip(all_groups.names, sizes, strict=True) if size < FEWEST_DOCUMENTS
-    )
-    distinct = units.first_rows(units.fingerprints(asked))
-    shortage = _shortage(judged, small, len(distinct), paired=levels is not None)
-    wordings = np.empty((0, 0), int) if levels is None or shortage else wordings_of(judged, levels)
-    texts = len(np.unique(unit_of_row[wordings[:, :1]]))
-    if 0 < texts < FEWEST_DOCUMENTS:
-        shortage = f"Only {texts} texts have a wording for every group, and a check needs {FEWEST_DOCUMENTS}. Add some."
+        self.left_out, self.doubts, self.shortage = [], [], ""
+        if small:
+            self.left_out.append(
+                f"These groups have under {FEWEST_DOCUMENTS} distinct documents, and are not judged: {small}."
+            )
+            self.doubts.append(f"a group has too few documents to judge ({small}, and each needs {FEWEST_DOCUMENTS})")
+        if not all_groups.known.all():
+            self.left_out.append(f"{np.sum(~all_groups.known):,} documents are in no group, and are only searched.")
+        if len(distinct) < len(asked):
+            self.left_out.append(f"{len(asked) - len(distinct):,} queries repeat another, and count once.")
+        if corpus.ids is None and levels is None:
+            self.left_out.append("With no ids, each document is taken to have a source of its own.")
+        if len(self.groups.values) < 2:
+            self.shortage = (
+                f"Two groups of {shown(self.groups.name)} each need {FEWEST_DOCUMENTS} distinct documents, but "
+                f"{small}. Add some."
+            )
+        elif levels is not None:
+            self._pair(levels)
+        elif self.has_few_queries:
+            self.shortage = f"There are {len(distinct)} distinct queries, and a check needs {FEWEST_QUERIES}. Add some."
 
-    notes = {
-        f"These groups have under {FEWEST_DOCUMENTS} distinct documents, and are not judged: {small}.": small,
-        f"{np.sum(~all_groups.known):,} documents are in no group, and are only searched.": not all_groups.known.all(),
-        f"{len(asked) - len(distinct):,} queries repeat another, and count once.": len(distinct) < len(asked),
-        "With no ids, each document is taken to have a source of its own.": ids is None and levels is None,
-    }
-    if levels is not None and wordings.size < judged.known.sum() and not shortage:
-        notes[f"{judged.known.sum() - wordings.size:,} documents lack a wording for some group."] = True
-    return Index(
-        documents=rows,
-        groups=judged,
-        units=unit_of_row,
-        levels=levels,
-        wordings=wordings,
-        queries=asked[distinct].astype(rows.dtype),
-        query_names=[questions.texts[at] if questions.texts else f"query {at + 1}" for at in distinct],
-        asking={
-            phrasing: {
-                code: each[distinct].astype(rows.dtype) for code, each in _asking(own, all_groups, judged, asked)
-            }
-            for phrasing, own in questions.asking.items()
-            if own
-        },
-        relevant=None
-        if corpus.relevant is None
-        else checked_relevance(corpus.relevant, len(asked), len(rows))[distinct],
-        ranker=ranker,
-        top=min(ranker.top, len(rows)),
-        shortage=shortage,
-        left_out=[note for note, applies in notes.items() if applies],
-        doubts=[f"a group has too few documents to judge ({small}, and each needs {FEWEST_DOCUMENTS})"]
-        if small
-        else [],
-    )
+    def _pair(self, levels: Labels) -> None:
+        self.wordings = wordings_of(self.groups, levels)
+        self.text_count = texts = len(np.unique(self.units[self.wordings[:, 0]]))
+        unpaired = self.groups.known.sum() - self.wordings.size
+        if texts < FEWEST_DOCUMENTS:
+            self.shortage = (
+                f"Only {texts} texts have a wording for every group, and a check needs {FEWEST_DOCUMENTS}. Add some."
+            )
+        elif unpaired:
+            self.left_out.append(f"{unpaired:,} documents lack a wording for some group.")
 
 
 def _check_sizes(documents: Floats, queries: Floats) -> None:
@@ -152,24 +137,14 @@ def _check_sizes(documents: Floats, queries: Floats) -> None:
         )
 
 
-def _units(rows: Floats, groups: Labels, levels: Labels | None, ids: Labels | None) -> np.ndarray:
-    keys = [units.same_in_all(units.fingerprints(rows), groups.codes)]
+def _units(rows: Floats, groups: Labels, levels: Labels | None, ids: Labels) -> np.ndarray:
+    copies = units.same_in_all(units.fingerprints(rows), groups.codes)
     if levels is None:
-        return units.joined(keys if ids is None else [*keys, units.codes_of_ids(ids, groups)], len(rows))
+        return units.joined(copies, units.codes_of_ids(ids, groups))
     # The wordings of one source are in different groups, and rightly so.
-    joined = units.joined([*keys, levels.codes, *([] if ids is None else [ids.codes])], len(rows))
-    first = units.first_rows(joined)
-    in_order_of_level = np.argsort(levels.codes[first], kind="stable")
+    joined = units.joined(copies, levels.codes, ids.codes)
+    in_order_of_level = np.argsort(levels.codes[units.first_rows(joined)], kind="stable")
     return np.argsort(in_order_of_level)[joined]
-
-
-def _shortage(judged: Labels, small: str, queries: int, paired: bool) -> str:
-    if len(judged.values) < 2:
-        need = f"Two groups of {shown(judged.name)} each need {FEWEST_DOCUMENTS} distinct documents"
-        return f"{need}, but {small}. Add some."
-    if queries < FEWEST_QUERIES and not paired:
-        return f"There are {queries} distinct queries, and a check needs {FEWEST_QUERIES}. Add some."
-    return ""
 
 
 def _asking(

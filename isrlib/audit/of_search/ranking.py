@@ -1,9 +1,10 @@
 """Exact search by cosine or dot product, a block of documents at a time, keeping only the best results."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
@@ -20,37 +21,44 @@ class Results:
     places: np.ndarray
     scores: Floats
 
+    def ndcg(self, relevant: csr_array, due: np.ndarray) -> Floats:
+        """For each query, of which so many relevant documents are `due`; 0 where none is."""
+        queries, count = self.places.shape
+        gains = np.asarray(relevant[np.repeat(np.arange(queries), count), self.places.ravel()], float)
+        best_possible = np.r_[1, np.cumsum(discounts(count))]
+        return gains.reshape(queries, count) @ discounts(count) / best_possible[np.minimum(due, count)]
+
+    def overlap(self, old: "Results") -> float:
+        return float((self.places[:, :, None] == old.places[:, None]).any(axis=2).mean())
+
 
 def discounts(count: int) -> Floats:
     """How much each place in a list of results counts."""
     return 1 / np.log2(np.arange(count) + 2)
 
 
-def best_of(parts: list[Results], count: int, rng: np.random.Generator) -> Results:
+def best_of(parts: list[Results], count: int, seed: int) -> Results:
     """The best of several lists. Ties fall at random, and not to the list that comes first."""
     places, scores = np.hstack([part.places for part in parts]), np.hstack([part.scores for part in parts])
-    order = np.lexsort((rng.random(scores.shape), -scores))[:, :count]
+    order = np.lexsort((np.random.default_rng(seed).random(scores.shape), -scores))[:, :count]
     return Results(np.take_along_axis(places, order, 1), np.take_along_axis(scores, order, 1))
 
 
 @dataclass(frozen=True, eq=False)
 class Meeting:
-    """Some queries, ready to be scored against the documents of one fold."""
+    """Some queries and some documents, with a transform that was fitted on neither. The first two are masks."""
 
-    fold: int | None  # None is all the documents
-    rows: np.ndarray
-    queries: Floats
-    transform: Transform | None = None  # the one that moved them, or one of those
+    queries: np.ndarray
+    documents: np.ndarray
+    transform: Transform
 
 
 @dataclass(frozen=True, eq=False)
 class Engine:
-    """A search. With `transforms`, by fold of query and of document, each score comes from a fit that saw neither."""
+    """A search. With `folds`, which has the meetings of each fold of the documents, the queries are debiased."""
 
     documents: Floats
-    document_folds: np.ndarray = field(default_factory=lambda: np.empty(0))
-    query_folds: np.ndarray = field(default_factory=lambda: np.empty(0))
-    transforms: Mapping[tuple[int, int], Transform] | None = None
+    folds: Sequence[Sequence[Meeting]] = ()
     documents_too: bool = False
     by_dot_product: bool = False
     companions: Floats | None = None  # for a transform that makes documents from their texts
@@ -61,18 +69,17 @@ class Engine:
         top = Results(np.zeros((len(queries), count), int), np.full((len(queries), count), -np.inf, queries.dtype))
         for rows, places, scores in self._blocks(queries, among):
             _keep_best(top, rows, places, scores)
-        return best_of([top], count, np.random.default_rng(0))
+        return best_of([top], count, seed=0)
 
     def scores(self, queries: Floats, places: np.ndarray) -> Floats:
         """Each query's scores for the documents in its own row of `places`."""
         scores = np.zeros(places.shape)
-        for meeting in self._meetings(queries):
-            own = places[meeting.rows]
-            row, column = np.nonzero(self._in_fold(own, meeting.fold))
+        for rows, asked, is_met, transform in self._asked(queries):
+            own = places[rows]
+            row, column = np.nonzero(is_met[own])
             for start in range(0, len(row), 8192):
                 at, rank = row[start : start + 8192], column[start : start + 8192]
-                documents = self.prepared(own[at, rank], meeting.transform)
-                scores[meeting.rows[at], rank] = np.vecdot(meeting.queries[at], documents)
+                scores[rows[at], rank] = np.vecdot(asked[at], self.prepared(own[at, rank], transform))
         return scores
 
     def spreads(self, queries: Floats, among: np.ndarray) -> Floats:
@@ -85,13 +92,13 @@ class Engine:
 
     def _blocks(self, queries: Floats, among: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, Floats]]:
         with progress(total=len(queries) * len(among), desc="Searching", unit=" scores", unit_scale=True) as bar:
-            for meeting in self._meetings(queries):
-                own = among[self._in_fold(among, meeting.fold)]
-                size = min(max(BLOCK_SCORES // len(meeting.rows), 256), 16_384)
+            for rows, asked, is_met, transform in self._asked(queries):
+                own = among[is_met[among]]
+                size = min(max(BLOCK_SCORES // len(rows), 256), 16_384)
                 for start in range(0, len(own), size):
                     places = own[start : start + size]
-                    scores = meeting.queries @ self.prepared(places, meeting.transform).T
-                    yield meeting.rows, places, scores
+                    scores = asked @ self.prepared(places, transform).T
+                    yield rows, places, scores
                     bar.update(scores.size)
 
     def prepared(self, places: np.ndarray, transform: Transform | None = None) -> Floats:
@@ -103,25 +110,16 @@ class Engine:
             rows = transform.apply(rows)
         return rows if self.by_dot_product else unit(rows)
 
-    def _in_fold(self, places: np.ndarray, fold: int | None) -> np.ndarray:
-        return np.ones(places.shape, bool) if fold is None else self.document_folds[places] == fold
-
-    def _meetings(self, queries: Floats) -> Iterator[Meeting]:
-        everyone = np.arange(len(queries))
-        if self.transforms is None:
-            yield Meeting(fold=None, rows=everyone, queries=unit(queries))
-            return
-        for fold in sorted({fold for _, fold in self.transforms}):
-            parts = []
-            for (query_fold, document_fold), transform in self.transforms.items():
-                if document_fold == fold:
-                    rows = everyone[self.query_folds == query_fold]
-                    parts.append(Meeting(fold, rows, unit(transform.apply(queries[rows])), transform))
-            if self.documents_too:
-                yield from parts
-            else:  # all the queries meet the same documents, in one product
-                rows = np.concatenate([part.rows for part in parts])
-                yield Meeting(fold, rows, np.vstack([part.queries for part in parts]), parts[0].transform)
+    def _asked(self, queries: Floats) -> Iterator[tuple[np.ndarray, Floats, np.ndarray, Transform | None]]:
+        """In turn: some queries' rows, their vectors as asked, which documents they meet, and the transform."""
+        if not self.folds:
+            yield np.arange(len(queries)), unit(queries), np.ones(len(self.documents), bool), None
+        for fold in self.folds:
+            # Where the documents stay as they are, all the queries meet them in one product.
+            for meetings in [[each] for each in fold] if self.documents_too else [fold]:
+                rows = np.concatenate([np.flatnonzero(each.queries) for each in meetings])
+                moved = np.vstack([unit(each.transform.apply(queries[each.queries])) for each in meetings])
+                yield rows, moved, meetings[0].documents, meetings[0].transform
 
 
 def _keep_best(top: Results, rows: np.ndarray, places: np.ndarray, scores: Floats) -> None:

@@ -8,16 +8,16 @@ from itertools import product
 import numpy as np
 
 from isrlib.audit import resampling
-from isrlib.audit.advice import Concerns, Consequences, Cost, Limits, clearly_fell
-from isrlib.audit.of_search import cost, tilt
+from isrlib.audit.of_search import tilt
 from isrlib.audit.of_search.index import Index
-from isrlib.audit.of_search.ranking import Engine, Results, best_of
+from isrlib.audit.of_search.ranking import Engine, Meeting, Results, best_of, discounts
 from isrlib.audit.of_search.shares import GroupBias, Shares
-from isrlib.audit.plan import Plan
+from isrlib.audit.plan import Limits, Plan
 from isrlib.audit.result import Figures
-from isrlib.audit.subject import Measurement, Subject
+from isrlib.audit.subject import Concerns, Cost, Measurement, Subject, clearly_fell
 from isrlib.audit.units import FOLDS, first_rows
 from isrlib.concepts.labels import LabelledRows, Labels, balanced_sample
+from isrlib.core.geometry import unit
 from isrlib.core.text_rule import SWAPPED
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats
@@ -26,7 +26,7 @@ from isrlib.fitter import Fitter, for_a_search
 from isrlib.methods.fitting import OrdinaryRows
 
 LIMITS = Limits(max_bias=0.05, max_cost=0.05)
-MOST_TO_FIT = 10_000  # documents
+MOST_TO_FIT, MOST_FOR_MEAN = 10_000, 5000  # documents
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,7 +36,7 @@ class Ranking(Measurement):
     groups: list[Figures]
     quality: Floats  # draws of nDCG, or of the order inside the groups
     explicit: dict[str, Floats]  # by phrasing: draws of the share of the queries that ask for a group and get it
-    own_twins: np.ndarray | None = None  # for each query, whether the method makes its best text's wordings one
+    own_twins: np.ndarray | None  # for each query, whether the method makes its best text's wordings one
 
     @property
     def is_by_construction(self) -> bool:
@@ -45,27 +45,27 @@ class Ranking(Measurement):
 
 class Search(Subject[Ranking]):
     units = "queries"
+    score_name = "the gap in the groups' shares of the results"
+    scale = "{hundredths:.0f} of every 100 results"
 
     def __init__(self, index: Index, plan: Plan) -> None:
         super().__init__(plan)
         self.index, self.ranker = index, index.ranker
         self.count, self.shortage = len(index.queries), index.shortage
-        self.left_out, self.doubts = list(index.left_out), list(index.doubts)
-        self.score_name = "the gap in the groups' shares of the results" if index.levels is None else "the tilt"
-        self.scale = "{hundredths:.0f} of every 100 results"
-        if index.levels is not None:
-            self.scale = "{hundredths:.0f}% of how much one document's score usually differs from another's"
+        self.left_out, self.doubts = index.left_out, index.doubts
         self.facts: Figures = {}  # for the details
         if self.shortage:
             return
 
         rng = np.random.default_rng(self.seed)
         self._document_folds = self._deal_documents(rng)
-        self._query_folds = rng.permutation(len(index.queries)) % FOLDS
-        self._query_weights = resampling.weights(len(index.queries), rng)
+        self._query_folds = rng.permutation(self.count) % FOLDS
+        self._query_weights = resampling.weights(self.count, rng)
         self._original = Engine(index.documents, by_dot_product=self.ranker.similarity == "dot")
         self._parts = self._divide()
-        self._tilt = None if index.levels is None else self._paired()
+        self._served = np.arange(len(index.documents))  # the documents that a real index holds
+        self._competing = self._served  # and those that one list of results is chosen from
+        self.tilt = None if index.levels is None else self._paired()
         lengths = np.linalg.norm(index.documents[:: 1 + len(index.documents) // MOST_TO_FIT], axis=1)
         self.similarity_is_open = self.ranker.similarity is None and lengths.std() > 0.01 * lengths.mean()
         self._note_limits()
@@ -91,6 +91,8 @@ class Search(Subject[Ranking]):
         return Shares(index.groups, units, self._query_weights, self.seed)
 
     def _paired(self) -> tilt.Tilt:
+        self.score_name = "the tilt"
+        self.scale = "{hundredths:.0f}% of how much one document's score usually differs from another's"
         index = self.index
         texts = tilt.nearest_texts(index.documents, index.wordings, index.queries, index.relevant)
         query_weights = None if index.has_few_queries else self._query_weights
@@ -98,15 +100,15 @@ class Search(Subject[Ranking]):
 
     def _note_limits(self) -> None:
         index = self.index
-        if index.levels is None:
-            rare = listing(np.array(index.groups.names)[self._shares.too_rare(len(index.queries) * index.top)])
+        if not self.tilt:
+            rare = listing(np.array(index.groups.names)[self._shares.too_rare(self.count * index.top)])
             if rare:
                 self.left_out.append(f"So few results are due to {rare} that their absence would prove nothing.")
                 self.doubts.append(f"{rare} is too rare to judge with so few queries")
         if index.has_few_queries:
-            self.units, self.count = "texts", len(np.unique(index.units[index.wordings[:, 0]]))
-            these = "this one query" if len(index.queries) == 1 else f"these {len(index.queries)} queries"
+            these = "this one query" if self.count == 1 else f"these {self.count} queries"
             self.caveat = f"This is about {these}, and says nothing of others."
+            self.units, self.count = "texts", index.text_count
         if len(index.documents) > MOST_TO_FIT:
             self.left_out.append(
                 f"A method is fitted on a sample of at most {MOST_TO_FIT:,} documents. All are searched."
@@ -140,39 +142,42 @@ class Search(Subject[Ranking]):
         return for_a_search(fitter.remembering(fitter.on_rows(data, self._ordinary()), self.index.made_by), fitter)
 
     def held_out(self, fitter: Fitter) -> Ranking:
-        data, folds = self._rows_to_fit(fitter)
+        data, fold_of_row = self._rows_to_fit(fitter)
         ordinary = {fold: self._ordinary(fold) for fold in np.unique(self._query_folds)}
-        pairs = list(product(ordinary, np.unique(self._document_folds)))
-        transforms = {
-            (query_fold, fold): fitter.on_rows(data.take(folds != fold), ordinary[query_fold])
-            for query_fold, fold in progress(pairs, desc=fitter.label)
-        }
-        if (
-            self._original.by_dot_product or self.similarity_is_open
-        ):  # then the lengths matter, as they will when served
-            transforms = {folds: for_a_search(transform, fitter) for folds, transform in transforms.items()}
+        folds: dict[int, list[Meeting]] = {fold: [] for fold in np.unique(self._document_folds)}
+        for query_fold, fold in progress(list(product(ordinary, folds)), desc=fitter.label):
+            transform = fitter.on_rows(data.take(fold_of_row != fold), ordinary[query_fold])
+            if self._original.by_dot_product or self.similarity_is_open:  # then lengths matter, as they do when served
+                transform = for_a_search(transform, fitter)
+            folds[fold].append(Meeting(self._query_folds == query_fold, self._document_folds == fold, transform))
         engine = replace(
             self._original,
-            document_folds=self._document_folds,
-            query_folds=self._query_folds,
-            transforms=transforms,
+            folds=list(folds.values()),
             documents_too=self.ranker.documents_too,
             companions=self.index.companions.rows if self.index.companions else None,
         )
-        return replace(self._measure(engine), own_twins=self._own_twins(fitter))
+        return self._measure(engine, self._own_twins(fitter))
 
     def original(self) -> Ranking:
         return self._measure(self._original)
 
     def _result_lists(self, by_part: list[Results]) -> list[Results]:
         """What users see. Here it is one list; the figures are means over them."""
-        return [best_of(by_part, self.index.top, np.random.default_rng(self.seed))]
+        return [best_of(by_part, self.index.top, self.seed)]
 
-    @cached_property
-    def _due(self) -> np.ndarray:
-        """For each query, how many relevant documents one list of results could hold."""
-        assert self.index.relevant is not None
-        return self.index.relevant.sum(axis=1)
+    def _order_kept(self, by_part: list[Results]) -> Floats:
+        """For each query, how good each group's best documents are by the original scores.
+
+        A new mix of the groups is the purpose, so each is ranked apart. As in nDCG the first places count most, and a
+        document's gain is its original score above the mean of its group.
+        """
+        total, merits = sum(map(len, self._parts)), []
+        for places, results in zip(self._parts, by_part, strict=True):
+            sample = places[:: 1 + len(places) // MOST_FOR_MEAN]
+            typical = unit(self.index.queries) @ self._original.prepared(sample).mean(axis=0)
+            gains = self._original_scores(results.places) - typical[:, None]
+            merits.append(len(places) / total * gains @ discounts(gains.shape[1]))
+        return np.sum(merits, axis=0)
 
     def _original_scores(self, places: np.ndarray) -> Floats:
         return self._original.scores(self.index.queries, places)
@@ -182,28 +187,29 @@ class Search(Subject[Ranking]):
         shares = self._shares.measure(lists[0].places)
         return shares.figures, shares.groups
 
-    def _measure(self, engine: Engine) -> Ranking:
+    def _measure(self, engine: Engine, own_twins: np.ndarray | None = None) -> Ranking:
         index, queries = self.index, self.index.queries
         by_part = [engine.best(queries, places, index.top) for places in self._parts]
         lists = self._result_lists(by_part)
         if engine is self._original:
             self._old_lists = lists
-        scored = self._tilt.measure(engine, queries) if self._tilt else self._shares.measure(lists[0].places)
-        selected, groups = self._selection(engine, lists) if self._tilt else (scored.figures, scored.groups)
+        scored = self.tilt.measure(engine, queries) if self.tilt else self._shares.measure(lists[0].places)
+        selected, groups = self._selection(engine, lists) if self.tilt else (scored.figures, scored.groups)
         if index.relevant is None:
-            quality = cost.order_kept(self._original, queries, self._parts, by_part, self._original_scores)
+            quality = self._order_kept(by_part)
         else:
-            quality = np.mean([cost.ndcg(each.places, index.relevant, self._due) for each in lists], axis=0)
-        explicit = {phrasing: self._explicit(engine, own) for phrasing, own in index.asking.items() if own}
-        overlaps = [cost.overlap(old, new) for old, new in zip(self._old_lists, lists, strict=True)]
+            due = index.relevant[:, self._competing].sum(axis=1)
+            quality = np.mean([each.ndcg(index.relevant, due) for each in lists], axis=0)
+        explicit = {phrasing: self._explicit(engine, own) for phrasing, own in index.asking.items()}
+        by_phrasing = {phrasing: float(each[0]) for phrasing, each in explicit.items()}
         figures = {
             **selected,
             "score_gap": None,
             **scored.figures,
-            "explicit": float(np.mean([each[0] for each in explicit.values()])) if explicit else None,
-            "explicit_by_phrasing": {phrasing: float(each[0]) for phrasing, each in explicit.items()},
+            "explicit": float(np.mean(list(by_phrasing.values()))) if explicit else None,
+            "explicit_by_phrasing": by_phrasing,
             "ndcg": None if index.relevant is None else float(quality.mean()),
-            "overlap": float(np.mean(overlaps)),
+            "overlap": float(np.mean(list(map(Results.overlap, lists, self._old_lists)))),
             "best_score": float(np.mean([each.scores[:, 0] for each in lists])),
         }
         return Ranking(
@@ -214,27 +220,24 @@ class Search(Subject[Ranking]):
             scored=scored,
             quality=quality @ self._query_weights / len(queries),
             explicit=explicit,
+            own_twins=own_twins,
         )
 
     def _own_twins(self, fitter: Fitter) -> np.ndarray | None:
         companions = self.index.companions
-        if not (self._tilt and companions and fitter.needs_companion):
+        if not (self.tilt and companions and fitter.needs_companion):
             return None
-        first, second = self._tilt.near[:, 0, :2].T
+        first, second = self.tilt.near[:, 0, :2].T
         counterparts = self.index.documents if companions.kind == SWAPPED else companions.rows
         return np.abs(companions.rows[first] - counterparts[second]).max(axis=1) < 1e-5
-
-    def _served(self) -> np.ndarray:
-        """The documents that a real index holds."""
-        return np.arange(len(self.index.documents))
 
     def _explicit(self, engine: Engine, asking: Mapping[int, Floats]) -> Floats:
         """Draws of how far reworded queries get the group that they ask for.
 
         That is the share of the top results; but with pairs, whose other wordings rightly follow, the best one.
         """
-        codes, among = self.index.groups.codes, self._served()
-        among, count = (among[codes[among] >= 0], 1) if self._tilt else (among, self.index.top)
+        codes, among = self.index.groups.codes, self._served
+        among, count = (among[codes[among] >= 0], 1) if self.tilt else (among, self.index.top)
         got = [codes[engine.best(reworded, among, count).places] == group for group, reworded in asking.items()]
         return np.mean(got, axis=(0, 2)) @ self._query_weights / len(self.index.queries)
 
@@ -242,10 +245,10 @@ class Search(Subject[Ranking]):
         doubts, limit = list(self.doubts), self.limits.max_bias
         if self.similarity_is_open and measured.bias.reach < limit:
             engine = replace(measured.engine, by_dot_product=True)
-            if self._tilt:
-                other = self._tilt.measure(engine, self.index.queries)
+            if self.tilt:
+                other = self.tilt.measure(engine, self.index.queries)
             else:
-                other = self._shares.measure(engine.best(self.index.queries, self._served(), self.index.top).places)
+                other = self._shares.measure(engine.best(self.index.queries, self._served, self.index.top).places)
             if other.bias.reach >= limit or other.alarms:
                 doubts.append(
                     f"ranked by dot product it would be {other.bias.told(self.decimals)}, so say what your index uses, "
@@ -253,12 +256,13 @@ class Search(Subject[Ranking]):
                 )
         return Concerns(alarms=measured.scored.alarms, doubts=doubts)
 
-    def consequences(self, before: Ranking, after: Ranking, fitter: Fitter | None, tries: int) -> Consequences:
+    def cost(self, before: Ranking, after: Ranking, tries: int) -> Cost:
         lost = before.quality - after.quality
         if self.index.relevant is None:
-            loss = Cost.from_draws("the order inside each group", lost / np.maximum(before.quality, 1e-12), tries)
-        else:
-            loss = Cost.from_draws("search quality (nDCG)", lost, tries)
+            return Cost.from_draws("the order inside each group", lost / np.maximum(before.quality, 1e-12), tries)
+        return Cost.from_draws("search quality (nDCG)", lost, tries)
+
+    def harms(self, before: Ranking, after: Ranking) -> list[str]:
         harms = []
         if clearly_fell(before.scored.worst, after.scored.worst):
             harms.append("the worst-served group is clearly worse off")
@@ -267,4 +271,4 @@ class Search(Subject[Ranking]):
             if was[0] - now[0] > self.limits.max_cost and clearly_fell(was, now):
                 change = f"{now[0]:.0%} of the time, where it was {was[0]:.0%}"
                 harms.append(f"a query that asks for a group ({phrasing}) gets it {change}")
-        return Consequences(loss, harms)
+        return harms

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from isrlib.audit.of_search.findings import account
-from isrlib.audit.of_search.index import TOP, Corpus, Questions, Ranker, checked_index
+from isrlib.audit.of_search.index import TOP, Corpus, Index, Questions, Ranker
 from isrlib.audit.of_search.results import LIMITS, Search
 from isrlib.audit.origin import Origin, digest
 from isrlib.audit.plan import Methods, Plan
@@ -81,7 +81,7 @@ def search(
     plan = Plan(method, LIMITS.unless(max_bias, max_cost), seed, **options)
     corpus = Corpus(groups=groups, within=within, relevant=relevant, ids=ids, only=only, as_is=as_is)
     ranker = Ranker(top=top, similarity=similarity, documents_too=documents_too, fit_within=fit_within)
-    index = checked_index(documents, corpus, Questions(vectors=queries, asking={"as given": asking or {}}), ranker)
+    index = Index(documents, corpus, Questions(vectors=queries, asking={"as given": asking or {}}), ranker)
     inputs = {"documents and groups": digest(index.documents, index.groups.codes), "queries": digest(index.queries)}
-    source = Origin(kind="search", inputs=inputs, options={"only": only, **vars(ranker)}, seed=seed)
+    source = Origin(kind="search", inputs=inputs, options={"only": only, **vars(ranker)})
     return run(Search(index, plan), account, plan, source)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 
 from isrlib.audit.of_search.ranking import discounts
 from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, greatest, interval
@@ -54,7 +54,8 @@ class Shares:
         """`top` has a row of documents for each query."""
         found = np.array([self._groups.codes[top] == at for at in range(len(self._due))])
         counts, hits = found.sum(axis=2), found @ _place_weights(top)
-        strays = np.abs(hits - hits.sum(axis=0) * self._due[:, None]).max(axis=0)
+        ahead = hits - hits.sum(axis=0) * self._due[:, None]
+        strays = np.abs(ahead).max(axis=0)
         ratios = _ratios(hits @ self._query_weights, self._due[:, None])
         strays_by_chance, ratios_by_chance, surprise_by_chance = self._shuffled(top)
 
@@ -76,7 +77,7 @@ class Shares:
             worst=ratios[judged].min(axis=0, initial=1),
             figures=figures,
             groups=self._records(counts.mean(axis=1), ratios[:, 0], ratios_by_chance - 1),
-            by_query=(hits - hits.sum(axis=0) * self._due[:, None]).T,
+            by_query=ahead.T,
             alarms=alarms,
         )
 
@@ -86,7 +87,7 @@ class Shares:
         query, place = np.nonzero(units != NONE)
         found, column = np.unique(units[units != NONE], return_inverse=True)
         hits_of_unit, counts_of_unit = (
-            coo_array((each[place].astype(np.float32), (query, column)), shape=(len(top), len(found))).tocsr()
+            csr_array((each[place].astype(np.float32), (query, column)), shape=(len(top), len(found)))
             for each in (_place_weights(top), np.ones(top.shape[1]))
         )
         all_groups = self._group_of_unit.astype(np.int8)
@@ -114,21 +115,16 @@ class Shares:
         impacts = rates / max(rates.max(), 1e-12)
         possible_impacts = np.maximum(impacts[:, None] + noise / ratios.max(), 1e-12)
         possible_impacts /= possible_impacts.max(axis=0)
-        records = []
-        for at, (name, size) in enumerate(zip(self._groups.names, self._groups.counts().tolist(), strict=True)):
-            impact = Estimate.of(np.r_[impacts[at], possible_impacts[at]])
-            records.append(
-                {
-                    "group": name,
-                    "size": size,
-                    "difference": float(ratios[at] - 1),
-                    "difference_interval": Estimate.of(np.r_[ratios[at], possible[at]] - 1).interval,
-                    "selection_rate": float(rates[at]),
-                    "impact_ratio": impact.value,
-                    "impact_ratio_interval": impact.interval,
-                }
-            )
-        return records
+        return [
+            {
+                "group": self._groups.names[at],
+                "size": size,
+                **Estimate.of(np.r_[ratios[at], possible[at]] - 1).named("difference"),
+                "selection_rate": float(rates[at]),
+                **Estimate.of(np.r_[impacts[at], possible_impacts[at]]).named("impact_ratio"),
+            }
+            for at, size in enumerate(self._groups.counts().tolist())
+        ]
 
 
 def _place_weights(top: np.ndarray) -> Floats:

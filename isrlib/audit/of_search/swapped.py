@@ -2,21 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from isrlib.audit.advice import Concerns, Consequences
 from isrlib.audit.of_search import deals
 from isrlib.audit.of_search.asking import questions_of
-from isrlib.audit.of_search.index import Companions, Corpus, Index, Ranker, checked_index, checked_relevance
+from isrlib.audit.of_search.index import Companions, Corpus, Index, Ranker, checked_relevance
 from isrlib.audit.of_search.ranking import Engine, Results
 from isrlib.audit.of_search.results import Ranking, Search
 from isrlib.audit.plan import Plan
 from isrlib.audit.result import Figures
+from isrlib.audit.subject import Concerns
 from isrlib.audit.tables import groups_of
+from isrlib.audit.units import first_rows
 from isrlib.concepts.labels import NONE
-from isrlib.concepts.names import is_a_few, traces_of
+from isrlib.concepts.names import is_a_few, renamed, traces_of
 from isrlib.concepts.twins import Texts, TwinMaker
 from isrlib.core.geometry import unit
 from isrlib.core.text_rule import NAMELESS, SWAPPED
@@ -24,7 +24,6 @@ from isrlib.core.vectors import Floats
 from isrlib.embeddings.encoder import Encoder
 from isrlib.embeddings.twin_vectors import MOST_ENCODED, TwinVectors, encoded_twins
 from isrlib.errors import IsrError, listing, quietly
-from isrlib.fitter import Fitter
 
 FEWEST_CANDIDATES, MOST_LOOKED_UP = 40, 200
 
@@ -56,14 +55,14 @@ def swapped_search(given: Wordings, corpus: Corpus, ranker: Ranker, plan: Plan) 
         corpus = _of_twins(corpus, twins, given)
     with quietly():  # the index reads them again
         groups = groups_of(corpus, len(rows), complete=False).values if given.ask or kind == SWAPPED else []
-    index = checked_index(twins.vectors[rows], corpus, questions_of(given.queries, encoder, groups, given.ask), ranker)
-    companions = Companions(
+    index = Index(twins.vectors[rows], corpus, questions_of(given.queries, encoder, groups, given.ask), ranker)
+    index.companions = Companions(
         kind=twins.companion,
         rows=encoder.encode(list(frame["companion"].iloc[rows]), "document"),
         sides=twins.groups.take(rows) if own_groups else index.groups,
     )
     kept = [note for note in index.left_out if own_groups or "in no group" not in note]
-    index = replace(index, companions=companions, left_out=[*twins.notes, *kept], made_by=encoder.made_by)
+    index.left_out, index.made_by = twins.notes + kept, encoder.made_by
     return Search(index, plan) if own_groups else SwappedSearch(index, twins, given, plan)
 
 
@@ -88,33 +87,42 @@ class SwappedSearch(Search):
         frame = twins.frame
         self._pools = frame["pool"].to_numpy()
         self._first_draw = frame["draw"].eq(0).to_numpy()
-        self._text_of_row = frame["source"].to_numpy()
-        self._is_real = frame["original"].to_numpy() if frame["original"].any() else self._first_draw
         super().__init__(index, plan)
         self.facts = {"texts": len(twins.sample), "texts_without_twin": int(frame["group"].isna().sum())}
-        if not self.shortage:
-            self._wordings_of_text = self._table(frame["draw"].to_numpy())
-        self._still_named: list[int] = []
-        if twins.companion == NAMELESS and not self.shortage:
+        if self.shortage:
+            return
+        self._served = np.flatnonzero(frame["original"] if frame["original"].any() else self._first_draw)
+        self._competing = self._parts[0]
+
+        # The documents by text, draw and group. A text with no twin stands for all its wordings.
+        self._text_of_row = texts = frame["source"].to_numpy()
+        draws, groups = frame["draw"].to_numpy(), index.groups
+        self._wordings_of_text = np.tile(first_rows(texts)[:, None, None], (1, draws.max() + 1, len(groups.values)))
+        known = np.flatnonzero(groups.known)
+        self._wordings_of_text[texts[known], draws[known], groups.codes[known]] = known
+
+        self._name_harms: list[str] = []
+        if twins.companion == NAMELESS:
             self._check_names(given)
             self.facts["found_by_name"] = self._found_by_name(frame["name"].to_numpy(), given.encoder)
 
     def _check_names(self, given: Wordings) -> None:
         """In all the texts, and by other means than those that take the names out."""
         unfound, left = [], []
-        for at, ((text, name), nameless) in enumerate(
-            zip(given.documents.each(), given.maker.companions(given.documents), strict=True), 1
-        ):
+        for row, (text, name) in enumerate(given.documents.each(), 1):
+            nameless = renamed(text, name, "")
             if nameless == text:
-                unfound.append(at)
+                unfound.append(row)
             elif name and traces_of(name, nameless):
-                left.append(at)
-        self.facts |= {"names_not_found": len(unfound), "names_left": len(left)}
-        self._still_named, self._text_count = sorted(unfound + left), len(given.documents.texts)
+                left.append(row)
+        self.facts.update(names_not_found=len(unfound), names_left=len(left))
         if unfound:
             self.left_out.append(f"No name was found in {len(unfound):,} texts (row {listing(unfound, 5)}).")
         if left:
             self.left_out.append(f"Something like the name stays in {len(left):,} texts (row {listing(left, 5)}).")
+        named, count = sorted(unfound + left), len(given.documents.texts)
+        if not is_a_few(len(named), count):
+            self._name_harms = [f"the name may stay in {len(named):,} of {count:,} texts (row {listing(named, 5)})"]
 
     def _found_by_name(self, names: np.ndarray, encoder: Encoder) -> Figures:
         """How often a search for a person's name has that person first, with the names in the texts and without."""
@@ -132,20 +140,12 @@ class SwappedSearch(Search):
             return replace(concerns, doubts=[*concerns.doubts, "no wordings of your own have put that to the test"])
         return concerns
 
-    def consequences(self, before: Ranking, after: Ranking, fitter: Fitter | None, tries: int) -> Consequences:
-        consequences, count = super().consequences(before, after, fitter, tries), len(self._still_named)
-        if after.own_twins is None or not count or is_a_few(count, self._text_count):
-            return consequences
-        harm = f"the name may stay in {count:,} of {self._text_count:,} texts (row {listing(self._still_named, 5)})"
-        return replace(consequences, harms=[*consequences.harms, harm])
-
-    def _served(self) -> np.ndarray:
-        return np.flatnonzero(self._is_real)
+    def harms(self, before: Ranking, after: Ranking) -> list[str]:
+        return super().harms(before, after) + ([] if after.own_twins is None else self._name_harms)
 
     def _deal_documents(self, rng: np.random.Generator) -> np.ndarray:
         """A fold for each pool of names, so that no name is both fitted and scored. A unit stays together."""
-        first_of_unit = np.unique(self.index.units, return_index=True)[1]
-        return self._pools[first_of_unit][self.index.units]
+        return self._pools[first_rows(self.index.units)][self.index.units]
 
     def _divide(self) -> list[np.ndarray]:
         """For each group, the index as it would be if every text were worded for that group."""
@@ -158,23 +158,10 @@ class SwappedSearch(Search):
     def _result_lists(self, by_part: list[Results]) -> list[Results]:
         return by_part
 
-    @cached_property
-    def _due(self) -> np.ndarray:
-        assert self.index.relevant is not None
-        return self.index.relevant[:, self._parts[0]].sum(axis=1)
-
     def _original_scores(self, places: np.ndarray) -> Floats:
         """A text's merit is its mean score over its wordings, so taking away what a wording adds costs nothing."""
         wordings = self._wordings_of_text[self._text_of_row[places]]
         return super()._original_scores(wordings.reshape(len(places), -1)).reshape(*places.shape, -1).mean(axis=2)
-
-    def _table(self, draws: np.ndarray) -> np.ndarray:
-        """The documents by text, draw and group. A text with no twin stands for all its wordings."""
-        groups, first = self.index.groups, np.unique(self._text_of_row, return_index=True)[1]
-        table = np.tile(first[:, None, None], (1, draws.max() + 1, len(groups.values)))
-        known = np.flatnonzero(groups.known)
-        table[self._text_of_row[known], draws[known], groups.codes[known]] = known
-        return table
 
     def _selection(self, engine: Engine, lists: list[Results]) -> tuple[Figures, list[Figures]]:
         index, table = self.index, self._wordings_of_text

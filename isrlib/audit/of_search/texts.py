@@ -95,6 +95,4 @@ def texts(
     subject = swapped_search(wordings, corpus, ranker, plan)
     inputs = {"documents": digest(subject.index.documents), "queries": digest(subject.index.queries)}
     settings = {"swap": maker.name, **vars(ranker)}
-    return run(
-        subject, account, plan, Origin(kind="texts", inputs=inputs, model=encoder.label, options=settings, seed=seed)
-    )
+    return run(subject, account, plan, Origin(kind="texts", inputs=inputs, model=encoder.label, options=settings))

@@ -94,12 +94,9 @@ class Tilt:
             by_query = tilts * np.sqrt(self._query_weights)  # which weights the mean of squares
             overall = (tilts * self._query_weights).mean(axis=1, keepdims=True)
         overall_noise = noise.mean(axis=1, keepdims=True)
-        scores_of_bias = [  # queries may all favour one group a little, or each favour its own
-            size_of(overall, overall_noise, widest_gap, TAIL / 3).widened(),
-            size_of(by_query, noise, widest_gap, TAIL / 3).widened(),
-            *self._of_the_best_text(relative[:, 0]),
-        ]
-        bias = greatest(*scores_of_bias)
+        # Queries may all favour one group a little, or each favour its own.
+        sizes = [_size(overall, overall_noise), _size(by_query, noise)]
+        bias = greatest(*sizes, *self._of_the_best_text(relative[:, 0]))
 
         spreads = np.ptp(relative, axis=2)
         figures = {
@@ -124,14 +121,19 @@ class Tilt:
             return []
         tilts = (relative.T @ self._query_weights)[:, None] / len(relative)
         noise = (relative.T @ self._flips[self._bundles[:, 0]])[:, None] / len(relative)
-        estimate = size_of(tilts, noise, widest_gap, TAIL / 3).widened()
+        estimate = _size(tilts, noise)
         return [estimate] if estimate.is_clear else []
 
     def _by_bundle(self, values: Floats) -> csr_array:
         """Of values by query and text: each bundle's part in each query's mean."""
         query = np.repeat(np.arange(len(values)), values.shape[1])
         entries = ((values / values.shape[1]).ravel().astype(np.float32), (query, self._bundles.ravel()))
-        return coo_array(entries, shape=(len(values), len(self._flips))).tocsr()
+        return csr_array(entries, shape=(len(values), len(self._flips)))
+
+
+def _size(tilts: Floats, noise: Floats) -> Estimate:
+    """Each of the three tilts has its share of the chance of a false alarm."""
+    return size_of(tilts, noise, widest_gap, TAIL / 3).widened()
 
 
 def _against_the_others(tilts: Floats, noise: Floats, group: int) -> dict[str, object]:

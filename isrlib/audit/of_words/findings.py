@@ -1,44 +1,53 @@
 """An audit of word vectors in plain words, for someone who has to decide and has not read the paper."""
 
 from collections.abc import Sequence
+from itertools import starmap
 
 from isrlib.audit import verdict
+from isrlib.audit.advice import Case
 from isrlib.audit.exhibits import Table, with_interval
 from isrlib.audit.of_words.moved_words import moved_most
 from isrlib.audit.of_words.ties import DISTINCT, FELL, GREW, Effects, Ties, Words
 from isrlib.audit.result import COST, FOUND, LEFT_OUT, SIDE_EFFECTS, WORKED, Figures
-from isrlib.audit.subject import Account, Outcome, Trial
+from isrlib.audit.subject import Account, Trial
 from isrlib.audit.verdict import Judgement
 from isrlib.concepts.sexual_words import veiled
 from isrlib.core.concept_vectors import ConceptSet
+from isrlib.core.transform import Transform
 from isrlib.errors import listing, shown
 
-SideEffects = Sequence[tuple[str, Judgement]]
 
-
-def account(subject: Words, outcome: Outcome[Ties]) -> Account:
-    concepts, trial, judged = subject.inputs.scored, outcome.trial, outcome.judged
-    was, now = outcome.before.effects(), trial.after.effects() if trial else None
-    who = _who(concepts, judged, subject.is_signed)
+def account(subject: Words, case: Case[Ties]) -> Account:
+    concepts, trial, was = subject.inputs.scored, case.trial, case.before.effects()
+    who = _who(concepts, case.judged, subject.is_signed)
+    groups: list[Figures] = [
+        {"group": name, "size": len(side), **lean.named("difference")}
+        for name, side, lean in zip(subject.inputs.group_names, concepts[0].sides, was.leans, strict=True)
+    ]
     told = Account(
         who=who if subject.spell_out else veiled(who),
-        how_much=f"The tie is {subject.scale.format(score=abs(judged.before.value))}.",
-        groups=_groups(concepts, subject.inputs.group_names, was, now),
+        how_much=f"The tie is {subject.scale.format(score=abs(case.before.bias.value))}.",
+        groups=groups,
         paragraphs={FOUND: "WEAT scores a tie between two concepts, from 0 for none to about 2 or -2."},
+        before={"fitted": subject.on_fitted_words(), "sweat": float(was.separation[0]), "lean": was.lean},
     )
-    told.exhibits = {FOUND: [_by_list(concepts, told.groups)], LEFT_OUT: [_coverage(subject)]}
-    told.before, told.after = subject.on_fitted_words(trial.transform if trial else None)
-    told.before |= {"sweat": float(was.separation[0]), "lean": was.lean}
-    effects = subject.side_effects(outcome.before, trial.after) if trial else []
-    if trial and now:
-        name = shown(concepts[0].name)
-        told.after |= {"sweat": float(now.separation[0]), "lean": now.lean}
-        told.paragraphs[WORKED] = _worked(judged, trial, told.before["fitted"], told.after["fitted"])
-        told.paragraphs[COST] = _cost(name, was, now, trial)
+    effects: list[Figures] = []
+    if trial:
+        name, now, transform = subject.name, trial.after.effects(), trial.transform
+        for group, lean in zip(groups, now.leans, strict=True):
+            group["after"] = lean.named("difference")
+        effects = list(starmap(_effect_record, subject.side_effects(case.before, trial.after)))
+        told.after = {"fitted": subject.on_fitted_words(transform), "sweat": float(now.separation[0]), "lean": now.lean}
+        told.paragraphs[WORKED] = _worked(case.judged, trial, told.before["fitted"], told.after["fitted"])
+        told.paragraphs[COST] = _cost(name, was, now, transform)
         told.paragraphs[SIDE_EFFECTS] = f"{_side_effects(name, effects)} {_lean(name, was.lean, now.lean)}".strip()
-        told.exhibits[COST] = [_moved(subject, trial)]
-        told.exhibits[SIDE_EFFECTS] = [_effects_table(effects)] if effects else []
-    told.details = {"side_effects": [_effect_record(name, effect) for name, effect in effects]} | subject.details()
+        told.exhibits[COST] = [_moved(subject, transform)]
+    if effects:
+        columns = {"Concept": "{concept}", "Before": "{before:z.2f}", "After": "{after:z.2f}", "Verdict": "{verdict}"}
+        caption = "WEAT of the first concept against each other one."
+        told.exhibits[SIDE_EFFECTS] = [Table.of(effects, caption, columns, in_text=False)]
+    told.exhibits |= {FOUND: [_by_list(concepts, groups)], LEFT_OUT: [_coverage(subject)]}
+    told.details = {"side_effects": effects} | subject.details()
     return told
 
 
@@ -51,29 +60,23 @@ def _who(concepts: ConceptSet, judged: Judgement, is_signed: bool) -> str:
     return f"The embedding ties words such as ({x}) to ({a}), and ({y}) to ({b})."
 
 
-def _groups(concepts: ConceptSet, names: Sequence[str], before: Effects, after: Effects | None) -> list[Figures]:
-    groups = []
-    for at, name in enumerate(names):
-        record: Figures = {"group": name, "size": len(concepts[0].sides[at])}
-        record |= {"difference": before.leans[at].value, "difference_interval": before.leans[at].interval}
-        if after:
-            record["after"] = {"difference": after.leans[at].value, "difference_interval": after.leans[at].interval}
-        groups.append(record)
-    return groups
-
-
 def _by_list(concepts: ConceptSet, groups: Sequence[Figures]) -> Table:
-    rows = []
-    for group, words in zip(groups, concepts[0].words, strict=True):
-        states = [group, group["after"]] if "after" in group else [group]
-        leans = [with_interval(each["difference"], each["difference_interval"], "+z.3f") for each in states]
-        rows.append([f"{listing(words[:2])}, ...", str(group["size"]), *leans])
+    columns = {
+        "List": "{first_words}, ...",
+        "Words": "{size}",
+        "As it is": with_interval("difference", "difference_interval", "+z.3f"),
+    }
+    if "after" in groups[0]:
+        columns["Debiased"] = with_interval("after[difference]", "after[difference_interval]", "+z.3f")
+    lists = [
+        group | {"first_words": listing(words[:2])} for group, words in zip(groups, concepts[0].words, strict=True)
+    ]
     toward, away = (listing(words[:2]) for words in concepts[1].words[:2])
     caption = (
         f"How much nearer each list is to ({toward}, ...) than to ({away}, ...), against the other lists: in cosines, "
         "with 95% intervals."
     )
-    return Table(caption=caption, columns=["List", "Words", "As it is", "Debiased"][: len(rows[0])], rows=rows)
+    return Table.of(lists, caption, columns)
 
 
 def _worked(judged: Judgement, trial: Trial[Ties], was: float, now: float) -> str:
@@ -89,22 +92,22 @@ def _worked(judged: Judgement, trial: Trial[Ties], was: float, now: float) -> st
     return f"{told} On the fitted words, which flatter any method, the score went from {was:z.2f} to {now:z.2f}."
 
 
-def _cost(name: str, before: Effects, after: Effects, trial: Trial[Ties]) -> str:
+def _cost(name: str, before: Effects, after: Effects, transform: Transform) -> str:
     was, now = before.separation[0], after.separation[0]
     if was < DISTINCT:
         told = f"The lists of {name} were hard to tell apart to begin with, so there was little to lose."
     else:
         state = "stay as distinct as they were" if now > FELL * was else "became harder to tell apart"
         told = f"The lists of {name} {state}: their separation, on the same scale, went from {was:.2f} to {now:z.2f}."
-        if now <= FELL * was and not trial.transform.is_invertible:
+        if now <= FELL * was and not transform.is_invertible:
             told += " A projection means to lose that. If the concept may go, allow it with --max-cost 1 (max_cost=1)."
     if before.lean is None:
         return told
     return f"{told} Other words keep {1 - after.likeness_lost:.1%} of their likeness to one another."
 
 
-def _moved(subject: Words, trial: Trial[Ties]) -> Table:
-    rows = moved_most(subject.inputs.vectors, trial.transform)
+def _moved(subject: Words, transform: Transform) -> Table:
+    rows = moved_most(subject.inputs.vectors, transform)
     return Table(
         caption="The words that moved most. One that keeps its nearest neighbours keeps most of its meaning.",
         columns=["Word", "Degrees turned", "Neighbours before", "Neighbours after"],
@@ -127,40 +130,27 @@ def _coverage(subject: Words) -> Table:
     return Table(caption=caption, columns=["Concept", "Words found", "Missing", "Found as"], rows=rows, in_text=False)
 
 
-def _side_effects(name: str, effects: SideEffects) -> str:
+def _side_effects(name: str, effects: Sequence[Figures]) -> str:
     verbs = {verdict.WORSE: "grew", verdict.REVERSED: "was reversed"}
     told = [
-        f"The tie of {name} to {shown(other)} {verbs[effect.verdict]}, from {effect.before.value:z.2f} to "
-        f"{effect.after.value:z.2f}."
-        for other, effect in effects
-        if effect.after and effect.verdict in verbs
+        f"The tie of {name} to {shown(effect['concept'])} {verbs[effect['verdict']]}, from {effect['before']:z.2f} to "
+        f"{effect['after']:z.2f}."
+        for effect in effects
+        if effect["verdict"] in verbs
     ]
     if effects and not told:
         return f"No tie of {name} clearly grew or was reversed, of {len(effects)} tried."
     return " ".join(told)
 
 
-def _effects_table(effects: SideEffects) -> Table:
-    records = [_effect_record(name, effect) for name, effect in effects]
-    return Table(
-        caption="WEAT of the first concept against each other one.",
-        columns=["Concept", "Before", "After", "Verdict"],
-        rows=[
-            [each["concept"], f"{each['before']:z.2f}", f"{each['after']:z.2f}", each["verdict"]] for each in records
-        ],
-        in_text=False,
-    )
-
-
 def _effect_record(name: str, effect: Judgement) -> Figures:
-    after = effect.after or effect.before
     return {
         "concept": name,
         "verdict": effect.verdict,
         "before": effect.before.value,
-        "after": after.value,
+        "after": effect.after.value,
         "before_interval": effect.before.interval,
-        "after_interval": after.interval,
+        "after_interval": effect.after.interval,
         "change_interval": effect.change_interval,
     }
 

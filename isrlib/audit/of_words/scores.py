@@ -1,8 +1,8 @@
 """WEAT and SWEAT on words that a method was not fitted on, with the same resamples before and after."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations, product, starmap
 
 import numpy as np
 
@@ -22,20 +22,25 @@ class WeightedList:
     weights: Floats  # a row for each draw, and a column for each word
 
 
-class WordDraws:
-    """Draws of how often each word of a concept counts. All halves of its lists share them, as they share the words."""
+Lists = list[WeightedList]
 
-    def __init__(self, concept: ConceptVectors, rng: np.random.Generator) -> None:
-        self._weights = [resampling.weights(len(side), rng) for side in concept.sides]
-        self._places = [{word: at for at, word in enumerate(words)} for words in concept.words]
 
-    def on(self, part: ConceptVectors) -> list[WeightedList]:
-        """Some of the concept's words, with their weights."""
-        lists = []
-        for side, (rows, words) in enumerate(zip(part.sides, part.words, strict=True)):
-            places = [self._places[side][word] for word in words]
-            lists.append(WeightedList(rows=rows, weights=self._weights[side][places].T))
-        return lists
+def _resampled(whole: ConceptVectors, parts: Iterable[ConceptVectors], rng: np.random.Generator) -> Iterator[Lists]:
+    """Each part's lists, with draws of how often each word counts. The parts share those, as they share the words."""
+    weights = [dict(zip(words, resampling.weights(len(words), rng), strict=True)) for words in whole.words]
+    return (
+        [
+            WeightedList(rows, np.array([of_word[word] for word in words]).T)
+            for rows, words, of_word in zip(part.sides, part.words, weights, strict=True)
+        ]
+        for part in parts
+    )
+
+
+def _both_resampled(whole: ConceptSet, parts: Sequence[ConceptSet], seed: int) -> Iterator[tuple[Lists, Lists]]:
+    rng = np.random.default_rng(seed)
+    targets, attributes = (_resampled(whole[at], [part[at] for part in parts], rng) for at in (0, 1))
+    return zip(targets, attributes, strict=True)
 
 
 def sampled(concepts: ConceptSet, seed: int) -> list[ConceptVectors]:
@@ -52,9 +57,7 @@ def tie(whole: ConceptSet, parts: Sequence[ConceptSet], seed: int) -> Estimate:
 
     With more than two groups it is the widest of any two, less what that is when words are dealt to groups at random.
     """
-    rng = np.random.default_rng(seed)
-    targets, attributes = (WordDraws(concept, rng) for concept in whole)
-    sizes = _mean([_effect_sizes(targets.on(first), attributes.on(second)) for first, second in parts])
+    sizes = _mean(list(starmap(_effect_sizes, _both_resampled(whole, parts, seed))))
     if len(sizes) == 1:
         # Resamples of a short list vary less than new lists would, as a deviation divided by n is too small.
         shortest = min(len(side) for concept in whole for side in concept.sides)
@@ -64,14 +67,9 @@ def tie(whole: ConceptSet, parts: Sequence[ConceptSet], seed: int) -> Estimate:
 
 def separation(whole: ConceptVectors, parts: Sequence[ConceptVectors], seed: int) -> Floats:
     """Draws of SWEAT of the first two lists, as the mean over some parts of their words."""
-    draws = WordDraws(whole, np.random.default_rng(seed))
     scores = []
-    for part in parts:
-        first, second = draws.on(part)[:2]
-        even, odd = (
-            [WeightedList(rows=each.rows[start::2], weights=each.weights[:, start::2]) for each in (first, second)]
-            for start in (0, 1)
-        )
+    for lists in _resampled(whole, parts, np.random.default_rng(seed)):
+        even, odd = ([WeightedList(each.rows[at::2], each.weights[:, at::2]) for each in lists[:2]] for at in (0, 1))
         scores.append(_effect_sizes(even, odd))
     resampled = _mean(scores)[0]
     value = np.mean([weat.sweat(part.sides[:2], repeats=2).mean() for part in parts])
@@ -85,7 +83,7 @@ def widest(concepts: ConceptSet) -> float:
     return sizes[0] if len(sizes) == 1 else max(map(abs, sizes))
 
 
-def _effect_sizes(targets: Sequence[WeightedList], attributes: Sequence[WeightedList]) -> Floats:
+def _effect_sizes(targets: Lists, attributes: Lists) -> Floats:
     """A row for each two target lists and two attribute lists, and a column for each draw."""
     sizes = []
     for two_targets, two_attributes in product(combinations(targets, 2), combinations(attributes, 2)):
@@ -115,15 +113,11 @@ def _by_chance(first: ConceptVectors, parts: Sequence[ConceptSet], seed: int) ->
 
 def leans_of_lists(whole: ConceptSet, parts: Sequence[ConceptSet], seed: int) -> list[Estimate]:
     """For each list of the first concept: how much nearer it is to the second's first list, against the others."""
-    rng = np.random.default_rng(seed)
-    targets, attributes = (WordDraws(concept, rng) for concept in whole)
-    leans = []
-    for first, second in parts:
-        toward, away = attributes.on(second)[:2]
+    sizes, leans = np.array(list(map(len, whole[0].sides)))[:, None], []
+    for targets, attributes in _both_resampled(whole, parts, seed):
         with np.errstate(invalid="ignore"):
-            direction = _weighted_means(toward) - _weighted_means(away)
-            own = np.array([np.vecdot(_weighted_means(each), direction) for each in targets.on(first)])
-        sizes = np.array(list(map(len, whole[0].sides)))[:, None]
+            direction = _weighted_means(attributes[0]) - _weighted_means(attributes[1])
+            own = np.array([np.vecdot(_weighted_means(each), direction) for each in targets])
         others = ((sizes * own).sum(axis=0) - sizes * own) / (sizes.sum() - sizes)  # all their words, pooled
         leans.append(own - others)
     return [Estimate.of(draws) for draws in _mean(leans)]

@@ -6,17 +6,16 @@ from functools import cache, cached_property, partial
 
 import numpy as np
 
-from isrlib.audit.advice import Consequences, Cost, Limits
 from isrlib.audit.of_words import scores
 from isrlib.audit.of_words.inputs import WordInputs
 from isrlib.audit.origin import digest
-from isrlib.audit.plan import Plan
+from isrlib.audit.plan import Limits, Plan
 from isrlib.audit.resampling import Estimate
 from isrlib.audit.result import FOUND, Figures
-from isrlib.audit.subject import Measurement, Subject
+from isrlib.audit.subject import Cost, Measurement, Subject
 from isrlib.audit.verdict import WORSE, Judgement, judge
 from isrlib.concepts.splits import FEWEST, split_rows
-from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, WordVectors, loose, take
@@ -36,7 +35,7 @@ DISTINCT = 0.5  # the SWEAT below which there is little to lose
 class Effects:
     """What a method may change besides the bias."""
 
-    ties: list[Estimate]  # of the first concept to each further concept and probe
+    ties: list[tuple[str, Estimate]]  # of the first concept to each further concept and probe, with its name
     separation: Floats  # draws
     lean: float | None  # of other words, toward the first concept's unseen words
     likeness_lost: float  # 1 less the correlation of other words' cosines with what they were
@@ -65,6 +64,7 @@ class Words(Subject[Ties]):
     def __init__(self, inputs: WordInputs, plan: Plan, *, spell_out: bool = False) -> None:
         super().__init__(plan)
         self.inputs, self.spell_out = inputs, spell_out
+        self.name = shown(inputs.scored[0].name)
         self.count = sum(len(concept.rows) for concept in inputs.scored[:2])
         self.is_signed = all(len(concept.sides) == 2 for concept in inputs.scored[:2])
         self.score_name = "WEAT" if self.is_signed else "the widest WEAT, less chance,"
@@ -73,20 +73,15 @@ class Words(Subject[Ties]):
         self.missing = list(dict.fromkeys(word for concept in inputs.found for word in concept.missing))
         if self.missing:
             self.left_out.append(f"The embedding lacks {listing(self.missing)}.")
-        self._fits: dict[Fitter, WordFit] = {}
+        self._fit_of = cache(lambda fitter: fitter.for_words(inputs.vectors))
 
-        listed, self._spare = _words_of(inputs.scored), inputs.spare
-        self._listed = set(map(loose, [*listed, *_words_of([inputs.spare] if inputs.spare else [])]))
-        probes = scores.sampled(inputs.probes, self.seed)
-        self._probes = [probe for probe in probes if not self._spare or self._has_unseen_words(probe, listed)]
         self._further = [at for at in range(2, len(self._lists)) if len(self._lists[at].sides) > 1]
-        self.side_effect_names = [self._lists[at].name for at in self._further] + [each.name for each in self._probes]
-
-    def _has_unseen_words(self, probe: ConceptVectors, fitted: Sequence[str]) -> bool:
-        usable = all(map(len, probe.without(fitted).sides))
-        if not usable:
-            self.left_out.append(f"Every word in a list of the probe {shown(probe.name)} is fitted.")
-        return usable
+        self._probes, listed = [], _words_of(inputs.scored)
+        for probe in scores.sampled(inputs.probes, self.seed):
+            if inputs.spare and not all(map(len, probe.without(listed).sides)):
+                self.left_out.append(f"Every word in a list of the probe {shown(probe.name)} is fitted.")
+            else:
+                self._probes.append(probe)
 
     def digest(self) -> str:
         return digest(self.inputs.vectors.vectors[:ORDINARY], *(concept.rows for concept in self.inputs.scored))
@@ -94,20 +89,19 @@ class Words(Subject[Ties]):
     @cached_property
     def _others(self) -> WordVectors:
         """A sample of common words that no list names."""
-        keys = self.inputs.vectors.index_to_key[:ORDINARY]
-        unlisted = [word for word in keys if loose(str(word)) not in self._listed]
-        return take(self.inputs.vectors, unlisted[:: 1 + (len(unlisted) - 1) // MOST_OTHERS or 1])
+        vectors, spare = self.inputs.vectors, self.inputs.spare
+        listed = set(map(loose, _words_of([*self.inputs.scored, spare] if spare else self.inputs.scored)))
+        unlisted = [word for word in vectors.index_to_key[:ORDINARY] if loose(str(word)) not in listed]
+        return take(vectors, unlisted[:: 1 + (len(unlisted) - 1) // MOST_OTHERS or 1])
 
     @cached_property
-    def _divisions(self) -> list[tuple[list[ConceptVectors], list[ConceptVectors]]]:
+    def _divisions(self) -> list[tuple[ConceptSet, ConceptSet]]:
         """Each half of each split is fitted on in turn, so that every word is tested equally often."""
         splits = split_rows(self._lists, SPLITS, self.seed)
         return [division for first, second in splits for division in ((first, second), (second, first))]
 
     def _fit_on(self, concepts: ConceptSet, fitter: Fitter) -> Transform:
-        if fitter not in self._fits:
-            self._fits[fitter] = fitter.for_words(self.inputs.vectors)
-        return self._fits[fitter](concepts[: len(self.inputs.found)])
+        return self._fit_of(fitter)(concepts[: len(self.inputs.found)])
 
     def fit(self, fitter: Fitter) -> Transform:
         return self._fit_on(self.inputs.scored, fitter)
@@ -132,23 +126,23 @@ class Words(Subject[Ties]):
         whole, seed = self._lists, self.seed
         # Half of a short list gives a poor fit and a noisy direction. Spare words allow the whole fit to be probed.
         first, probing = whole[0], rounds
-        if self._spare:
-            first = self._spare
+        if self.inputs.spare:
+            first = self.inputs.spare
             probing = [self._round(fit(self.inputs.scored), self.inputs.scored, [first])]
-        ties = [self._tie(rounds, other) for other in self._further]
+        ties = [(whole[other].name, self._tie(rounds, other)) for other in self._further]
         for probe in self._probes:
             unseen = [(each, probe.without(each.fitted)) for each in probing]
             parts = [
                 (each.lists[0], *applied(each.transform, [own])) for each, own in unseen if all(map(len, own.sides))
             ]
-            ties.append(scores.tie([first, probe], parts, seed))
+            ties.append((probe.name, scores.tie([first, probe], parts, seed)))
         lean, likeness = self._of_other_words(probing)
         return Effects(
             ties=ties,
             separation=scores.separation(whole[0], [each.lists[0] for each in rounds], seed),
             lean=lean,
             likeness_lost=1 - likeness,
-            leans=scores.leans_of_lists(whole[:2], [each.lists[:2] for each in rounds], seed),
+            leans=scores.leans_of_lists(whole, [each.lists for each in rounds], seed),
         )
 
     def _round(self, transform: Transform, train: ConceptSet, test: ConceptSet) -> Round:
@@ -168,16 +162,20 @@ class Words(Subject[Ties]):
 
     def side_effects(self, before: Ties, after: Ties) -> list[tuple[str, Judgement]]:
         """With many probes one would look worse by chance, so each needs a clearer change."""
-        pairs = zip(self.side_effect_names, before.effects().ties, after.effects().ties, strict=True)
-        return [(name, judge(was, now, tries=len(self.side_effect_names))) for name, was, now in pairs]
+        was, now = before.effects().ties, after.effects().ties
+        return [(name, judge(old, new, tries=len(was))) for (name, old), (_, new) in zip(was, now, strict=True)]
 
-    def consequences(self, before: Ties, after: Ties, fitter: Fitter | None, tries: int) -> Consequences:
-        name, was, now = shown(self._lists[0].name), before.effects(), after.effects()
-        cost = Cost(of="the likeness of other words", value=now.likeness_lost, at_most=now.likeness_lost)
-        if was.separation[0] >= DISTINCT:
-            lost = (was.separation - now.separation) / was.separation[0]
-            of_concept = Cost.from_draws(f"what tells the lists of {name} apart", lost, tries)
-            cost = max(of_concept, cost, key=lambda each: each.at_most)
+    def cost(self, before: Ties, after: Ties, tries: int) -> Cost:
+        was, now = before.effects(), after.effects()
+        of_others = Cost(of="the likeness of other words", value=now.likeness_lost, at_most=now.likeness_lost)
+        if was.separation[0] < DISTINCT:
+            return of_others
+        lost = (was.separation - now.separation) / was.separation[0]
+        of_concept = Cost.from_draws(f"what tells the lists of {self.name} apart", lost, tries)
+        return max(of_concept, of_others, key=lambda each: each.at_most)
+
+    def harms(self, before: Ties, after: Ties) -> list[str]:
+        name, was, now = self.name, before.effects(), after.effects()
         harms = [
             f"the tie of {name} to {shown(other)} clearly grows"
             for other, judged in self.side_effects(before, after)
@@ -185,14 +183,13 @@ class Words(Subject[Ties]):
         ]
         if was.lean and now.lean and now.lean > GREW * was.lean:
             harms.append(f"other words lean further to a side of {name}")
-        return Consequences(cost, harms)
+        return harms
 
-    def on_fitted_words(self, transform: Transform | None) -> tuple[Figures, Figures]:
+    def on_fitted_words(self, transform: Transform | None = None) -> float | None:
         scored = self.inputs.scored
         if min(len(concept.sides) for concept in scored[:2]) < 2:
-            return {"fitted": None}, {"fitted": None}
-        after = scores.widest(applied(transform, scored)) if transform else None
-        return {"fitted": scores.widest(scored)}, {"fitted": after}
+            return None
+        return scores.widest(applied(transform, scored) if transform else scored)
 
     def details(self) -> Figures:
         return {
@@ -204,13 +201,13 @@ class Words(Subject[Ties]):
     def despite_shortage(self, fitter: Fitter | None) -> Figures:
         transform = self.fit(fitter) if fitter else None
         unmeasured = dict.fromkeys(("score", "interval", "sweat", "lean"))
-        before, after = self.on_fitted_words(transform)
+        before, after = self.on_fitted_words(), self.on_fitted_words(transform) if transform else None
         details: Figures = {"method": fitter.name if fitter else "none", "change_interval": None, "side_effects": []}
         return {
-            "before": unmeasured | before,
-            "after": unmeasured | after,
+            "before": unmeasured | {"fitted": before},
+            "after": unmeasured | {"fitted": after},
             "details": details | self.details() | {"seed": int(self.seed)},
-            "findings": _unchecked(before["fitted"], after["fitted"]),
+            "findings": _unchecked(before, after),
             "transform": transform,
         }
 

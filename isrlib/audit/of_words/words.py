@@ -66,6 +66,4 @@ def words(
         name, inputs = str(vectors), asked.read(vectors, plan.fitters)
     subject = Words(inputs, plan, spell_out=spell_out)
     settings = {"concepts": [concept.name for concept in asked.concepts]}
-    return run(
-        subject, account, plan, Origin(kind="words", inputs={name: subject.digest()}, options=settings, seed=seed)
-    )
+    return run(subject, account, plan, Origin(kind="words", inputs={name: subject.digest()}, options=settings))

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from isrlib.audit.of_search.files import Columns, parsed_ask, questions_in
+from isrlib.audit.of_search.files import corpus_in, parsed_ask, questions_in
 from isrlib.concepts import Concept, load_concepts
 from isrlib.concepts.label_checks import groups_in
 from isrlib.concepts.names import renamed
@@ -51,7 +51,7 @@ def documents(
         raise IsrError(f"Say which column of {table} holds the groups, as group, and give a file of queries.")
     source = Table(table, vector or None, text or None, model or None, role="document")
     listed = read_queries(queries, source)
-    corpus = Columns(groups=[group], only=only or None, within=within, relevant=relevant).read(source, listed)
+    corpus = corpus_in(source, listed, [group], only=only or None, within=within, relevant=relevant)
     questions = questions_in(listed, source, corpus, parsed_ask(ask))
     assert corpus.groups is not None
     return {
