@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from isrlib.concepts.lookup import spellings
-from isrlib.core.vectors import Vectors, WordVectors, head, keyed_vectors, take
+from isrlib.core.vectors import Vectors, keyed_vectors, take
 from isrlib.embeddings import named
-from isrlib.embeddings.formats.reading import FileOptions
-from isrlib.embeddings.source import FileSource, MemorySource, Source
+from isrlib.embeddings.formats.reading import FileOptions, Reading
+from isrlib.embeddings.source import ALL, Source
 from isrlib.embeddings.writers import write_embedding
 from isrlib.errors import IsrError, UnavailableError, listing, warn, whole_number
-from isrlib.files import PathLike
+from isrlib.files import PathLike, existing_file
 
 
 def load_embedding(
@@ -58,12 +58,13 @@ def load_embedding(
     wanted = None if words is None else list(words)
     name = resolve(source)
     if is_named(name):
-        rows = named_rows(name, ordinary if ordinary and name.startswith(named.MODELS) else limit, wanted or ())
+        rows = named.rows_of(name, ordinary if ordinary and name.startswith(named.MODELS) else limit, wanted or ())
     else:
         options = FileOptions(
             vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector_column=vector_column
         )
-        rows = FileSource(name, options).survey(wanted or (), None if wanted is None else ordinary, limit).rows
+        head = ALL if wanted is None else ordinary
+        rows = open_source(name, options=options).survey(wanted or (), head, limit or ALL).rows
     if wanted is not None and not name.startswith(named.MODELS):
         keys = spellings(rows, wanted)
         missing = [word for word in wanted if word not in keys]
@@ -87,7 +88,7 @@ def save_embedding(vectors: Vectors, path: PathLike, *, replace_spaces: bool = F
     >>> isrlib.save_embedding(example, "vectors.parquet")
     """
     shape = (len(vectors.key_to_index), vectors.vectors.shape[1])
-    write_embedding(path, MemorySource(vectors).batches(), shape, replace_spaces=replace_spaces)
+    write_embedding(path, Source(vectors).batches(), shape, replace_spaces=replace_spaces)
 
 
 def resolve(source: PathLike) -> str:
@@ -110,24 +111,15 @@ def is_named(name: str) -> bool:
     return name == named.GLOVE or name.startswith(("spacy:", *named.MODELS))
 
 
-def named_rows(name: str, limit: int | None = None, words: Iterable[str] = ()) -> WordVectors:
-    kind, _, model = name.partition(":")
-    if name.startswith(named.MODELS):
-        return named.encoded(name, limit, list(words))
-    rows = named.spacy_model(model) if kind == "spacy" else named.glove()
-    return head(rows, limit) if limit else rows
-
-
 def open_source(
     source: PathLike,
     words: Iterable[str] = (),
     *,
     encode: int | None = None,
     options: FileOptions | None = None,
-    to_rewrite: bool = False,
 ) -> Source:
     """A source that holds `words`, if it can. A model also gets its first `encode` whole words."""
     name = resolve(source)
     if is_named(name):
-        return MemorySource(named_rows(name, encode if name.startswith(named.MODELS) else None, words))
-    return FileSource(name, options, to_rewrite=to_rewrite)
+        return Source(named.rows_of(name, encode if name.startswith(named.MODELS) else None, list(words)))
+    return Source(Reading(existing_file(name), options or FileOptions()))

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.delimited import NUMBER
+from isrlib.embeddings.formats.reading import NUMBER
 
 _AS_LISTS = "Save each vector as a list of numbers"
 _SPARSE = "sparse vectors. Make them dense, as Spark's vector_to_array does"

@@ -8,11 +8,12 @@ import numpy as np
 
 from isrlib.cache import cache_dir, fingerprint, remember
 from isrlib.concepts import bundled_index, load_concept
-from isrlib.core.vectors import WordVectors
+from isrlib.core.vectors import WordVectors, head
 from isrlib.downloads import download
 from isrlib.embeddings.encoder import SMALL_MODEL, Encoder
+from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.models import whole_words
-from isrlib.embeddings.source import FileSource
+from isrlib.embeddings.source import ALL, Source
 from isrlib.errors import IsrError, UnavailableError, require
 from isrlib.files import atomic, write_text
 
@@ -24,8 +25,11 @@ MODELS = ("st:", "hf:")
 ENCODED_WORDS = 20_000
 
 
-def glove() -> WordVectors:
-    return _mapped(*fetch_glove())
+def rows_of(name: str, limit: int | None, words: Sequence[str]) -> WordVectors:
+    if name.startswith(MODELS):
+        return encoded(name, limit, words)
+    rows = _mapped(*fetch_glove()) if name == GLOVE else spacy_model(name.removeprefix("spacy:"))
+    return head(rows, limit) if limit else rows
 
 
 def fetch_glove() -> tuple[Path, Path]:
@@ -38,7 +42,7 @@ def fetch_glove() -> tuple[Path, Path]:
             raise UnavailableError(
                 f"{GLOVE} is not in the cache. {error} Or give the path of your own copy."
             ) from error
-        rows = FileSource(packed).load()
+        rows = Source(Reading(packed)).survey(head=ALL).rows
         packed.unlink()
         return rows
 

@@ -1,4 +1,4 @@
-"""Any embedding file, known by its content, as a stream of blocks."""
+"""Any file of vectors, known by its content: an embedding as blocks, and a table as batches."""
 
 import bz2
 import codecs
@@ -7,20 +7,23 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from isrlib.embeddings.formats.binary import read_binary
-from isrlib.embeddings.formats.blocks import Block, Seen
+import numpy as np
+import pyarrow as pa
+
+from isrlib.embeddings.cells import without_views
+from isrlib.embeddings.columns import as_blocks
+from isrlib.embeddings.formats.binary import is_binary, read_binary
 from isrlib.embeddings.formats.delimited import header_of, read_delimited
-from isrlib.embeddings.formats.dialect import numbers_at_end, word2vec_header
 from isrlib.embeddings.formats.gensim import read_fasttext, read_pickle
 from isrlib.embeddings.formats.json import read_json
 from isrlib.embeddings.formats.numpy import read_npy, read_npz
 from isrlib.embeddings.formats.parquet import read_arrow, read_parquet, read_parts
-from isrlib.embeddings.formats.reading import Reading
+from isrlib.embeddings.formats.reading import Block, Reading, Seen
 from isrlib.embeddings.formats.text import read_text
 from isrlib.errors import listing, progress
 from isrlib.files import parsing
@@ -35,156 +38,146 @@ _IMPOSTORS = {
 }
 _PARQUET, _ARROW = rb"PAR1\x15", rb"ARROW1\x00|\xff{4}"
 _RECORDS = rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"(\\.|[^"\\])*"\s*:'
-_NEED_A_PATH = {
-    rb"PK\x03\x04": read_npz,
-    rb"\xba\x16\x4f\x2f": read_fasttext,
-    rb"\x80[\x02-\x05]": read_pickle,
-}
+_PLAINLY_WORD2VEC = rb"\s*\d+ \d+\s*[\r\n]|[^\t,;\n]*( [-.\de]+){3}\s*\n"
+_NO_DATA = r"(?i)/$|(^|/)(__MACOSX|\.|readme|licen[cs]e)"
 
 
 def read_blocks(reading: Reading) -> Iterator[Block]:
     """The file's rows, less the later rows of a repeated word."""
-    seen, total = Seen(), 0
-    with parsing(reading.file), ExitStack() as stack:
-        raw = stack.enter_context(reading.file.open("rb"))
+    seen, block = Seen(), None
+    with _opened(reading) as file:
         size = reading.file.stat().st_size
-        bar = stack.enter_context(progress(total=size, desc=reading.file.name, unit="B", unit_scale=True))
-        for block in _blocks(raw, reading, stack):
-            fresh = seen.new(block.words)
-            total += len(fresh)
-            bar.update(0 if raw.closed else raw.tell() - bar.n)
-            yield block if len(fresh) == len(block.words) else _without_repeats(block, fresh, reading)
-    if not total:
-        raise reading.error("", "it holds no vectors. Get it again.")
+        reading.size = size if file.stream is file.raw else 0
+        with progress(total=size, desc=reading.file.name, unit="B", unit_scale=True) as bar:
+            for block in file.blocks():
+                bar.update(0 if file.raw.closed else file.raw.tell() - bar.n)
+                repeats = seen.repeats(block.words)
+                yield _without(block, repeats, reading) if repeats else block
+    if block is None:
+        raise reading.error("it holds no vectors. Get it again.")
 
 
-def read_batches(reading: Reading, columns: list[str] | None = None) -> Iterator[Any]:
-    """A table's rows as Arrow batches. They have at least these `columns`."""
-    with parsing(reading.file), ExitStack() as stack:
-        if reading.file.is_dir():
-            batches: Iterator[Any] | None = read_parts(reading, columns)
-        else:
-            raw = stack.enter_context(reading.file.open("rb"))
-            batches = _table(_unpacked(raw, reading, stack), raw, reading, stack, columns, certain=True)
+def _without(block: Block, repeats: list[int], reading: Reading) -> Block:
+    for at in repeats:
+        reading.note("repeats {}; the first row of each stands.", block.words[at])
+    kept = np.delete(range(len(block.words)), repeats)
+    return Block([block.words[at] for at in kept], lambda chosen: block.rows([kept[at] for at in chosen]))
+
+
+def read_batches(reading: Reading, columns: list[str] | None = None) -> Iterator[tuple[pa.RecordBatch, int]]:
+    """Each batch of a table, with at least these `columns`; and how many rows came before it."""
+    if reading.file.is_dir():
+        with parsing(reading.file):
+            yield from _numbered(read_parts(reading, columns))
+        return
+    with _opened(reading) as file:
+        batches = file.batches(columns, certain=True)
         if batches is None:
-            raise reading.error("", "it is not a table. Give Parquet, JSON Lines, or CSV with a row of column names.")
-        yield from _usable(batches)
+            raise reading.error("it is not a table. Give Parquet, JSON Lines, or CSV with a row of column names.")
+        yield from _numbered(batches)
 
 
-def _usable(batches: Iterator[Any]) -> Iterator[Any]:
-    from isrlib.embeddings.cells import without_views
-
-    return (without_views(batch) for batch in batches if batch.num_rows)
+def _numbered(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[pa.RecordBatch, int]]:
+    done = 0
+    for batch in filter(len, batches):
+        yield without_views(batch), done
+        done += len(batch)
 
 
 def plain_lines(reading: Reading) -> list[str] | None:
     """A file's lines; or None for Parquet, Arrow and JSON records, which can only be tables."""
     if reading.file.is_dir():
         return None
+    with _opened(reading) as file:
+        is_a_table = file.starts(b"|".join([_PARQUET, _ARROW, _RECORDS]))
+        return None if is_a_table else lines_of(file.stream.read(), reading.file)
+
+
+@contextmanager
+def _opened(reading: Reading) -> Iterator["_File"]:
     with parsing(reading.file), ExitStack() as stack:
-        data = _unpacked(stack.enter_context(reading.file.open("rb")), reading, stack).read()
-    return None if any(re.match(mark, data) for mark in (_PARQUET, _ARROW, _RECORDS)) else lines_of(data, reading.file)
+        yield _File(reading, stack)
 
 
-def _table(
-    stream: IO[bytes], raw: IO[bytes], reading: Reading, stack: ExitStack, columns: Any = None, *, certain: bool = False
-) -> Iterator[Any] | None:
-    head = _peek(stream, 2**20)
-    if not head:
-        raise reading.error("", "the file is empty. Get it again.")
-    if re.match(_PARQUET, head):
-        return read_parquet(reading.file if stream is raw else _spooled(stream, stack), reading, columns)
-    if re.match(_ARROW, head):
-        return read_arrow(stream, is_file=head.startswith(b"ARROW"))
-    if re.match(_RECORDS, head):
-        import pyarrow as pa
+class _File:
+    """An open file, out of any gzip, bzip2 or zip. The `stack` closes all that is opened for it."""
 
-        schemas = list({batch.schema: None for batch in read_json(stream, reading)})
-        stream.seek(0)
-        return read_json(stream, reading, pa.unify_schemas(schemas, promote_options="permissive"))
-    plainly_word2vec = re.match(rb"\s*\d+ \d+\s*[\r\n]|[^\t,;\n]*( [-.\de]+){3}\s*\n", head[: 2**16])
-    header = None if plainly_word2vec else header_of(head, certain=certain)
-    reading.found.delimited = header is not None
-    return read_delimited(stream, header, reading) if header else None
+    def __init__(self, reading: Reading, stack: ExitStack) -> None:
+        self.reading, self._keep = reading, stack.enter_context
+        self._use(reading.file.open("rb"))
+        self.raw = self.stream
+        for _ in range(2):  # a browser may compress a compressed file again
+            if self.starts(rb"\x1f\x8b"):
+                self._use(gzip.open(self.stream))
+            elif self.starts(rb"BZh\d1AY"):
+                self._use(bz2.open(self.stream))
+            elif self.starts(rb"PK\x03\x04"):
+                self._unzip()
 
+    def _use(self, stream: Any) -> None:
+        self.stream: IO[bytes] = self._keep(stream)
+        self.head = self.stream.read(2**20)
+        self.stream.seek(0)
 
-def _without_repeats(block: Block, fresh: Sequence[int], reading: Reading) -> Block:
-    repeats = sorted(set(range(len(block.words))) - set(fresh))
-    reading.found.repeated.extend(block.words[at] for at in repeats)
-    return Block([block.words[at] for at in fresh], lambda chosen: block.rows([fresh[at] for at in chosen]))
+    def starts(self, mark: bytes) -> bool:
+        return re.match(mark, self.head) is not None
 
+    def _unzip(self) -> None:
+        archive = self._keep(zipfile.ZipFile(self.stream))
+        names = [name for name in archive.namelist() if not re.search(_NO_DATA, name)]
+        if names and all(name.endswith(".npy") for name in names):  # an .npz
+            self.stream.seek(0)
+        elif "[Content_Types].xml" in names or "mimetype" in names:
+            raise self.reading.error("this is a workbook, whose cells may cut a vector short. Save it as CSV.")
+        elif len(names) != 1:
+            raise self.reading.error(
+                f"the archive holds {len(names)} files ({listing(names)}). Unpack the one you want."
+            )
+        else:
+            self._use(archive.open(names[0]))
 
-def _blocks(raw: IO[bytes], reading: Reading, stack: ExitStack) -> Iterator[Block]:
-    stream = _unpacked(raw, reading, stack)
-    reading.found.size = reading.file.stat().st_size if stream is raw else None
-    head = _peek(stream, 2**20)
-    for mark, what in _IMPOSTORS.items():
-        if re.match(mark, head):
-            raise reading.error("line 1", f"this is {what}.")
-    for mark, read in _NEED_A_PATH.items():
-        if re.match(mark, head):
+    def _on_disk(self) -> Path:
+        """For a reader that needs a path."""
+        if self.stream is self.raw:
+            return self.reading.file
+        path = Path(self._keep(tempfile.TemporaryDirectory()), "unpacked")
+        with path.open("wb") as copy:
+            shutil.copyfileobj(self.stream, copy)
+        return path
+
+    def batches(self, columns: list[str] | None = None, *, certain: bool = False) -> Iterator[pa.RecordBatch] | None:
+        """None if it is no table. `header_of` says what it means to be `certain`."""
+        if not self.head:
+            raise self.reading.error("the file is empty. Get it again.")
+        if self.starts(_PARQUET):
+            return read_parquet(self._on_disk(), self.reading, columns)
+        if self.starts(_ARROW):
+            return read_arrow(self.stream, is_file=self.starts(b"ARROW"))
+        if self.starts(_RECORDS):
+            return read_json(self.stream, self.reading)
+        header = None if re.match(_PLAINLY_WORD2VEC, self.head[: 2**16]) else header_of(self.head, certain=certain)
+        return read_delimited(self.stream, header, self.reading) if header else None
+
+    def blocks(self) -> Iterator[Block]:
+        reading = self.reading
+        for mark, what in _IMPOSTORS.items():
+            if self.starts(mark):
+                raise reading.error(f"this is {what}.", "line 1")
+        if self.starts(rb"PK\x03\x04"):
+            return read_npz(self._on_disk(), reading)
+        if self.starts(rb"\x93NUMPY"):
+            return read_npy(self.stream, reading)
+        if self.starts(rb"\xba\x16\x4f\x2f"):
+            return read_fasttext(self._on_disk(), reading)
+        if self.starts(rb"\x80[\x02-\x05]"):
             # gensim unpacks by suffix, and needs the real name to find the arrays saved beside it.
-            in_place = stream is raw or (read is read_pickle and reading.file.suffix in (".gz", ".bz2"))
-            return read(reading.file if in_place else _spooled(stream, stack), reading)
-    if head.startswith(b"\x93NUMPY"):
-        return read_npy(stream, reading)
-    batches = _table(stream, raw, reading, stack)
-    if batches is not None:
-        from isrlib.embeddings.columns import as_blocks
-
-        return as_blocks(_usable(batches), reading)
-    if reading.asked.word_column or reading.asked.vector_column:
-        raise reading.error("", "it has no named columns. Leave out --vector and --word-column, or add a row of names.")
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        recoded: Any = codecs.EncodedFile(stream, "utf-8", "utf-16")
-        return read_text(recoded, reading)
-    return (read_binary if _is_binary(head) else read_text)(stream, reading)
-
-
-def _is_binary(head: bytes) -> bool:
-    """A word2vec header, followed by lines none of which ends in numbers."""
-    first, *rest = head.split(b"\n", 50)[:50]
-    header, rows = word2vec_header(first), [line for line in rest if line.strip()]
-    if header is None or not rows:
-        return False
-    return not any(numbers_at_end(line.split()[-3:]) >= min(2, header[1]) for line in rows)
-
-
-def _peek(stream: IO[bytes], count: int) -> bytes:
-    head = stream.read(count)
-    stream.seek(0)
-    return head
-
-
-def _unpacked(stream: IO[bytes], reading: Reading, stack: ExitStack) -> IO[bytes]:
-    openers: dict[bytes, Callable[..., Any]] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open}
-    for _ in range(2):  # a browser may compress a compressed file again
-        head = _peek(stream, 8)
-        opener = next((opener for mark, opener in openers.items() if re.match(mark, head)), None)
-        if opener:
-            stream = stack.enter_context(opener(stream))
-        elif head.startswith(b"PK\x03\x04"):
-            archive = stack.enter_context(zipfile.ZipFile(stream))
-            names = [
-                name
-                for name in archive.namelist()
-                if not re.search(r"(?i)/$|(^|/)(__MACOSX|\.|readme|licen[cs]e)", name)
-            ]
-            if names and all(name.endswith(".npy") for name in names):
-                stream.seek(0)
-                break
-            if "[Content_Types].xml" in names or "mimetype" in names:
-                raise reading.error("", "this is a workbook, whose cells may cut a vector short. Save it as CSV.")
-            if len(names) != 1:
-                raise reading.error(
-                    "", f"the archive holds {len(names)} files ({listing(names)}). Unpack the one you want."
-                )
-            stream = stack.enter_context(archive.open(names[0]))
-    return stream
-
-
-def _spooled(stream: IO[bytes], stack: ExitStack) -> Path:
-    path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "unpacked"
-    with path.open("wb") as copy:
-        shutil.copyfileobj(stream, copy)
-    return path
+            return read_pickle(reading.file if reading.file.suffix in (".gz", ".bz2") else self._on_disk(), reading)
+        batches = self.batches()
+        if batches is not None:
+            return as_blocks(_numbered(batches), reading)
+        if reading.asked.word_column or reading.asked.vector_column:
+            raise reading.error("it has no named columns. Leave out --vector and --word-column, or add a row of names.")
+        if self.starts(rb"\xff\xfe|\xfe\xff"):
+            recoded: Any = codecs.EncodedFile(self.stream, "utf-8", "utf-16")
+            return read_text(recoded, reading)
+        return (read_binary if is_binary(self.head) else read_text)(self.stream, reading)

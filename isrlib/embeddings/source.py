@@ -1,6 +1,6 @@
 """An embedding that can be gone through a block at a time, on disk or in memory."""
 
-from abc import ABC, abstractmethod
+import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,13 +9,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from isrlib.core.made_by import MadeBy
-from isrlib.core.vectors import Floats, Vectors, WordVectors, loose, take
-from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Block
-from isrlib.embeddings.formats.reading import FileOptions, Reading
+from isrlib.core.vectors import Floats, Vectors, WordVectors, loose
+from isrlib.embeddings.formats.reading import BLOCK_VALUES, Batches, Block, Reading, Shape, as_float32
 from isrlib.embeddings.reader import read_blocks
-from isrlib.files import PathLike, existing_file
 
+ALL = sys.maxsize
 NEAR_MATCH_WORDS = 500_000
 Item = TypeVar("Item")
 
@@ -25,7 +23,7 @@ class Survey:
     """What one pass finds: the rows asked for, the whole's shape, and words to suggest from."""
 
     rows: WordVectors
-    shape: tuple[int, int]
+    shape: Shape
     first_words: list[str]
 
 
@@ -38,27 +36,24 @@ def ahead(items: Iterator[Item]) -> Iterator[Item]:
             yield item
 
 
-class Source(ABC):
-    made_by: MadeBy | None = None
+@dataclass(frozen=True)
+class Source:
+    origin: Reading | Vectors
 
-    @abstractmethod
-    def blocks(self, *, parse_all: bool) -> Iterator[Block]: ...
+    def blocks(self) -> Iterator[Block]:
+        return read_blocks(self.origin) if isinstance(self.origin, Reading) else _in_blocks(self.origin)
 
-    def survey(self, words: Iterable[str] = (), head: int | None = 0, limit: int | None = None) -> Survey:
-        """Go through the first `limit` rows, keeping the first `head` (None: all) and any spelling of `words`."""
+    def survey(self, words: Iterable[str] = (), head: int = 0, limit: int = ALL) -> Survey:
+        """Go through the first `limit` rows, keeping the first `head` and any spelling of `words`."""
         wanted = set(map(loose, words))
         kept: list[str] = []
         first_words: list[str] = []
         values, count, dim = bytearray(), 0, 0
-        for block in self.blocks(parse_all=head is None):
-            listed = block.words if limit is None else block.words[: limit - count]
-            front = len(listed) if head is None else min(len(listed), max(0, head - count))
-            chosen = [
-                *range(front),
-                *(at for at in range(front, len(listed)) if wanted and loose(listed[at]) in wanted),
-            ]
+        for block in self.blocks():
+            listed = block.words[: limit - count]
+            chosen = [at for at, word in enumerate(listed) if count + at < head or (wanted and loose(word) in wanted)]
             if chosen or not dim:
-                rows = np.ascontiguousarray(block.rows(chosen), np.float32)
+                rows = as_float32(block.rows(chosen))
                 values += rows.tobytes()  # grows in place, where joining blocks would need the memory twice
                 dim = rows.shape[1]
             kept += [listed[at] for at in chosen]
@@ -66,47 +61,24 @@ class Source(ABC):
             count += len(listed)
             if count == limit:
                 break
-        self.surveyed()
+        if isinstance(self.origin, Reading):
+            self.origin.report()
         found = WordVectors(kept, np.frombuffer(values, np.float32).reshape(-1, dim))
-        found.made_by = self.made_by
+        found.made_by = getattr(self.origin, "made_by", None)
         return Survey(rows=found, shape=(count, dim), first_words=first_words)
 
-    def surveyed(self) -> None:  # noqa: B027 (a hook that most sources do not need)
-        """Warn of whatever was odd."""
-
-    def load(self) -> WordVectors:
-        return self.survey(head=None).rows
-
-    def batches(self) -> Iterator[tuple[list[str], Floats]]:
+    def batches(self) -> Batches:
         """Every word and row."""
-        return ahead((block.words, block.rows(range(len(block.words)))) for block in self.blocks(parse_all=True))
+        return ahead((block.words, block.rows(range(len(block.words)))) for block in self.blocks())
 
 
-class FileSource(Source):
-    def __init__(self, path: PathLike, options: FileOptions | None = None, *, to_rewrite: bool = False) -> None:
-        self.reading = Reading(existing_file(path), options or FileOptions())  # the latest pass
-        self._to_rewrite = to_rewrite
-
-    def blocks(self, *, parse_all: bool) -> Iterator[Block]:
-        self.reading = Reading(self.reading.file, self.reading.asked, all_parsed=parse_all or self._to_rewrite)
-        return read_blocks(self.reading)
-
-    def surveyed(self) -> None:
-        self.reading.found.report(self.reading.file)
-
-
-class MemorySource(Source):
+def _in_blocks(vectors: Vectors) -> Iterator[Block]:
     """Keys that share a row each get their own, since files have no way to share one."""
 
-    def __init__(self, vectors: Vectors) -> None:
-        self.vectors = vectors
-        self.made_by = getattr(vectors, "made_by", None)
+    def rows(start: int, chosen: Iterable[int]) -> Floats:
+        return vectors.vectors[[vectors.key_to_index[keys[start + at]] for at in chosen]]
 
-    def blocks(self, *, parse_all: bool) -> Iterator[Block]:
-        keys = list(self.vectors.key_to_index)
-        step = max(1, BLOCK_VALUES // self.vectors.vectors.shape[1])
-        for at in range(0, len(keys), step):
-            yield Block(list(map(str, keys[at : at + step])), partial(self._rows, keys[at : at + step]))
-
-    def _rows(self, keys: list[str], chosen: Iterable[int]) -> Floats:
-        return take(self.vectors, [keys[at] for at in chosen]).vectors
+    keys = list(vectors.key_to_index)
+    step = max(1, BLOCK_VALUES // vectors.vectors.shape[1])
+    for start in range(0, len(keys), step):
+        yield Block(list(map(str, keys[start : start + step])), partial(rows, start))

@@ -12,9 +12,9 @@ from isrlib.core.text_rule import SWAPPED, TextRule
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, WordVectors
 from isrlib.embeddings import open_source
-from isrlib.embeddings.formats.reading import FileOptions
+from isrlib.embeddings.formats.reading import FileOptions, Reading
 from isrlib.embeddings.named import ENCODED_WORDS
-from isrlib.embeddings.source import FileSource, Source, Survey
+from isrlib.embeddings.source import Source, Survey
 from isrlib.embeddings.text_options import TextOptions
 from isrlib.embeddings.writers import output_files, write_embedding
 from isrlib.errors import AS_IS, IsrError, listing, warn
@@ -101,7 +101,7 @@ class EmbeddingRewrite:
         return self._first_pass(words, ranked)[1]
 
     def _first_pass(self, words: Sequence[str] = (), ranked: int = 0) -> tuple[Source, Survey]:
-        source = open_source(self._path, words, options=self._options, to_rewrite=True)
+        source = open_source(self._path, words, options=self._options)
         self._surveyed = source, source.survey(words, ranked)
         return self._surveyed
 
@@ -109,12 +109,12 @@ class EmbeddingRewrite:
         source, survey = self._surveyed or self._first_pass([transform.landmark.word] if transform.landmark else [])
         count, dim = survey.shape
         transform.check_dim(dim)
-        if source.made_by and transform.made_by and not any_model:
-            transform.check_model(source.made_by)
+        if survey.rows.made_by and transform.made_by and not any_model:
+            transform.check_model(survey.rows.made_by)
         elif not any_model:
             transform.check_landmark(survey.rows, self._path)
-        if isinstance(source, FileSource) and source.reading.found.unread_columns:
-            lost = listing(source.reading.found.unread_columns)
+        if isinstance(source.origin, Reading) and source.origin.unread_columns:
+            lost = listing(source.origin.unread_columns)
             warn(f"{self._output} will lack the columns {lost}. To keep them, pass --vector.")
         moved = ((words, transform.apply(WordVectors(words, rows)).vectors) for words, rows in source.batches())
         shape = (count, dim - len(transform.dropped))
@@ -162,7 +162,7 @@ class TableRewrite:
         if model:
             source = open_source(model if ":" in model else f"hf:{model}", words, encode=min(ranked, ENCODED_WORDS))
         else:
-            source = open_source(self._path, words, options=self._options, to_rewrite=True)
+            source = open_source(self._path, words, options=self._options)
         return source.survey(words, ranked)
 
     def write(self, transform: Transform, *, any_model: bool = False) -> int:

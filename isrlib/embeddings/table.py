@@ -33,28 +33,29 @@ class LabelTable:
 
     def __init__(self, path: PathLike, vector: str | None = None, *, as_is: bool = False) -> None:
         self.reading = Reading(existing_table(path), FileOptions(vector_column=vector, as_is=as_is))
-        first = next(read_batches(self.reading), None)
-        if first is None:
-            raise self.reading.error("", "it has no rows.")
-        self.first, self.names = first, first.schema.names
+        self.first: pa.RecordBatch
+        self.first, _ = next(read_batches(self.reading), (None, 0))
+        if self.first is None:
+            raise self.reading.error("it has no rows.")
+        self.names = self.first.schema.names
 
     def column(self, name: str) -> str:
         """A column's name as the table spells it."""
-        return self.names[place_of(self.first, name, self.reading)]
+        return self.names[place_of(self.names, name, self.reading)]
 
     def label(self, name: str) -> str:
         """The same of a column of labels, which may be a field of a record, as payload.gender is."""
         columns = self.first if name in self.names else with_fields(self.first)
-        field = columns.schema.field(place_of(columns, name, self.reading))
+        field = columns.schema.field(place_of(columns.schema.names, name, self.reading))
         if pa.types.is_nested(field.type):
-            raise self.reading.error("", f"{name} holds lists or records. Give one label a row, or NAME.FIELD.")
+            raise self.reading.error(f"{name} holds lists or records. Give one label a row, or NAME.FIELD.")
         return field.name
 
     def frame(self, names: Sequence[str]) -> pd.DataFrame:
         """Columns of labels, from one pass. Spaces round a label do not count."""
         names = list(dict.fromkeys(map(self.label, names)))
         holders = [each for each in self.names if any(f"{name}.".startswith(f"{each}.") for name in names)]
-        whole = pa.concat_tables(with_fields(batch).select(names) for batch in read_batches(self.reading, holders))
+        whole = pa.concat_tables(with_fields(batch).select(names) for batch, _ in read_batches(self.reading, holders))
         columns = {}
         for name, column in zip(names, whole.columns, strict=True):
             if "string" in str(column.type):
@@ -77,17 +78,9 @@ class LabelTable:
     def texts(self, batch: pa.RecordBatch, name: str, done: int) -> list[str]:
         """Those of a batch that follows `done` rows."""
         texts = batch[name].cast(pa.string()).to_pylist()
-        for row, text in enumerate(texts, done + 1):
-            if not (text or "").strip():
-                raise self.reading.error(f"row {row}", f"{name} is empty. Give it a text, or remove the row.")
+        filled = np.array([bool(text and text.strip()) for text in texts])
+        self.reading.check_rows(filled, done, f"{name} is empty. Give it a text, or remove the row.")
         return texts
-
-    def numbered(self, columns: list[str] | None = None) -> Iterator[tuple[pa.RecordBatch, int]]:
-        """Each batch, with at least these `columns`; and how many rows came before it."""
-        done = 0
-        for batch in read_batches(self.reading, columns):
-            yield batch, done
-            done += batch.num_rows
 
 
 class Table(LabelTable):
@@ -113,20 +106,20 @@ class Table(LabelTable):
         if vector and is_vector_file(vector) and vector not in self.names:
             self._stored = self._beside(VectorFile(vector))
         elif vector:
-            self._stored = self.columns = VectorColumns.of(self.first, self.reading)
-        self.dimensions = [self.names[at] for at in self.columns.places] if self.columns else []
+            self._stored = self.columns = VectorColumns(self.first, self.reading)
+        self.dimensions = self.columns.names if self.columns else []
 
     def _beside(self, file: VectorFile) -> VectorFile:
-        count = sum(batch.num_rows for batch in read_batches(self.reading, self.names[:1]))
+        count = sum(len(batch) for batch, _ in read_batches(self.reading, self.names[:1]))
         if count != len(file.rows):
             counts = f"it has {count:,} rows, and {file.reading.file} has {len(file.rows):,}"
-            raise self.reading.error("", f"{counts}. Give a vector for each row, in the same order.")
+            raise self.reading.error(f"{counts}. Give a vector for each row, in the same order.")
         return file
 
     def label(self, name: str) -> str:
         name = super().label(name)
         if name in self.dimensions:
-            raise self.reading.error("", f"{name} is a label, and --vector takes it too. Narrow that.")
+            raise self.reading.error(f"{name} is a label, and --vector takes it too. Narrow that.")
         return name
 
     @property
@@ -152,8 +145,8 @@ class Table(LabelTable):
     def batches(self, chosen: np.ndarray | None = None) -> Iterator[tuple[pa.RecordBatch, Floats]]:
         """Each batch, with the vectors of its chosen rows."""
         too_long = 0
-        for batch, done in self.numbered():
-            rows = slice(None) if chosen is None else chosen[done : done + batch.num_rows]
+        for batch, done in read_batches(self.reading):
+            rows = slice(None) if chosen is None else chosen[done : done + len(batch)]
             if self._stored:
                 yield batch, self._stored.matrix(batch, done)[rows]
                 continue

@@ -1,6 +1,5 @@
 """Writing a table, in the format that its name ends in."""
 
-import gzip
 import json
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
@@ -13,10 +12,12 @@ from isrlib.embeddings.cells import keeps_its_text
 from isrlib.embeddings.formats.delimited import write_delimited
 from isrlib.embeddings.formats.json import write_json_lines
 from isrlib.embeddings.formats.parquet import write_parquet
+from isrlib.embeddings.reader import read_batches
 from isrlib.embeddings.source import ahead
 from isrlib.embeddings.table import Table
+from isrlib.embeddings.writers import output_stream
 from isrlib.errors import IsrError, listing, progress
-from isrlib.files import PathLike, atomic
+from isrlib.files import PathLike
 
 DEBIASED = b"isrlib.debiased"  # a key of a Parquet file's metadata
 MADE = "embedding"  # the column for vectors that a model makes
@@ -45,8 +46,7 @@ def writer_for(path: PathLike) -> Callable[..., None]:
 
 def write_table(output: PathLike, batches: Iterator[pa.RecordBatch], **parquet_options: str | bool) -> None:
     write = writer_for(output)
-    opener: Callable = partial(gzip.open, compresslevel=6) if str(output).lower().endswith(".gz") else open
-    with atomic(output) as file, opener(file, "wb") as stream:
+    with output_stream(output, gzip_level=6) as stream:
         try:
             write(stream, batches, **(parquet_options if write is write_parquet else {}))
         except pa.ArrowException as error:
@@ -59,12 +59,12 @@ def rewrite(table: Table, change: Change, output: PathLike, marks: list[str]) ->
     Parquet has room for `marks`, which say what the vectors have now been through.
     """
     if table.columns is None and MADE in table.names:
-        raise table.reading.error("", f"it has a column {MADE} already. Rename that, or use --vector {MADE}.")
+        raise table.reading.error(f"it has a column {MADE} already. Rename that, or use --vector {MADE}.")
     metadata = {key: value for key, value in (table.first.schema.metadata or {}).items() if key != DEBIASED}
     if marks:
         metadata[DEBIASED] = ", ".join(marks).encode()
     # CSV has no types, so where the output has them, its numbers become numbers.
-    gains_types = table.reading.found.delimited and format_of(output) not in (".csv", ".tsv")
+    gains_types = table.reading.delimited and format_of(output) not in (".csv", ".tsv")
     types = _numeric_columns(table) if gains_types else {}
     own_types = {field.name: field.type for field in table.first.schema}
     count = 0
@@ -83,7 +83,7 @@ def rewrite(table: Table, change: Change, output: PathLike, marks: list[str]) ->
             retyped = [field.name for field in batch.schema if own_types.get(field.name) != field.type]
             yield batch.replace_schema_metadata(_without_stale(metadata, retyped))
 
-    write_table(output, changed(), **table.reading.found.parquet_options)
+    write_table(output, changed(), **table.reading.parquet_options)
     return count
 
 
@@ -95,7 +95,7 @@ def marks_on(table: Table) -> list[str]:
 
 def _numeric_columns(table: Table) -> dict[int, pa.DataType]:
     possible = {at: [pa.int64(), pa.float64()] for at, name in enumerate(table.names) if name not in table.dimensions}
-    for batch, _ in table.numbered():
+    for batch, _ in read_batches(table.reading):
         for at, kinds in possible.items():
             possible[at] = [kind for kind in kinds if keeps_its_text(batch.column(at), kind)]
     return {at: kinds[0] for at, kinds in possible.items() if kinds}

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from isrlib.concepts.swap_options import Swap
 from isrlib.concepts.twins import Texts
+from isrlib.embeddings.reader import read_batches
 from isrlib.embeddings.table import LabelTable
 from isrlib.embeddings.table_writers import write_table, writer_for
 from isrlib.errors import IsrError, listing, whole_number
@@ -22,7 +23,7 @@ def texts_in(table: LabelTable, batch: pa.RecordBatch, column: str, swap: Swap, 
 
 
 def all_texts(table: LabelTable, column: str, swap: Swap) -> Texts:
-    texts = [text for batch, done in table.numbered([column]) for text in table.texts(batch, column, done)]
+    texts = [text for batch, done in read_batches(table.reading, [column]) for text in table.texts(batch, column, done)]
     return Texts.of(texts, table.labels(swap.name_column) if swap.name_column else None)
 
 
@@ -47,7 +48,7 @@ def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, dr
 
     def batches() -> Iterator[pa.RecordBatch]:
         maker = None
-        for batch, done in table.numbered():
+        for batch, done in read_batches(table.reading):
             given = texts_in(table, batch, column, swap, done)
             maker = maker or swap.maker(given)
             frame = maker.frame(given, rng, draws)
@@ -61,5 +62,5 @@ def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, dr
             counts.unsure += int(frame["unsure"].gt(0).sum()) if "unsure" in frame else 0
             counts.lone += int(frame["group"].isna().sum())
 
-    write_table(output, batches(), **table.reading.found.parquet_options)
+    write_table(output, batches(), **table.reading.parquet_options)
     return counts

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.reading import Reading
+from isrlib.embeddings.formats.reading import Reading, finite_rows
 from isrlib.files import existing_file, parsing
 
 
@@ -18,17 +18,11 @@ class VectorFile:
         with parsing(path, "Save one matrix of numbers in it, with numpy.save."):
             rows = np.load(self.reading.file, mmap_mode="r")
             self.rows = rows[:, 0] if rows.ndim == 3 and rows.shape[1] == 1 else rows
-        if self.rows.ndim != 2 or self.rows.dtype.kind not in "fiu":
-            raise self.reading.error(
-                "", f"it holds {rows.dtype} values of shape {rows.shape}. Save a matrix of numbers."
-            )
+        self.reading.check_matrix(self.rows.shape, self.rows.dtype)
         self.dim = self.rows.shape[1]
-        self.reading.check_dim(self.dim)
 
     def matrix(self, batch: pa.RecordBatch, done: int) -> Floats:
         """The vectors of a batch that follows `done` rows."""
-        matrix = np.array(self.rows[done : done + batch.num_rows], np.result_type(self.rows, np.float32))
-        finite = np.isfinite(matrix).all(axis=1)
-        if not finite.all():
-            raise self.reading.error(f"row {done + finite.argmin() + 1}", "it has NaN or infinity. Repair that row.")
+        matrix = np.array(self.rows[done : done + len(batch)], np.result_type(self.rows, np.float32))
+        self.reading.check_rows(finite_rows(matrix), done, "it has NaN or infinity. Repair that row.")
         return matrix

@@ -5,68 +5,74 @@ import gzip
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import pyarrow as pa
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.binary import binary_rows
-from isrlib.embeddings.formats.blocks import Batches, Seen, Shape
 from isrlib.embeddings.formats.numpy import write_npy, write_npz
 from isrlib.embeddings.formats.parquet import write_parquet
+from isrlib.embeddings.formats.reading import Batches, Seen, Shape, as_float32, finite_rows
 from isrlib.embeddings.formats.text import text_rows
 from isrlib.errors import IsrError, warn
-from isrlib.files import PathLike, atomic
+from isrlib.files import PathLike, atomic, write_text
 
 _BREAKS_A_ROW = re.compile("[ \t\n\r\x0b\x0c]")
 
 
-def output_format(path: PathLike) -> tuple[str, str]:
-    """The format and the compression that a name asks for."""
-    match = re.search(r"\.(?:(txt|vec|bin)(?:\.(gz|bz2))?|(npy|npz|parquet))$", str(path).lower())
+def output_format(path: PathLike) -> str:
+    match = re.search(r"\.(?:(txt|vec|bin)(?:\.gz|\.bz2)?|(npy|npz|parquet))$", str(path).lower())
     if not match:
         raise IsrError(
             f"Cannot tell which format {path} should have. End its name in .txt or .vec (word2vec text), "
             ".bin (word2vec binary), any of these with .gz or .bz2, .npy, .npz or .parquet."
         )
-    return match[1] or match[3], match[2] or ""
+    return match[1] or match[2]
 
 
 def output_files(path: PathLike) -> list[Path]:
     """The file, and for `.npy` the vocabulary beside it."""
-    return [Path(path), *([Path(path).with_suffix(".vocab.json")] if output_format(path)[0] == "npy" else [])]
+    file = Path(path)
+    return [file, file.with_suffix(".vocab.json")] if output_format(path) == "npy" else [file]
+
+
+@contextmanager
+def output_stream(path: PathLike, gzip_level: int) -> Iterator[Any]:
+    """Compressed if the name says so. The file gets its name only once it is whole."""
+    packers: dict[str, Callable] = {".gz": lambda raw: gzip.GzipFile("", "wb", gzip_level, raw)}
+    packers[".bz2"] = lambda raw: bz2.open(raw, "wb")
+    pack = packers.get(Path(path).suffix.lower(), nullcontext)
+    with atomic(path) as partial, partial.open("wb") as raw, pack(raw) as stream:
+        yield stream
 
 
 def write_embedding(path: PathLike, batches: Batches, shape: Shape, *, replace_spaces: bool = False) -> None:
-    kind, compression = output_format(path)
+    kind = output_format(path)
     batches = _checked(_joined(batches, path) if replace_spaces else batches, shape, path)
-    with ExitStack() as stack:
-        partials = [stack.enter_context(atomic(file)) for file in output_files(path)]
-        stream: Any = stack.enter_context(partials[0].open("wb"))
-        if compression:
-            stream = stack.enter_context(
-                gzip.GzipFile("", "wb", 1, stream) if compression == "gz" else bz2.open(stream, "wb")
-            )
+    with output_stream(path, gzip_level=1) as stream:
         if kind == "npy":
-            partials[1].write_text(json.dumps(write_npy(stream, batches, shape)), encoding="ascii")
+            words = write_npy(stream, batches, shape)
+            stream.flush()  # so that a full disk leaves no words without their matrix
+            write_text(output_files(path)[1], json.dumps(words))
         elif kind == "npz":
             write_npz(stream, batches, shape)
         elif kind == "parquet":
             write_parquet(stream, _as_table(batches, shape[1]))
         else:
-            _word2vec(stream, batches, shape, binary_rows if kind == "bin" else text_rows, path)
+            _word2vec(stream, batches, shape, _binary_rows if kind == "bin" else text_rows, path)
 
 
 def _checked(batches: Batches, shape: Shape, path: PathLike) -> Batches:
     count = 0
     for words, rows in batches:
-        with np.errstate(over="ignore"):
-            matrix = np.ascontiguousarray(rows, "<f4")
-        if not np.isfinite(matrix).all():
-            word = words[int(np.isfinite(matrix).all(axis=1).argmin())]
+        matrix = as_float32(rows)
+        finite = finite_rows(matrix)
+        if not finite.all():
+            word = words[finite.argmin()]
             raise IsrError(f"Cannot write {path}: the vector of {word!r} has NaN or infinity as float32.")
         count += len(words)
         if words:
@@ -79,13 +85,13 @@ def _joined(batches: Batches, path: PathLike) -> Batches:
     seen, changed = Seen(), 0
     for words, rows in batches:
         joined = [_BREAKS_A_ROW.sub("_", word) for word in words]
-        clashes = sorted(set(range(len(words))) - set(seen.new(joined)))
+        clashes = seen.repeats(joined)
         if clashes:
             raise IsrError(
                 f"Cannot write {path}: with _ for spaces, two words become {joined[clashes[0]]!r}. Write .npz or "
                 ".parquet."
             )
-        changed += sum(a != b for a, b in zip(words, joined, strict=True))
+        changed += sum(map(str.__ne__, words, joined))
         yield joined, rows
     if changed:
         warn(f"In {path}, {changed:,} words have _ in place of white space.")
@@ -96,22 +102,20 @@ def _word2vec(
 ) -> None:
     stream.write(b"%d %d\n" % shape)
     for words, matrix in batches:
-        if _BREAKS_A_ROW.search("".join(words)) or not all(words):
-            word = next(word for word in words if not word or _BREAKS_A_ROW.search(word))
-            raise IsrError(
-                f"Cannot write {path}: word2vec's formats cannot hold the word {word!r}, as white space ends a word "
-                "there. Write .npz or .parquet, or pass --replace-spaces (replace_spaces=True)."
-            )
-        stream.write(
-            b"".join(
-                part for word, row in zip(words, encode(matrix), strict=True) for part in (word.encode(), row, b"\n")
-            )
-        )
+        for word in words:
+            if not word or _BREAKS_A_ROW.search(word):
+                raise IsrError(
+                    f"Cannot write {path}: word2vec's formats cannot hold the word {word!r}, as white space ends a "
+                    "word there. Write .npz or .parquet, or pass --replace-spaces (replace_spaces=True)."
+                )
+        stream.write(b"".join(b"%b %b\n" % row for row in zip(map(str.encode, words), encode(matrix), strict=True)))
 
 
-def _as_table(batches: Batches, dim: int) -> Iterator[Any]:
-    import pyarrow as pa
+def _binary_rows(matrix: Floats) -> Iterator[bytes]:
+    return map(np.ndarray.tobytes, matrix)
 
+
+def _as_table(batches: Batches, dim: int) -> Iterator[pa.RecordBatch]:
     for words, matrix in chain(batches, [([], np.empty((0, dim), np.float32))]):  # so that there is always a schema
         vectors = pa.FixedSizeListArray.from_arrays(matrix.ravel(), dim)
         yield pa.record_batch([pa.array(words, pa.string()), vectors], ["word", "vector"])

@@ -141,7 +141,9 @@ def test_vectors_beside_a_table_and_labels_inside_a_record(tmp_path):
         Table(tmp_path / "in.jsonl", str(tmp_path / "rows.npy"))
 
 
-@pytest.mark.parametrize(("more", "cause"), [(float("nan"), "line 2.*NaN"), ("iv", "about.page is int and str")])
+@pytest.mark.parametrize(
+    ("more", "cause"), [(float("nan"), "line 2.*NaN"), ("iv", "about/page.*from number to string.*one type")]
+)
 def test_json_that_is_no_table_names_its_cause(more, cause, tmp_path):
     records = [{"v": [1, 2], "about": {"page": page}} for page in (1, more)]
     (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)))

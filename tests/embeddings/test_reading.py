@@ -12,7 +12,7 @@ from isrlib import IsrError, IsrWarning, load_embedding
 from isrlib.core.vectors import WordVectors, keyed_vectors
 from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.reader import read_blocks
-from isrlib.embeddings.source import FileSource
+from isrlib.embeddings.source import ALL, Source
 
 # Enough rows to reach the fast parser, and words that other readers trip on.
 WORDS = [
@@ -148,7 +148,8 @@ def test_block_boundaries_do_not_matter(kind, block_bytes, file):
 @pytest.mark.parametrize("message", DAMAGED)
 def test_a_damaged_file_is_refused_even_if_the_words_wanted_are_fine(message, file):
     file.write_bytes(DAMAGED[message])
-    for read in (FileSource(file).load, lambda: FileSource(file).survey(["w1"])):
+    source = Source(Reading(file))
+    for read in (lambda: source.survey(head=ALL), lambda: source.survey(["w1"])):
         with pytest.raises(IsrError, match=f"embedding.*{message}"):
             read()
 

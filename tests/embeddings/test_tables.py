@@ -21,7 +21,6 @@ SPARK = [{"type": 1, "size": None, "indices": None, "values": row} for row in MA
 TABLES = {
     "integer dimension.parquet": WIDE.assign(word=WORDS),
     "an id as well.csv": WIDE.assign(id=list("uvwxyz"), word=WORDS),
-    "x, y and z.csv": pd.DataFrame(MATRIX + [0, 0.5, 0], columns=list("xyz")).assign(term=WORDS),
     "lists.csv": CELLS,
     "numpy's print.csv": CELLS.assign(embedding=[str(row).replace(" ", "\n ", 1) for row in MATRIX]),
     "records.jsonl": CELLS.assign(count=range(6)),
@@ -45,7 +44,7 @@ def saved(frame, file):
 def test_words_and_vectors_are_found(name, tmp_path):
     vectors = load_embedding(saved(TABLES[name], tmp_path / name))
     assert vectors.index_to_key == WORDS
-    assert np.array_equal(vectors.vectors, MATRIX + [0, 0.5 * name.startswith("x"), 0])
+    assert np.array_equal(vectors.vectors, MATRIX)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -79,6 +78,7 @@ def test_a_count_is_no_dimension(tmp_path):
         (WIDE.assign(a=WORDS, b=list("uvwxyz")), "d2, a, b.*--word-column", {"word_column": "a"}),
         (WIDE.assign(sex=list("fmfmfm"), id=range(6)), "sex repeats its values", {"word_column": "id"}),
         (WIDE.set_axis(["va", "vb", "vc"], axis=1).assign(word=WORDS, n=1), "vc, word, n", {"vector_column": "v*"}),
+        (WIDE.set_axis(list("xyz"), axis=1).assign(term=WORDS), "x, y, z, term", {"vector_column": "[xyz]"}),
     ],
 )
 def test_a_doubt_is_refused_with_the_flag_that_settles_it(frame, message, settled, tmp_path):

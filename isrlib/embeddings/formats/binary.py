@@ -6,13 +6,18 @@ from typing import IO
 
 import numpy as np
 
-from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.blocks import LONGEST_LINE, Block
-from isrlib.embeddings.formats.dialect import word2vec_header
-from isrlib.embeddings.formats.reading import Reading
+from isrlib.embeddings.formats.reading import LONGEST_LINE, Block, Reading
+from isrlib.embeddings.formats.text import numbers_at_end, word2vec_header
 
 _LONGEST_KEY = 500  # bytes, of one that holds spaces
 _MORE_OF_A_KEY = re.compile(rb"[^\x00-\x20]{1,60} ")
+
+
+def is_binary(head: bytes) -> bool:
+    """A word2vec header, followed by lines none of which ends in numbers."""
+    first, *rest = head.split(b"\n", 50)[:50]
+    header, rows = word2vec_header(first), list(filter(bytes.strip, rest))
+    return bool(header and rows and all(numbers_at_end(row.split()[1:][-2:]) < min(2, header[1]) for row in rows))
 
 
 def read_binary(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
@@ -30,14 +35,14 @@ def read_binary(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
             values.append(data[start:at])
         data = data[at:]
         if len(data) > LONGEST_LINE:
-            raise reading.error(f"row {found + len(words) + 1}", "no word where one belongs. Get the file again.")
+            raise reading.error("no word where one belongs. Get the file again.", f"row {found + len(words) + 1}")
         if words:
             last_word = words[-1]
             yield reading.block(words, np.frombuffer(b"".join(values), "<f4").reshape(-1, dim), found)
         found += len(words)
     reading.check_count(promised, found, last_word)
     if data.strip():
-        raise reading.error(f"row {found + 1}", "bytes follow the last row. The file is damaged; get it again.")
+        raise reading.error("bytes follow the last row. The file is damaged; get it again.", f"row {found + 1}")
 
 
 def _start_of_values(data: bytes, first: int, dim: int) -> int:
@@ -54,7 +59,3 @@ def _start_of_values(data: bytes, first: int, dim: int) -> int:
             break
         start = word.end()
     return first
-
-
-def binary_rows(matrix: Floats) -> Iterator[bytes]:
-    return (b" " + row.tobytes() for row in matrix)

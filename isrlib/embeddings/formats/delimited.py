@@ -4,13 +4,18 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import IO, Any
 
-from isrlib.embeddings.formats.blocks import WORD_NAMES
-from isrlib.embeddings.formats.reading import Reading
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow
+
+from isrlib.embeddings.formats.reading import NUMBER, Reading
 from isrlib.text_files import best_reading, decode, separator_of
 
-NUMBER = r"^\s*[-+]?((\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|(?i:nan|inf|infinity))\s*$"
+_is_number = re.compile(NUMBER).match
 
 
 @dataclass(frozen=True)
@@ -18,10 +23,10 @@ class Header:
     names: list[str]
     delimiter: str
     lines: int  # above the first row
-    encoding: str
+    encoding: str | None
 
 
-def header_of(head: bytes, *, certain: bool = False) -> Header | None:
+def header_of(head: bytes, *, certain: bool) -> Header | None:
     """The names in a file's first bytes, perhaps below a title; None if it is no table.
 
     A table of nothing but text looks like any text, so it counts only if the caller is `certain` that it has one.
@@ -33,66 +38,59 @@ def header_of(head: bytes, *, certain: bool = False) -> Header | None:
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", text.unicode_markup)[:200]
     delimiter, width = separator_of(lines)
     reader = csv.reader(lines, delimiter=delimiter)
-    numbered = [(reader.line_num, row) for row in reader if any(map(str.strip, row))][:40] if width > 1 else []
-    rows = [row for _, row in numbered]
-    if not 2 * sum(len(row) == width for row in rows) >= len(rows) > 1:
-        return Header([lines[0].strip().strip('"')], "\t", lines=1, encoding=str(encoding)) if certain else None
+    numbered = [(reader.line_num, row) for row in reader if "".join(row).strip() and not row[0].startswith("sep=")]
+    rows = [row for _, row in numbered[:40]]
+    if width == 1 or not 2 * sum(len(row) == width for row in rows) >= len(rows) > 1:
+        return Header([lines[0].strip().strip('"')], "\t", lines=1, encoding=encoding) if certain else None
 
     at = _row_of_names(rows, width)
-    names = [cell.strip() for cell in rows[at]]
-    names = [""] * (width - len(names)) + names  # R names no column of row names
+    names = [""] * (width - len(rows[at])) + [cell.strip() for cell in rows[at]]  # R names no column of row names
     if len(names) == width and _are_names(names, certain) and (certain or any(map(_has_values, rows[at + 1 :]))):
-        return Header(names, delimiter, lines=numbered[at][0], encoding=str(encoding))
+        return Header(names, delimiter, lines=numbered[at][0], encoding=encoding)
     made_up = None if certain else _names_for(rows, delimiter, width)
-    return Header(made_up, delimiter, lines=0, encoding=str(encoding)) if made_up else None
+    return Header(made_up, delimiter, lines=0, encoding=encoding) if made_up else None
 
 
 def _names_for(rows: list[list[str]], delimiter: str, width: int) -> list[str] | None:
     """For an embedding with no row of names, whose words come first or last. With tabs and first, it is GloVe's."""
     dimensions = [f"d{at}" for at in range(width - 1)]
-    if not all(re.match(NUMBER, cell) for cell in rows[0][1:-1]) or width < 3:
-        return None
-    if not any(re.match(NUMBER, row[-1]) for row in rows[:3]) and re.match(NUMBER, rows[0][0]):
+    if width > 2 and all(map(_is_number, rows[0][:-1])) and not any(_is_number(row[-1]) for row in rows[:3]):
         return [*dimensions, "word"]
     has_words = not all(re.match(r"\s*-?\d+[.,]\d", row[0]) for row in rows)
-    return ["word", *dimensions] if has_words and delimiter != "\t" and re.match(NUMBER, rows[0][-1]) else None
+    fits = width > 2 and has_words and delimiter != "\t" and all(map(_is_number, rows[0][1:]))
+    return ["word", *dimensions] if fits else None
 
 
 def _are_names(cells: list[str], certain: bool) -> bool:
     """Numbers are names if they count the dimensions. In what must be a table, so is any whole one, such as a year."""
-    numbers = [cell for cell in cells if re.match(NUMBER, cell)]
+    numbers = list(filter(_is_number, cells))
     if any(cell.startswith("[") for cell in cells):
         return False
     if not numbers or (certain and all(map(str.isdigit, numbers))):
         return True
     counting = any(numbers == [str(n) for n in range(first, first + len(numbers))] for first in (0, 1))
-    return counting and len(numbers) > (1 if cells[0].lower() in ("", *WORD_NAMES) else 2)
+    return counting and len(numbers) > (1 if re.fullmatch("(?i)|words?|token|term|key", cells[0]) else 2)
 
 
 def _row_of_names(rows: list[list[str]], width: int) -> int:
     """The first full row; or a later one, if that is all text and stands just above the values."""
-    fewest = width - (width > 3)  # R names no column of row names
-    full = [at for at, row in enumerate(rows) if len(row) >= fewest and sum(map(bool, row)) > min(1, width - 2)]
-    names = [
-        at for at in full[:6] if all(rows[at][1:]) and not _has_values(rows[at]) and not rows[at][0].startswith("sep=")
-    ]
-    above_values = (
-        at for at in names if at + 2 < len(rows) and _has_values(rows[at + 1]) and _has_values(rows[at + 2])
+    fewest = width - 1 if width > 3 else width  # R names no column of row names
+    full = [at for at, row in enumerate(rows) if len(row) >= fewest and sum(map(bool, row)) > min(1, width - 2)] or [0]
+    has_values = list(map(_has_values, rows))
+    if has_values[full[0]] and sum(map(bool, rows[full[0]])) > 2:
+        return full[0]
+    return next(
+        (at for at in full[:6] if all(rows[at][1:]) and has_values[at : at + 3] == [False, True, True]), full[0]
     )
-    first = next((at for at in full if not rows[at][0].startswith("sep=")), 0)
-    return first if sum(map(bool, rows[first])) > 2 and _has_values(rows[first]) else next(above_values, first)
 
 
 def _has_values(row: list[str]) -> bool:
-    return any(re.match(NUMBER, cell) or cell.lstrip().startswith("[") for cell in row)
+    return any(_is_number(cell) or cell.lstrip().startswith("[") for cell in row)
 
 
-def read_delimited(stream: IO[bytes], header: Header, reading: Reading) -> Iterator[Any]:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-    from pyarrow import csv as arrow
-
-    places = [str(at) for at in range(len(header.names))]  # a name may be blank, or stand twice
+def read_delimited(stream: IO[bytes], header: Header, reading: Reading) -> Iterator[pa.RecordBatch]:
+    reading.delimited = True
+    places = list(map(str, range(len(header.names))))  # a name may be blank, or stand twice
     with arrow.open_csv(
         stream,
         arrow.ReadOptions(
@@ -108,50 +106,40 @@ def read_delimited(stream: IO[bytes], header: Header, reading: Reading) -> Itera
         ),
     ) as reader:
         for batch in reader:
-            filled = batch.column(0).is_valid()
-            for column in batch.columns[1:] if filled.false_count else ():
-                filled = pc.or_(filled, column.is_valid())
-            yield pa.record_batch([_decoded(column, reading) for column in batch.filter(filled).columns], header.names)
+            if batch.column(0).null_count:  # some rows may be blank
+                batch = batch.filter(reduce(pc.or_, map(pc.is_valid, batch.columns)))
+            yield pa.record_batch([_decoded(column, reading) for column in batch.columns], header.names)
 
 
-def _decoded(column: Any, reading: Reading) -> Any:
-    import pyarrow as pa
-
+def _decoded(column: pa.Array, reading: Reading) -> pa.Array:
     try:
         return column.cast(pa.string())
     except pa.ArrowInvalid:  # not UTF-8
         return pa.array([cell and decode(cell, reading.file) for cell in column.to_pylist()], pa.string())
 
 
-def _skip_blank(row: Any) -> str:
+def _skip_blank(row: arrow.InvalidRow) -> str:
     return "error" if row.text.strip(" \t,;") else "skip"
 
 
-def write_delimited(stream: IO[bytes], batches: Iterator[Any], delimiter: str) -> None:
-    """A list or a record goes in its cell as JSON."""
-    import orjson
-    import pyarrow as pa
-    from pyarrow import csv as arrow
-
-    def as_json(cell: Any) -> str | None:
-        return None if cell is None else orjson.dumps(cell, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
-
-    def flat(column: Any) -> Any:
-        if column.type == pa.uuid():
-            return pa.array([cell and str(cell) for cell in column.to_pylist()], pa.string())
-        if pa.types.is_nested(getattr(column.type, "storage_type", column.type)):
-            return pa.array(list(map(as_json, cells(column))), pa.string())
-        return column
-
+def write_delimited(stream: IO[bytes], batches: Iterator[pa.RecordBatch], delimiter: str) -> None:
     for at, batch in enumerate(batches):
         options = arrow.WriteOptions(include_header=not at, delimiter=delimiter)
-        arrow.write_csv(pa.record_batch(list(map(flat, batch.columns)), batch.schema.names), stream, options)
+        arrow.write_csv(pa.record_batch(list(map(_flat, batch.columns)), batch.schema.names), stream, options)
 
 
-def cells(column: Any) -> list[Any]:
+def _flat(column: pa.Array) -> pa.Array:
+    """A list or a record goes in its cell as JSON."""
+    if column.type == pa.uuid():
+        return pa.array([cell and str(cell) for cell in column.to_pylist()], pa.string())
+    if pa.types.is_nested(getattr(column.type, "storage_type", column.type)):
+        texts = [orjson.dumps(cell, default=str, option=orjson.OPT_SERIALIZE_NUMPY) for cell in cells(column)]
+        return pc.if_else(column.is_valid(), pa.array(texts, pa.string()), None)
+    return column
+
+
+def cells(column: pa.Array) -> list[Any]:
     """A column's values for JSON. Vectors stay arrays, which print with no more digits than their type has."""
-    import pyarrow as pa
-
     if isinstance(column.type, pa.FixedShapeTensorType):
         column = column.storage
     if getattr(column.type, "value_type", None) in (pa.float32(), pa.float64()) and not column.null_count:

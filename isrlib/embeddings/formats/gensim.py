@@ -1,19 +1,17 @@
 """The formats that gensim reads for us: fastText's, and its own."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
-from isrlib.embeddings.formats.blocks import Block
-from isrlib.embeddings.formats.reading import Reading
-from isrlib.files import as_input
+from isrlib.embeddings.formats.reading import BLOCK_VALUES, Block, Reading
+from isrlib.files import as_input, parsing
 
 
 def read_fasttext(path: Path, reading: Reading) -> Iterator[Block]:
     from gensim.models.fasttext import load_facebook_vectors
 
-    yield from _from_gensim(load_facebook_vectors, path, reading)
+    return _from_gensim(load_facebook_vectors, path, reading)
 
 
 def read_pickle(path: Path, reading: Reading) -> Iterator[Block]:
@@ -22,18 +20,15 @@ def read_pickle(path: Path, reading: Reading) -> Iterator[Block]:
 
     for arrays in path.parent.glob(f"{glob.escape(path.name)}.*.np[yz]"):
         as_input(arrays)
-    yield from _from_gensim(SaveLoad.load, path, reading)
+    return _from_gensim(SaveLoad.load, path, reading)
 
 
-def _from_gensim(load: Any, path: Path, reading: Reading) -> Iterator[Block]:
-    try:
+def _from_gensim(load: Callable, path: Path, reading: Reading) -> Iterator[Block]:
+    with parsing(reading.file, "gensim finds no word vectors in it. Get it again, with any .npy files beside it."):
         model = load(str(path.resolve()))
         vectors = getattr(model, "wv", model)
-        words, matrix = [str(word) for word in vectors.index_to_key], vectors.vectors
-    except MemoryError:
-        raise
-    except Exception as error:  # gensim reports damage by any kind of exception
-        raise reading.error(
-            "", f"gensim cannot read it as word vectors ({error!r}). Get it again, with any .npy files beside it."
-        ) from error
-    return reading.blocks(words, matrix)
+        words, matrix = list(map(str, vectors.index_to_key)), vectors.vectors
+    reading.check_matrix(matrix.shape, matrix.dtype)
+    step = BLOCK_VALUES // matrix.shape[1]
+    for at in range(0, len(words), step):
+        yield reading.block(words[at : at + step], matrix[at : at + step], at)

@@ -7,8 +7,7 @@ from typing import IO
 
 import numpy as np
 
-from isrlib.embeddings.formats.blocks import BLOCK_VALUES, Batches, Block, Shape
-from isrlib.embeddings.formats.reading import Reading
+from isrlib.embeddings.formats.reading import BLOCK_VALUES, Batches, Block, Reading, Shape
 from isrlib.embeddings.formats.vocabulary import check_length, read_vocabulary
 from isrlib.errors import IsrError, listing
 
@@ -23,9 +22,9 @@ def read_npz(path: Path, reading: Reading) -> Iterator[Block]:
         matrices = [name for name, (shape, _, dtype) in headers.items() if len(shape) == 2 and dtype.kind in "fiu"]
         lists = [name for name, (shape, _, dtype) in headers.items() if len(shape) == 1 and dtype.kind in "USO"]
         if "header.npy" in headers and not lists:
-            raise reading.error("", "this is a saved transform, not an embedding. Give the transform first.")
+            raise reading.error("this is a saved transform, not an embedding. Give the transform first.")
         if len(matrices) != 1 or len(lists) > 1:
-            raise reading.error("", f"it holds {listing(headers)}. Save one matrix and one array of words.")
+            raise reading.error(f"it holds {listing(headers)}. Save one matrix and one array of words.")
         if reading.asked.vocab or not lists:
             words = read_vocabulary(reading)
         else:
@@ -42,36 +41,31 @@ def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
 
 def _strings(stream: IO[bytes], reading: Reading) -> list[str]:
     """An array of words, read in parts: NumPy pads every word to the longest one's length."""
-    (count,), _, dtype = _header(stream)
+    _, _, dtype = _header(stream)
+    items = []
     if dtype.kind == "O":
         stream.seek(0)
         items = np.load(stream, allow_pickle=True).tolist()
     else:
-        items = []
-        while len(items) < count and (data := stream.read(dtype.itemsize * max(1, 2**22 // dtype.itemsize))):
+        while data := stream.read(1024 * dtype.itemsize):
             items += np.frombuffer(data, dtype).tolist()
     return [reading.word(item) if isinstance(item, bytes) else str(item) for item in items]
 
 
 def _matrix(stream: IO[bytes], words: list[str], reading: Reading) -> Iterator[Block]:
     shape, by_column, dtype = _header(stream)
-    if len(shape) != 2 or dtype.kind not in "fiu":
-        raise reading.error(
-            "", f"it holds {dtype} values of shape {shape}. Save a matrix of numbers, a row for each word."
-        )
+    reading.check_matrix(shape, dtype)
     rows, dim = shape
-    reading.check_dim(dim)
     check_length(words, rows, reading)
     step = max(rows, 1) if by_column else BLOCK_VALUES // dim
     for at in range(0, rows, step):
-        count = min(step, rows - at)
-        data = stream.read(count * dim * dtype.itemsize)
-        if len(data) < count * dim * dtype.itemsize:
-            reading.check_count(rows, at + len(data) // (dim * dtype.itemsize))
-        values = np.frombuffer(data, dtype).reshape((count, dim), order="F" if by_column else "C")
-        yield reading.block(words[at : at + count], values, at)
+        some, row_bytes = words[at : at + step], dim * dtype.itemsize
+        data = stream.read(len(some) * row_bytes)
+        if len(data) < len(some) * row_bytes:
+            reading.check_count(rows, at + len(data) // row_bytes)
+        yield reading.block(some, np.frombuffer(data, dtype).reshape(-1, dim, order="F" if by_column else "C"), at)
     if stream.read(1):
-        raise reading.error("", f"more bytes follow the {rows} rows that its header promises. Save one matrix in it.")
+        raise reading.error(f"more bytes follow the {rows} rows that its header promises. Save one matrix in it.")
 
 
 def _npy_header(stream: IO[bytes], dtype: str, shape: tuple[int, ...]) -> None:

@@ -1,15 +1,30 @@
-"""One pass over a file: what the user asked for, what was found on the way, and the checks that all formats share."""
+"""A file that is being read: what the user asked for, what was found on the way, and the checks that formats share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from isrlib.embeddings.formats.blocks import BLOCK_VALUES, MOST_DIMENSIONS, Block
+from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing, shown, warn
 from isrlib.files import PathLike
 from isrlib.text_files import best_reading
+
+MOST_DIMENSIONS = 65_536
+LONGEST_LINE = 4 * 2**20  # bytes
+BLOCK_VALUES = 2**21
+NUMBER = r"^\s*[-+]?((\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?|(?i:nan|inf|infinity))\s*$"
+Batches = Iterable[tuple[list[str], Floats]]
+Shape = tuple[int, int]
+
+
+class Block(NamedTuple):
+    """Some words, and a function that gives the float32 rows at chosen positions among them."""
+
+    words: list[str]
+    rows: Callable[[Sequence[int]], Floats]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,85 +39,102 @@ class FileOptions:
 
 
 @dataclass
-class Observations:
-    """What a pass has found out about its file so far."""
-
-    size: int | None = None  # in bytes, unless it is compressed
-    delimited: bool = False  # it is CSV or TSV
-    parquet_options: dict[str, str | bool] = field(default_factory=dict)  # that write a file as this one was
-    undecodable: list[str] = field(default_factory=list)
-    repeated: list[str] = field(default_factory=list)
-    unread_columns: list[str] = field(default_factory=list)  # neither the words nor the vectors
-    doubtful_columns: list[str] = field(default_factory=list)  # those of them that might have been dimensions
-
-    def report(self, file: Path) -> None:
-        if self.undecodable:
-            warn(f"{file} has undecodable words (not valid UTF-8), read as: {listing(self.undecodable)}.")
-        if self.doubtful_columns:
-            names = listing(self.doubtful_columns)
-            warn(f"In {file}, {names} is not taken for a dimension. To choose the columns, use --vector.")
-        if self.repeated:
-            warn(f"{file} repeats {listing(dict.fromkeys(self.repeated))}; the first row of each stands.")
-
-
-@dataclass(frozen=True)
 class Reading:
     file: Path
     asked: FileOptions = FileOptions()
     block_bytes: int = 2**20  # which fits the processor's cache
-    all_parsed: bool = False  # every number will be, in this pass or a later one
-    found: Observations = field(default_factory=Observations)
+    size: int = 0  # in bytes, unless it is compressed
+    delimited: bool = False  # it is CSV or TSV
+    parquet_options: dict[str, str | bool] = field(default_factory=dict)  # that write a file as this one was
+    unread_columns: dict[str, None] = field(default_factory=dict)  # neither the words nor the vectors
+    oddities: dict[str, dict[str, None]] = field(default_factory=dict)
 
-    def error(self, place: str, cause: str) -> IsrError:
-        return IsrError(f"{self.file}{', ' + place if place else ''}: {cause}")
+    def note(self, warning: str, word: str) -> None:
+        """The warning is given once, by `report`, with all its words in place of {}."""
+        self.oddities.setdefault(warning, {})[word] = None
+
+    def report(self) -> None:
+        for warning, words in self.oddities.items():
+            warn(f"{self.file} {warning.format(listing(words))}")
+
+    def error(self, cause: str, place: str = "") -> IsrError:
+        return IsrError(f"{self.file}, {place}: {cause}" if place else f"{self.file}: {cause}")
+
+    def check_rows(self, sound: np.ndarray, done: int, cause: str) -> None:
+        """Refuse the first row that is not sound, of some that follow `done` others."""
+        if not sound.all():
+            raise self.error(cause, f"row {done + sound.argmin() + 1}")
 
     def word(self, raw: bytes) -> str:
         try:
             return raw.decode()
         except UnicodeDecodeError:  # saved on Windows, or cut inside a character, as the word2vec tool cuts long words
             word = best_reading(raw).unicode_markup or ""
-            self.found.undecodable.append(word)
+            self.note("has undecodable words (not valid UTF-8), read as: {}.", word)
             return word
 
     def check_dim(self, dim: int, place: str = "") -> None:
         if not 0 < dim <= MOST_DIMENSIONS:
-            raise self.error(
-                place, f"vectors of {dim:,} dimensions; isrlib takes 1 to {MOST_DIMENSIONS:,}. Check the file."
-            )
+            cause = f"vectors of {dim:,} dimensions; isrlib takes 1 to {MOST_DIMENSIONS:,}. Check the file."
+            raise self.error(cause, place)
+
+    def check_matrix(self, shape: tuple[int, ...], dtype: np.dtype) -> None:
+        if len(shape) != 2 or dtype.kind not in "fiu":
+            raise self.error(f"it holds {dtype} values of shape {shape}. Save a matrix of numbers, a row for each.")
+        self.check_dim(shape[1])
 
     def check_header(self, rows: int, dim: int, least_bytes_per_value: int) -> None:
         """Refuse an impossible header at once. A small file is read instead, to count its rows."""
         self.check_dim(dim, "line 1")
-        size = self.found.size
-        if size is not None and 2**20 < size < rows * dim * least_bytes_per_value:
-            raise self.error(
-                "line 1",
-                f"{rows} rows promised, more than its {size:,} bytes can hold. It is cut short; get it again.",
-            )
+        if 2**20 < self.size < rows * dim * least_bytes_per_value:
+            cause = f"{rows} rows promised, more than its {self.size:,} bytes can hold. It is cut short; get it again."
+            raise self.error(cause, "line 1")
 
     def check_count(self, promised: int, found: int, last_word: str = "") -> None:
         if found != promised and (found, last_word) != (promised + 1, "<unk>"):  # GloVe's header leaves that out
             fix = "It is cut short; get it again" if found < promised else "Correct the header, or delete it"
-            raise self.error("line 1", f"{promised} rows promised, {found} found. {fix}.")
+            raise self.error(f"{promised} rows promised, {found} found. {fix}.", "line 1")
 
-    def block(self, words: list[str], values: np.ndarray, first_row: int) -> Block:
+    def block(self, words: list[str], values: np.ndarray, done: int) -> Block:
         """A block of rows that are already numbers."""
-        with np.errstate(over="ignore"):
-            matrix = np.asarray(values, np.float32)
-        if not np.isfinite(matrix).all():
-            at = int(np.isfinite(matrix).all(axis=1).argmin())
-            raise self.error(
-                f"row {first_row + at + 1}", f"{shown(words[at])} has NaN or infinity. Remove or repair that row."
-            )
-        return Block(words, lambda chosen: matrix if chosen == range(len(matrix)) else matrix[list(chosen)])
-
-    def blocks(self, words: Sequence[str], matrix: np.ndarray) -> Iterator[Block]:
-        self.check_dim(matrix.shape[1])
-        step = BLOCK_VALUES // matrix.shape[1]
-        for at in range(0, len(words), step):
-            yield self.block(list(words[at : at + step]), matrix[at : at + step], at)
+        matrix = as_float32(values)
+        finite = finite_rows(matrix)
+        self.check_rows(
+            finite, done, f"{shown(words[finite.argmin()])} has NaN or infinity. Remove or repair that row."
+        )
+        return Block(words, lambda chosen: matrix if len(chosen) == len(matrix) else matrix[list(chosen)])
 
     def require_trust(self, cause: str) -> None:
         if not self.asked.allow_pickle:
             fix = "If you trust it, pass --allow-pickle (allow_pickle=True)."
-            raise self.error("", f"{cause}, and loading one can run any code. {fix}")
+            raise self.error(f"{cause}, and loading one can run any code. {fix}")
+
+
+def as_float32(values: np.ndarray) -> Floats:
+    """A number that is too large becomes infinity, for the caller to name."""
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(values, "<f4")
+
+
+def finite_rows(matrix: Floats) -> np.ndarray:
+    return np.isfinite(matrix).all(axis=1)
+
+
+class Seen:
+    """The words met so far, as sorted 64-bit hashes: 8 bytes a word where a set would take 100."""
+
+    def __init__(self) -> None:
+        self._levels: list[np.ndarray] = []
+
+    def repeats(self, words: Sequence[str]) -> list[int]:
+        """Note these words, and return the positions of those that were met before."""
+        hashes, first = np.unique(np.fromiter(map(hash, words), np.int64), return_index=True)
+        for level in self._levels:
+            fresh = level.take(level.searchsorted(hashes), mode="clip") != hashes
+            hashes, first = hashes[fresh], first[fresh]
+        while self._levels and len(self._levels[-1]) <= 2 * len(hashes):
+            hashes = np.concatenate([self._levels.pop(), hashes])
+            hashes.sort(kind="stable")
+        if len(hashes):
+            self._levels.append(hashes)
+        return np.delete(np.arange(len(words)), first).tolist()

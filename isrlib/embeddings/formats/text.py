@@ -1,151 +1,188 @@
 """GloVe, word2vec and fastText text, a block at a time.
 
-NumPy checks the shape and characters of every line, and Arrow parses only the rows that are
-asked for. A line that is in any way odd goes to `Dialect.parse`, which reads it or names it.
+Every line's shape and characters are checked, and Arrow parses only the rows that are asked for. A line that is in any
+way odd goes to `_Layout.carefully`, which reads it or names it.
 """
 
+import codecs
+import io
+import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice, takewhile
+from statistics import multimode
 from typing import IO
 
 import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from isrlib.core.vectors import Floats
-from isrlib.embeddings.formats.blocks import LONGEST_LINE, Block
-from isrlib.embeddings.formats.dialect import Dialect, sniff
-from isrlib.embeddings.formats.reading import Reading
+from isrlib.embeddings.formats.reading import LONGEST_LINE, NUMBER, Block, Reading, Shape, as_float32
 from isrlib.embeddings.formats.vocabulary import check_length, read_vocabulary
+from isrlib.errors import shown
+
+Line = tuple[int, bytes]  # its number, and its text
+_is_number = re.compile(NUMBER.encode()).match
+_is_decimal = re.compile(rb"[-+]?\d*[.,]\d").match
+_has_no_word = re.compile(rb"\s*-?\d+\.\d+(e[-+]?\d+)?[\s,;]").match
+_names_columns = re.compile(rb"\s*(word )?0 1 2 3\b").match  # as pandas writes them
+
+
+def word2vec_header(line: bytes) -> Shape | None:
+    match = re.fullmatch(rb"\s*(\d{1,30})[ \t]+(\d{1,30})\s*", line)
+    return (int(match[1]), int(match[2])) if match else None
+
+
+def numbers_at_end(fields: Sequence[bytes]) -> int:
+    return len(list(takewhile(_is_number, reversed(fields))))
 
 
 def read_text(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
-    chunks = _lines(stream, reading)
-    first: list[bytes] = []
-    for lines in chunks:
-        first += lines
-        if len(first) > 100 and any(line.strip() for line in first):
-            break
-    sample = [line for line in first[:100_000] if line.strip()][:25]
-    if not sample:
-        raise reading.error("", "the file is empty. Get it again.")
-    dialect = sniff(sample, reading)
-    for heading in sample[: dialect.headings]:
-        first[first.index(heading)] = b""
-    done, found, last_word = 0, 0, ""
-    vocabulary = read_vocabulary(reading) if dialect.wordless else None
-    for lines in chain([first], chunks):
-        numbers = [done + at for at, line in enumerate(lines, 1) if line.strip(b" \t\r" + dialect.separator)]
-        if numbers:
-            block = _block([lines[number - done - 1] for number in numbers], numbers, dialect, reading)
-            last_word = block.words[-1]
-            if vocabulary is not None:
-                block = block._replace(words=vocabulary[found : found + len(numbers)])
-            if len(block.words) == len(numbers):
-                yield block
-        done, found = done + len(lines), found + len(numbers)
-    if dialect.promised is not None:
-        reading.check_count(dialect.promised, found, last_word)
-    if vocabulary is not None:
-        check_length(vocabulary, found, reading)
+    lines = ((number, text) for number, line in _lines(stream, reading) if (text := line.rstrip()))
+    first = list(islice(lines, 25))
+    if not first:
+        raise reading.error("the file is empty. Get it again.")
+    header = word2vec_header(first[0][1])
+    if header:
+        reading.check_header(*header, least_bytes_per_value=2)
+        found, last_word = 0, ""
+        for block in _blocks(chain(first[1:], lines), reading, header[1]):
+            found, last_word = found + len(block.words), block.words[-1]
+            yield block
+        reading.check_count(header[0], found, last_word)
+    elif len(first) > 2 and all(_has_no_word(line) for _, line in first[1:]):
+        yield from _with_vocabulary(chain(first, lines), reading)
+    else:
+        yield from _blocks(chain(first[1:] if _names_columns(first[0][1]) else first, lines), reading)
 
 
-def _lines(stream: IO[bytes], reading: Reading) -> Iterator[list[bytes]]:
-    data = stream.read(reading.block_bytes).removeprefix(b"\xef\xbb\xbf")
-    end = b"\r" if b"\r" in data and b"\n" not in data[:-1] else b"\n"
-    rest, count = b"", 0
-    while data:
-        lines = _split(data, end)
-        lines[0] = rest + lines[0]
-        if max(map(len, lines)) > LONGEST_LINE:
-            at = next(at for at, line in enumerate(lines, count + 1) if len(line) > LONGEST_LINE)
-            raise reading.error(
-                f"line {at}", f"longer than the limit of {LONGEST_LINE >> 20} MB. Check that this is an embedding."
+def _lines(stream: IO[bytes], reading: Reading) -> Iterator[Line]:
+    rest, done = stream.read(3).removeprefix(codecs.BOM_UTF8), 0
+    while data := stream.read(reading.block_bytes):
+        if b"\n" not in data[:-1]:  # as old Macs end their lines
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        *lines, rest = io.BytesIO(rest + data)
+        yield from enumerate(lines, done + 1)
+        done += len(lines)
+        if len(rest) > LONGEST_LINE:
+            raise reading.error("longer than the limit of 4 MB. Check that this is an embedding.", f"line {done + 1}")
+    yield done + 1, rest
+
+
+def _with_vocabulary(lines: Iterator[Line], reading: Reading) -> Iterator[Block]:
+    """Rows of numbers alone. Each is read under a stand-in for its word."""
+    if reading.asked.vocab is None:
+        cause = "it has numbers but no words. Put a word at the start of each line, or pass --vocab."
+        raise reading.error(cause, "line 1")
+    words, done = read_vocabulary(reading), 0
+    spaces = bytes.maketrans(b",;\t", b"   ")
+    for block in _blocks(((number, b"_ " + line.translate(spaces).strip()) for number, line in lines), reading):
+        start, done = done, done + len(block.words)
+        if done <= len(words):
+            yield Block(words[start:done], block.rows)
+    check_length(words, done, reading)
+
+
+def _blocks(lines: Iterator[Line], reading: Reading, dim: int = 0) -> Iterator[Block]:
+    part = list(islice(lines, 25))
+    layout = _Layout([line for _, line in part], reading, dim)
+    while part:
+        yield layout.block(part)
+        part = list(islice(lines, 1 + reading.block_bytes // (8 * layout.dim)))
+
+
+class _Layout:
+    """How the rows are laid out, judged from the first of them."""
+
+    def __init__(self, rows: list[bytes], reading: Reading, dim: int) -> None:
+        self.reading = reading
+        self.after_word = b"\t" if all(b"\t" in row for row in rows) else b" "
+        self.separator = b"\t" if all(row.count(b"\t") > 1 for row in rows) else b" "
+        self.dim = dim or max(multimode(numbers_at_end(row.partition(self.after_word)[2].split()) for row in rows))
+        if not self.dim:
+            cause = "not an embedding. Each line should hold one word and its numbers, and no more."
+            raise reading.error(cause, "line 1")
+        reading.check_dim(self.dim, "line 1")
+        self._usual = self.separator.join([b"."] * self.dim)
+
+    def block(self, lines: list[Line]) -> Block:
+        words, bodies = [], []
+        for number, line in lines:
+            word, _, body = line.partition(self.after_word)
+            if not (word and self._is_plain(body)):
+                word, body, _ = self.carefully(number, line)
+            words.append(self.reading.word(word))
+            bodies.append(body)
+
+        def rows(chosen: Sequence[int]) -> Floats:
+            numbers = _numbers(self.separator.join([bodies[at] for at in chosen]), self.separator)
+            if numbers is None:
+                numbers = np.array([self.carefully(*lines[at])[2] for at in chosen], np.float32)
+            return numbers.reshape(-1, self.dim)
+
+        return Block(words, rows)
+
+    def _is_plain(self, body: bytes) -> bool:
+        """Whether it is `dim` fields, made only of the characters of numbers. Usually each has a point."""
+        outline = body.translate(None, b"0123456789-+eE")
+        fits = outline == self._usual or (
+            outline.replace(b".", b"") == self.separator * (self.dim - 1) and self.separator * 2 not in body
+        )
+        return fits and body[-1:].isdigit() and not body.startswith(self.separator)
+
+    def carefully(self, number: int, line: bytes) -> tuple[bytes, bytes, Floats]:
+        """A line's word, which is all that precedes its last `dim` numbers; those as plain text; and their values."""
+        place = f"line {number}"
+        fields = line.strip().rsplit(None, self.dim)
+        if len(fields) == self.dim == numbers_at_end(fields) and line[:1].isspace():
+            fields.insert(0, line[: -len(line.lstrip()) - 1])  # a token of white space, or an empty one
+        word, *values = fields
+        if len(values) < self.dim:
+            found = numbers_at_end(fields)
+            cause = f"{found} {'number' if found == 1 else 'numbers'} where a word and {self.dim} belong."
+            raise self.reading.error(f"{cause} The row is short or the file is cut; repair it.", place)
+        for value in values:
+            if not _is_number(value):
+                cause = f"{shown(value.decode(errors='replace'))} stands where a number belongs."
+                raise self.reading.error(f"{cause} Repair or remove that row.", place)
+        if self._holds_numbers(word):
+            raise self.reading.error(
+                f"more than the {self.dim} numbers that belong. Two rows may share the line. Repair it; if its word "
+                "ends in a number, join the parts with _.",
+                place,
             )
-        rest = lines.pop()
-        data = stream.read(reading.block_bytes)
-        count += len(lines)
-        yield lines
-    yield [rest]
+        body = self.separator.join(values).replace(b",", b".")
+        row = as_float32(np.array(body.split(), float))
+        if not np.isfinite(row).all():
+            cause = f"{shown(self.reading.word(word))} has NaN or infinity. Remove or repair that row."
+            raise self.reading.error(cause, place)
+        return word, body, row
+
+    def _holds_numbers(self, word: bytes) -> bool:
+        """As when a row is long, or a line end is lost. But route 66 is a word, and before a tab so is web 2.0."""
+        parts = word.split()[1:]
+        if not parts or (self.after_word == b"\t" and b"\t" not in word):
+            return False
+        ends_in_a_value = _is_number(parts[-1]) and not parts[-1].isdigit()
+        decimals, numbers = list(filter(_is_decimal, parts)), list(filter(_is_number, parts))
+        return bool(ends_in_a_value) or len(decimals) >= min(2, self.dim) or len(numbers) >= max(2, self.dim - 1)
 
 
-def _split(data: bytes, end: bytes) -> list[bytes]:
-    """`data.split(end)`, but `find` is three times as fast on long lines."""
-    lines, start = [], 0
-    while (stop := data.find(end, start)) >= 0:
-        lines.append(data[start:stop])
-        start = stop + 1
-    return [*lines, data[start:]]
-
-
-def _block(lines: list[bytes], numbers: list[int], dialect: Dialect, reading: Reading) -> Block:
-    if dialect.wordless:
-        lines = [b"_" + dialect.separator + line.lstrip(b" ") for line in lines]
-    parts = [line.partition(dialect.after_word) for line in lines]
-    bodies = [body.rstrip(b" \t\r") for _, _, body in parts]
-    # Where every row is going to be parsed, that will find what is wrong inside it. Its shape is enough for now.
-    plain = (
-        [body.count(dialect.separator) == dialect.dim - 1 for body in bodies]
-        if reading.all_parsed
-        else _plain(bodies, dialect)
-    )
-    words, parsed = [], {}
-    for at, (word, _, _) in enumerate(parts):
-        if plain[at] and word and not dialect.quoted and not word.endswith(b"\t"):
-            words.append(reading.word(word))
-        else:
-            name, parsed[at] = dialect.parse(lines[at], numbers[at], reading)
-            words.append(name)
-
-    def rows(chosen: Sequence[int]) -> Floats:
-        all_plain = parsed.keys().isdisjoint(chosen)
-        matrix = _numbers([bodies[at] for at in chosen], dialect) if all_plain and chosen else None
-        return np.array([one(at) for at in chosen], np.float32).reshape(-1, dialect.dim) if matrix is None else matrix
-
-    def one(at: int) -> Floats:
-        row = parsed[at][None] if at in parsed else _numbers([bodies[at]], dialect)
-        return dialect.parse(lines[at], numbers[at], reading)[1] if row is None else row[0]
-
-    return Block(words, rows)
-
-
-def _plain(bodies: list[bytes], dialect: Dialect) -> np.ndarray:
-    """Which lines are exactly `dim` fields, made only of the characters of numbers."""
-    ends = np.cumsum([len(body) + 1 for body in bodies])
-    data = np.frombuffer(dialect.separator.join([*bodies, b""]), np.uint8)
-    gaps = data == dialect.separator[0]
-    starts = [0, *ends.tolist()]
-    plain = np.array([np.count_nonzero(gaps[a:b]) == dialect.dim for a, b in zip(starts, starts[1:], strict=False)])
-    shifted = data - np.uint8(ord("-"))  # "-", ".", "/" and the digits become 0 to 12
-    usual = shifted <= 12
-    usual[1:] |= gaps[1:] & (shifted[:-1] > 2) & ~gaps[:-1]  # a field ends in a digit, so none is empty
-    rare = np.flatnonzero(~usual)
-    exponent = np.isin(data[rare], list(b"eE+")) & ~gaps[np.minimum(rare + 1, len(data) - 1)]
-    plain[np.searchsorted(ends, rare[~exponent], side="right")] = False
-    return plain
-
-
-def _numbers(bodies: list[bytes], dialect: Dialect) -> Floats | None:
+def _numbers(text: bytes, separator: bytes) -> Floats | None:
     """None if any number is bad, so that the careful reading can name its line."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
     # By buffers, in and out: Arrow's own conversions import pandas, which takes longer than a small file.
-    text = dialect.separator.join(bodies)
     ends = np.array([0, len(text)], np.int32)
     whole = pa.Array.from_buffers(pa.binary(), 1, [None, pa.py_buffer(ends), pa.py_buffer(text)])
     try:
-        numbers = pc.split_pattern(whole, dialect.separator).values.cast(pa.float32())
+        parsed = pc.split_pattern(whole, separator).values.cast(pa.float32())
     except pa.ArrowInvalid:
         return None
-    matrix = np.frombuffer(numbers.buffers()[1], np.float32, len(numbers)).reshape(-1, dialect.dim)
-    return matrix if np.isfinite(matrix).all() else None
+    numbers = np.frombuffer(parsed.buffers()[1], np.float32, len(parsed))
+    return numbers if np.isfinite(numbers).all() else None
 
 
 def text_rows(matrix: Floats) -> Iterator[bytes]:
-    """Each row as " 1.0 2.0". orjson prints the fewest digits that give the same float32, and fast."""
-    import orjson
-
-    for at in range(0, len(matrix), 128):
-        text = np.frombuffer(orjson.dumps(matrix[at : at + 128], option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
-        spaced = text - (text == ord(",")).view(np.uint8) * np.uint8(ord(",") - ord(" "))
-        for row in spaced[:-2].tobytes().split(b"]"):
-            yield b" " + row[2:]
+    """Each row as "1.0 2.0". orjson prints the fewest digits that give the same float32, and fast."""
+    spaces = bytes.maketrans(b",", b" ")
+    return (orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].translate(spaces) for row in matrix)

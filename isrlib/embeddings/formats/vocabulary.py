@@ -29,7 +29,7 @@ def read_vocabulary(reading: Reading) -> list[str]:
     file = Path(reading.asked.vocab) if reading.asked.vocab else vocabulary_file(reading.file)
     if file is None:
         raise reading.error(
-            "", f"it has no words. Put them, one a line, in {reading.file.stem}.vocab.txt beside it, or pass --vocab."
+            f"it has no words. Put them, one a line, in {reading.file.stem}.vocab.txt beside it, or pass --vocab."
         )
     lines = read_lines(file)
     if file.suffix.lower() != ".json":
@@ -80,4 +80,4 @@ def _by_row(words: list[str], rows: list[int]) -> list[str] | None:
 
 def check_length(words: list[str], rows: int, reading: Reading) -> None:
     if len(words) != rows:
-        raise reading.error("", f"{rows} rows, but {len(words)} words in its vocabulary. Give one word for each row.")
+        raise reading.error(f"{rows} rows, but {len(words)} words in its vocabulary. Give one word for each row.")
