@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
+from isrlib.downloads import data_file
 from isrlib.errors import IsrError
 from isrlib.files import PathLike
 from isrlib.text_files import read_lines
@@ -38,3 +40,16 @@ def read_conll(path: PathLike) -> list[Sentence]:
         else:
             sentences[-1].append([row[1], row[3]] if universal else row)
     return [sentence for sentence in sentences if sentence]
+
+
+def read_parts(files: Sequence[str]) -> list[list[Sentence]]:
+    """Training, development and test sentences: of these three files, or with none of CoNLL-2003."""
+    if len(files) not in (0, 3):
+        raise IsrError(f"files lists {len(files)} paths. Give three: training, development and test.")
+    paths = files or [str(data_file(f"conll2003/{part}.txt")) for part in ("train", "valid", "test")]
+    parts = [read_conll(path) for path in paths]
+    widths = [len(sentences[0][0]) for sentences in parts]
+    for path, width in zip(paths, widths, strict=True):
+        if width != widths[0]:
+            raise IsrError(f"{path} has {width} columns and {paths[0]} has {widths[0]}. Make them agree.")
+    return parts
