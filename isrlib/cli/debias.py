@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Argument, Context, Option
 
@@ -12,7 +12,9 @@ from isrlib.errors import IsrError, quietly, shown
 if TYPE_CHECKING:
     from isrlib.concepts import Concept
     from isrlib.core.transform import Transform
-    from isrlib.embeddings.streaming import EmbeddingRewrite, TableRewrite
+    from isrlib.embeddings.streaming import EmbeddingRewrite
+    from isrlib.embeddings.table import Table
+    from isrlib.embeddings.table_rewrite import TableRewrite
     from isrlib.fitter import Fitter
 
 Saved = Annotated[str, Argument(metavar="MAP.npz", help="From --save-transform.")]
@@ -76,7 +78,7 @@ def debias(
     """Fit a transform on word lists, or on a table's groups or twins, and write the debiased vectors."""
     from isrlib.concepts import load_concepts, loaded
     from isrlib.concepts.swap_options import swap_of
-    from isrlib.embeddings.streaming import TableRewrite, rewrite_of
+    from isrlib.embeddings.streaming import rewrite_of
     from isrlib.files import writing
     from isrlib.fitter import fitter_for
 
@@ -92,16 +94,8 @@ def debias(
     if within and no_within:
         raise IsrError("Give --within or --no-within, and not both.")
     how = swap_of(swap, name, paired, not no_header)
-    job = rewrite_of(
-        vectors,
-        output,
-        o.file_options(context),
-        o.text_options(context),
-        swap=how,
-        replace_spaces=replace_spaces,
-        labelled=bool(group),
-    )
-    context.with_resource(writing(*job.outputs, save_transform))
+    job = rewrite_of(vectors, output, o.file_options(context), o.text_options(context), how, labelled=bool(group))
+    context.with_resource(writing(*job.outputs(), save_transform))
     options = {
         "iterations": iterations,
         "center": center,
@@ -118,25 +112,23 @@ def debias(
         fitter.accept_any_model()
     listed = load_concepts(concepts or (), paired=paired, header=not no_header)
     listed = loaded(listed, load_concepts(also or (), header=not no_header))
-    if isinstance(job, TableRewrite) and job.swap:
+    tabular = cast("TableRewrite", job)  # as it is with --swap or --group
+    if how:
         from isrlib.embeddings.queries import read_queries
         from isrlib.fit_twins import fit_on_twins
 
-        asked = read_queries(queries, job.table, query_per) if queries else None
-        fitter, transform, account = fit_on_twins(job.table, job.swap, asked, method, options)
+        asked = read_queries(queries, tabular.table, query_per) if queries else None
+        fitter, transform, account = fit_on_twins(tabular.table, how, asked, method, options)
         if fitter.for_queries and not save_transform:
             raise IsrError(f"{fitter.name} changes only the queries, so it is of no use without --save-transform.")
-    elif isinstance(job, TableRewrite) and group:
-        transform, account = _fit_on_groups(job, group, False if no_within else within, only, fitter, seed)
+    elif group:
+        transform, account = _fit_on_groups(tabular.table, group, False if no_within else within, only, fitter, seed)
     else:
         transform, account = _fit_on_words(job, listed, fitter, seed)
     names = {spec: concept.name for spec, concept in zip(concepts or (), listed, strict=False)}
     for axis in drop_axis or ():
         transform = transform.drop_axis(names.get(axis, axis))
-    if isinstance(job, TableRewrite) and job.swap and fitter.for_queries:
-        count = job.write_unchanged()
-    else:
-        count = job.write(transform, any_model=any_model)
+    count = tabular.write_unchanged() if how and fitter.for_queries else job.write(transform, any_model=any_model)
     if save_transform:
         transform.save(save_transform)
     print(account)
@@ -168,15 +160,15 @@ def _fit_on_words(
 
 
 def _fit_on_groups(
-    job: "TableRewrite", columns: list[str], within: str | bool | None, only: str | None, fitter: "Fitter", seed: int
+    table: "Table", columns: list[str], within: str | bool | None, only: str | None, fitter: "Fitter", seed: int
 ) -> "tuple[Transform, str]":
     from isrlib.embeddings.table_sample import rows_to_fit
 
     data = rows_to_fit(
-        job.table, columns, within if fitter.held_out else False, only, cross=fitter.uses_one_concept, seed=seed
+        table, columns, within if fitter.held_out else False, only, cross=fitter.uses_one_concept, seed=seed
     )
     done = f"Fitted {fitter.name} on {len(data.rows):,} rows" if fitter.held_out else f"Used a saved {fitter.name} map"
-    transform = fitter.remembering(fitter.on_rows(data), job.table.made_by)
+    transform = fitter.remembering(fitter.on_rows(data), table.made_by)
     return transform, f"{done}. To learn whether it helps, run: isr audit classifier, or isr audit search"
 
 
@@ -227,16 +219,9 @@ def apply(
     loaded = load_transform(transform).inverse() if inverse else load_transform(transform)
     if swap and not loaded.text_rule:
         raise IsrError(f"A map of {loaded.method} needs each vector alone, and no twins. Leave out --swap.")
-    job = rewrite_of(
-        vectors,
-        output,
-        o.file_options(context),
-        o.text_options(context),
-        swap=swap_of(swap, name, paired, not no_header),
-        remembered=loaded.made_by,
-        replace_spaces=replace_spaces,
-    )
-    context.with_resource(writing(*job.outputs))
+    how = swap_of(swap, name, paired, not no_header)
+    job = rewrite_of(vectors, output, o.file_options(context), o.text_options(context, loaded.made_by), how)
+    context.with_resource(writing(*job.outputs()))
     existing_file(transform)
     print(f"Wrote {job.write(loaded, any_model=any_model):,} {job.unit} to {output}")
 

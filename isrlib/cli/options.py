@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 if TYPE_CHECKING:
+    from isrlib.core.made_by import MadeBy
     from isrlib.embeddings.formats.reading import FileOptions
     from isrlib.embeddings.text_options import TextOptions
 
@@ -81,17 +82,13 @@ def file_options(context: Context) -> "FileOptions":
     """What a command's options say about its file."""
     from isrlib.embeddings.formats.reading import FileOptions
 
-    given = {
-        name: context.params[name]
-        for name in ("vocab", "allow_pickle", "word_column", "as_is")
-        if name in context.params
-    }
-    return FileOptions(**given, vector_column=context.params["vector"])
+    names = context.params.keys() & {"vocab", "allow_pickle", "word_column", "as_is", "replace_spaces"}
+    return FileOptions(**{name: context.params[name] for name in names}, vector_column=context.params["vector"])
 
 
-def text_options(context: Context) -> "TextOptions":
+def text_options(context: Context, remembered: "MadeBy | None" = None) -> "TextOptions":
     """And what they say about its texts."""
     from isrlib.embeddings.text_options import TextOptions
 
     given = {name: context.params.get(name) for name in ("model", "role", "query_prefix", "document_prefix")}
-    return TextOptions(**given, column=context.params["text"])
+    return TextOptions(**given, column=context.params["text"], remembered=remembered)

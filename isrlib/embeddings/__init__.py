@@ -100,7 +100,7 @@ def resolve(source: PathLike) -> str:
     if os.environ.get("ISRLIB_AUTO"):
         return os.environ["ISRLIB_AUTO"]
     try:
-        named.fetch_glove()
+        named.glove()
     except UnavailableError:
         warn(f"The paper's GloVe could not be downloaded, so auto stands for {named.MINILM}.")
         return named.MINILM

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -28,13 +27,11 @@ ENCODED_WORDS = 20_000
 def rows_of(name: str, limit: int | None, words: Sequence[str]) -> WordVectors:
     if name.startswith(MODELS):
         return encoded(name, limit, words)
-    rows = _mapped(*fetch_glove()) if name == GLOVE else spacy_model(name.removeprefix("spacy:"))
+    rows = glove() if name == GLOVE else spacy_model(name.removeprefix("spacy:"))
     return head(rows, limit) if limit else rows
 
 
-def fetch_glove() -> tuple[Path, Path]:
-    """See that GloVe is in the cache, without loading it."""
-
+def glove() -> WordVectors:
     def build() -> WordVectors:
         try:
             packed = download(GLOVE_URL, GLOVE_CHECKSUM, cache_dir("downloads") / f"{GLOVE}.gz")
@@ -72,17 +69,15 @@ def spacy_model(name: str) -> WordVectors:
         first: dict[int, str] = {}
         for word, row in keys.items():
             first.setdefault(row, word)
-        used = list(first)  # the rows are in no order, but the keys are by frequency
-        place = {row: at for at, row in enumerate(used)}
-        return WordVectors(
-            [first[row] for row in used], vocab.vectors.data[used], {word: place[row] for word, row in keys.items()}
-        )
+        place = {row: at for at, row in enumerate(first)}  # the rows are in no order, but the keys are by frequency
+        places = {word: place[row] for word, row in keys.items()}
+        return WordVectors(list(first.values()), vocab.vectors.data[list(first)], places)
 
     try:
         version = metadata.version(name)
     except (metadata.PackageNotFoundError, ValueError):
         return build()
-    return _mapped(*_cached(f"spacy-{fingerprint(name, version)}", build))
+    return _cached(f"spacy-{fingerprint(name, version)}", build)
 
 
 def encoded(model: str, limit: int | None, words: Sequence[str]) -> WordVectors:
@@ -103,13 +98,11 @@ def encoded(model: str, limit: int | None, words: Sequence[str]) -> WordVectors:
     return rows
 
 
-def _cached(name: str, build: Callable[[], WordVectors]) -> tuple[Path, Path]:
-    """The files of a matrix and its words, built once. The words are written last, so they mark a whole entry."""
-    matrix, index = (Path(cache_dir("embeddings"), name + suffix) for suffix in (".npy", ".json"))
-    if matrix.exists() and index.exists():
-        return matrix, index
+def _cached(name: str, build: Callable[[], WordVectors]) -> WordVectors:
+    """A matrix and its words, built once and then mapped. The words are written last, so they mark a whole entry."""
     from filelock import FileLock
 
+    matrix, index = (cache_dir("embeddings") / f"{name}.{suffix}" for suffix in ("npy", "json"))
     with FileLock(f"{index}.lock"):  # chapters run side by side, and only one should download
         if not (matrix.exists() and index.exists()):
             rows = build()
@@ -117,10 +110,6 @@ def _cached(name: str, build: Callable[[], WordVectors]) -> tuple[Path, Path]:
                 np.save(stream, rows.vectors)
             aliases = {word: row for word, row in rows.key_to_index.items() if rows.index_to_key[row] != word}
             write_text(index, json.dumps([rows.index_to_key, aliases]))
-    return matrix, index
-
-
-def _mapped(matrix: Path, index: Path) -> WordVectors:
     words, aliases = json.loads(index.read_bytes())
     rows = WordVectors(words, np.asarray(np.load(matrix, mmap_mode="c")))
     rows.key_to_index |= aliases

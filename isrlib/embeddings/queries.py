@@ -12,8 +12,8 @@ from isrlib.embeddings.columns import matching
 from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.reader import plain_lines
 from isrlib.embeddings.table import LabelTable, Table, existing_table
-from isrlib.embeddings.table_writers import format_of
 from isrlib.embeddings.vector_file import VectorFile, is_vector_file
+from isrlib.embeddings.writers import format_of
 from isrlib.errors import IsrError, listing, one_of, shown
 from isrlib.files import parsing
 from isrlib.text_files import separator_of

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -90,21 +91,16 @@ def in_context(
     """
     whole_number("per_word", per_word, 1)
     loaded = [load_concept(concept) for concept in concepts]
-    samples = fill(loaded, templates) if corpus is None else Corpus(corpus, seed).samples(loaded, per_word)
-    rows = averaged(encoder, samples)
-    rows.made_by = encoder.made_by
-    return keyed_vectors(rows)
-
-
-def fill(concepts: Sequence[Concept], templates: Sequence[str] = TEMPLATES) -> dict[str, list[str]]:
-    if not templates or any("{}" not in template for template in templates):
+    if corpus is not None:
+        samples = Corpus(corpus, seed).samples(loaded, per_word)
+    elif templates and all("{}" in template for template in templates):
+        samples = {word: [each.replace("{}", word) for each in templates] for one in loaded for word in one.words}
+    else:
         raise IsrError("templates must be a list of sentences, each with {} where the word goes.")
-    return {word: [template.replace("{}", word) for template in templates] for c in concepts for word in c.words}
-
-
-def averaged(encoder: Encoder, samples: dict[str, list[str]]) -> WordVectors:
     if not samples:
         raise IsrError("No sentence of the corpus holds a listed word. Use a larger corpus, or templates.")
-    rows = encoder.encode([sentence for sample in samples.values() for sentence in sample])
-    groups = np.split(rows, np.cumsum([len(sample) for sample in samples.values()])[:-1])
-    return WordVectors(list(samples), np.array([group.mean(axis=0) for group in groups]))
+    encoded = encoder.encode(list(chain(*samples.values())))
+    groups = np.split(encoded, np.cumsum(list(map(len, samples.values())))[:-1])
+    rows = WordVectors(list(samples), np.array([group.mean(axis=0) for group in groups]))
+    rows.made_by = encoder.made_by
+    return keyed_vectors(rows)

@@ -38,6 +38,7 @@ class LabelTable:
         if self.first is None:
             raise self.reading.error("it has no rows.")
         self.names = self.first.schema.names
+        self.metadata = self.first.schema.metadata or {}
 
     def column(self, name: str) -> str:
         """A column's name as the table spells it."""
@@ -45,8 +46,8 @@ class LabelTable:
 
     def label(self, name: str) -> str:
         """The same of a column of labels, which may be a field of a record, as payload.gender is."""
-        columns = self.first if name in self.names else with_fields(self.first)
-        field = columns.schema.field(place_of(columns.schema.names, name, self.reading))
+        schema = (self.first if name in self.names else with_fields(self.first)).schema
+        field = schema.field(place_of(schema.names, name, self.reading))
         if pa.types.is_nested(field.type):
             raise self.reading.error(f"{name} holds lists or records. Give one label a row, or NAME.FIELD.")
         return field.name
@@ -104,17 +105,14 @@ class Table(LabelTable):
         self.columns: VectorColumns | None = None
         self._stored: VectorColumns | VectorFile | None = None
         if vector and is_vector_file(vector) and vector not in self.names:
-            self._stored = self._beside(VectorFile(vector))
+            self._stored = VectorFile(vector)
+            count, rows = sum(len(batch) for batch, _ in read_batches(self.reading, self.names[:1])), self._stored.rows
+            if count != len(rows):
+                counts = f"it has {count:,} rows, and {vector} has {len(rows):,}"
+                raise self.reading.error(f"{counts}. Give a vector for each row, in the same order.")
         elif vector:
             self._stored = self.columns = VectorColumns(self.first, self.reading)
         self.dimensions = self.columns.names if self.columns else []
-
-    def _beside(self, file: VectorFile) -> VectorFile:
-        count = sum(len(batch) for batch, _ in read_batches(self.reading, self.names[:1]))
-        if count != len(file.rows):
-            counts = f"it has {count:,} rows, and {file.reading.file} has {len(file.rows):,}"
-            raise self.reading.error(f"{counts}. Give a vector for each row, in the same order.")
-        return file
 
     def label(self, name: str) -> str:
         name = super().label(name)
@@ -124,13 +122,13 @@ class Table(LabelTable):
 
     @property
     def dim(self) -> int:
-        return self._stored.dim if self._stored else self._encoded(["a"]).shape[1]
+        return self._stored.dim if self._stored else self.encoded(["a"]).shape[1]
 
     @property
     def made_by(self) -> MadeBy | None:
         return self.encoder.made_by if self.encoder else None
 
-    def _encoded(self, texts: list[str]) -> Floats:
+    def encoded(self, texts: list[str]) -> Floats:
         assert self.encoder is not None
         return self.encoder.encode(texts, self.role)
 
@@ -153,7 +151,7 @@ class Table(LabelTable):
             assert self.text and self.encoder
             texts = np.array(self.texts(batch, self.text, done), object)[rows].tolist()
             if texts:
-                yield batch, self._encoded(texts)
+                yield batch, self.encoded(texts)
                 too_long += self.encoder.count_too_long(texts) if self.encoder.served else 0  # any other warns itself
         if too_long and chosen is None:
             warn(f"{too_long:,} texts are longer than the model reads, so their ends take no part.")

@@ -14,17 +14,18 @@ class TextOptions:
     role: str | None = None  # query or document
     query_prefix: str | None = None
     document_prefix: str | None = None
+    remembered: MadeBy | None = None  # by a transform; its prefixes stand where none is given
 
     def __post_init__(self) -> None:
         one_of("The role", self.role, ("query", "document", None))
         if (self.query_prefix or self.document_prefix) and not self.model:
             raise IsrError("A prefix is put before a text for its model, so it needs --model.")
 
-    def encoder(self, remembered: MadeBy | None = None) -> Encoder | None:
-        """Where no prefix was given, it is the one that a transform has `remembered`."""
+    def encoder(self) -> Encoder | None:
         if not self.model:
             return None
-        query, document = (remembered.query_prefix, remembered.document_prefix) if remembered else ("", "")
+        old = self.remembered
+        query, document = (old.query_prefix, old.document_prefix) if old else ("", "")
         return Encoder(
             self.model,
             query_prefix=query if self.query_prefix is None else self.query_prefix,

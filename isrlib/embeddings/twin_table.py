@@ -10,7 +10,7 @@ from isrlib.concepts.swap_options import Swap
 from isrlib.concepts.twins import Texts
 from isrlib.embeddings.reader import read_batches
 from isrlib.embeddings.table import LabelTable
-from isrlib.embeddings.table_writers import write_table, writer_for
+from isrlib.embeddings.writers import write_table, writer_for
 from isrlib.errors import IsrError, listing, whole_number
 from isrlib.files import PathLike
 
@@ -57,7 +57,7 @@ def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, dr
             twins = twins.append_column("source", pa.array(frame["source"] + counts.texts))
             twins = twins.append_column("group", pa.array(frame["group"], pa.string(), from_pandas=True))
             yield twins.append_column("original", pa.array(frame["original"])).replace_schema_metadata()
-            counts.texts += batch.num_rows
+            counts.texts += len(batch)
             counts.rows += len(frame)
             counts.unsure += int(frame["unsure"].gt(0).sum()) if "unsure" in frame else 0
             counts.lone += int(frame["group"].isna().sum())

@@ -1,4 +1,4 @@
-"""Writing an embedding a block at a time, so that float32 values and words come back exactly."""
+"""Writing an embedding or a table a block at a time, in the format that its name ends in. Values come back exactly."""
 
 import bz2
 import gzip
@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -14,14 +15,23 @@ import numpy as np
 import pyarrow as pa
 
 from isrlib.core.vectors import Floats
+from isrlib.embeddings.formats.delimited import write_delimited
+from isrlib.embeddings.formats.json import write_json_lines
 from isrlib.embeddings.formats.numpy import write_npy, write_npz
 from isrlib.embeddings.formats.parquet import write_parquet
 from isrlib.embeddings.formats.reading import Batches, Seen, Shape, as_float32, finite_rows
 from isrlib.embeddings.formats.text import text_rows
-from isrlib.errors import IsrError, warn
+from isrlib.errors import IsrError, listing, warn
 from isrlib.files import PathLike, atomic, write_text
 
 _BREAKS_A_ROW = re.compile("[ \t\n\r\x0b\x0c]")
+WRITERS: dict[str, Callable[..., None]] = {  # of tables
+    ".parquet": write_parquet,
+    ".csv": partial(write_delimited, delimiter=","),
+    ".tsv": partial(write_delimited, delimiter="\t"),
+    ".jsonl": write_json_lines,
+    ".ndjson": write_json_lines,
+}
 
 
 def output_format(path: PathLike) -> str:
@@ -40,20 +50,43 @@ def output_files(path: PathLike) -> list[Path]:
     return [file, file.with_suffix(".vocab.json")] if output_format(path) == "npy" else [file]
 
 
+def format_of(path: PathLike) -> str:
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
+def writer_for(path: PathLike) -> Callable[..., None]:
+    if format_of(path) not in WRITERS:
+        raise IsrError(
+            f"Cannot tell which format the table {path} should have. End its name in one of: {listing(WRITERS)}."
+        )
+    return WRITERS[format_of(path)]
+
+
 @contextmanager
-def output_stream(path: PathLike, gzip_level: int) -> Iterator[Any]:
+def _output_stream(path: PathLike, gzip_level: int) -> Iterator[Any]:
     """Compressed if the name says so. The file gets its name only once it is whole."""
-    packers: dict[str, Callable] = {".gz": lambda raw: gzip.GzipFile("", "wb", gzip_level, raw)}
-    packers[".bz2"] = lambda raw: bz2.open(raw, "wb")
+    packers: dict[str, Callable] = {
+        ".gz": partial(gzip.GzipFile, "", "wb", gzip_level),
+        ".bz2": partial(bz2.open, mode="wb"),
+    }
     pack = packers.get(Path(path).suffix.lower(), nullcontext)
-    with atomic(path) as partial, partial.open("wb") as raw, pack(raw) as stream:
+    with atomic(path) as file, file.open("wb") as raw, pack(raw) as stream:
         yield stream
+
+
+def write_table(output: PathLike, batches: Iterator[pa.RecordBatch], **parquet_options: str | bool) -> None:
+    write = writer_for(output)
+    with _output_stream(output, gzip_level=6) as stream:
+        try:
+            write(stream, batches, **(parquet_options if write is write_parquet else {}))
+        except pa.ArrowException as error:
+            raise IsrError(f"Cannot write {output}: {error}. Write Parquet, which holds every type.") from error
 
 
 def write_embedding(path: PathLike, batches: Batches, shape: Shape, *, replace_spaces: bool = False) -> None:
     kind = output_format(path)
     batches = _checked(_joined(batches, path) if replace_spaces else batches, shape, path)
-    with output_stream(path, gzip_level=1) as stream:
+    with _output_stream(path, gzip_level=1) as stream:
         if kind == "npy":
             words = write_npy(stream, batches, shape)
             stream.flush()  # so that a full disk leaves no words without their matrix

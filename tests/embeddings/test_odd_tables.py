@@ -18,7 +18,7 @@ from isrlib.concepts.label_checks import classes_in
 from isrlib.concepts.labels import Labels
 from isrlib.embeddings.queries import read_queries
 from isrlib.embeddings.table import Table
-from isrlib.embeddings.table_writers import rewrite
+from isrlib.embeddings.table_rewrite import rewrite
 from isrlib.files import parsing
 from isrlib.text_files import read_lines
 from tests.helpers import confounded

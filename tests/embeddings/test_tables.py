@@ -11,7 +11,7 @@ import pytest
 from isrlib import IsrError, IsrWarning, load_embedding, save_embedding
 from isrlib.core.vectors import WordVectors
 from isrlib.embeddings.table import Table
-from isrlib.embeddings.table_writers import rewrite
+from isrlib.embeddings.table_rewrite import rewrite
 
 WORDS = ["he", "007", "café", "a, b", "null", "she"]
 MATRIX = np.arange(18, dtype=np.float32).reshape(6, 3) / [4, 1, -8]

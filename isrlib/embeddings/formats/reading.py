@@ -36,6 +36,7 @@ class FileOptions:
     word_column: str | None = None
     vector_column: str | None = None
     as_is: bool = False
+    replace_spaces: bool = False  # in the words that are written
 
 
 @dataclass
