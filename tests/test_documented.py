@@ -5,6 +5,7 @@ import json
 import os
 import pkgutil
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -93,6 +94,7 @@ def write_files(folder):
     people.to_parquet(folder / "parts", partition_cols=["job"], index=False)
     isrlib.fit(isrlib.load_embedding(folder / "vectors.txt"), ["gender", jobs]).save(folder / "given.npz")
     pd.DataFrame({"body": [f"She is a {job}." for job in jobs.words]}).to_csv(folder / "documents.csv", index=False)
+    shutil.copytree(ROOT / "samples", folder / "samples")
     (folder / "queries.txt").write_text("\n".join(words[:30]))
     return people
 

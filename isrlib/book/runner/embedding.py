@@ -38,9 +38,7 @@ class Embedding:
         if self.name == named.GLOVE:
             return "the paper's own embedding."
         if self.name == "spacy:en_core_web_lg":
-            return (
-                "vectors from GloVe 840B. The paper's are from GloVe 6B, so expect similar patterns and other digits."
-            )
+            return "vectors from GloVe 840B. The paper's are from GloVe 6B, so the digits will differ."
         if self.name.startswith(named.MODELS):
             return (
                 "a language model that encodes each word on its own. The paper uses GloVe, so the digits will differ."
