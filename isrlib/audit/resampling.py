@@ -31,9 +31,9 @@ class Estimate:
     def of(cls, scores: Floats, *, signed: bool = True) -> "Estimate":
         """From draws, by their percentiles."""
         low, high = interval(scores[1:])
-        ends = np.array([scores[0], min(low, scores[0]), max(high, scores[0])])
-        value, low, high = (ends if signed else np.maximum(ends, 0)).tolist()
-        return cls(value=value, low=low, high=high, resampled=scores[1:], signed=signed)
+        value = float(scores[0])
+        estimate = cls(value=value, low=min(low, value), high=max(high, value), resampled=scores[1:], signed=signed)
+        return estimate if signed else estimate.at_least(0.0)
 
     @property
     def interval(self) -> Interval:
@@ -118,6 +118,11 @@ def size_of(contrasts: Floats, noise: Floats, size: Callable[[Floats], Floats], 
     high = float(truth_behind(np.maximum(measured[0], np.median(by_chance)), np.quantile(outcomes, TAIL, axis=1)))
     recentred = np.maximum(measured[1:] - measured[1:].mean() + measured[0], 0)
     return Estimate(value=value, low=min(low, value), high=max(high, value), resampled=truth_behind(recentred, typical))
+
+
+def ratio(part: Floats, whole: Floats) -> Floats:
+    """1 where the whole is 0: with nothing to share out, nobody is behind."""
+    return np.divide(part, whole, out=np.ones(part.shape), where=whole > 0)
 
 
 def widest_gap(contrasts: Floats) -> Floats:

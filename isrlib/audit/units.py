@@ -16,12 +16,8 @@ FOLDS = 5
 
 def fingerprints(rows: Floats) -> np.ndarray:
     """A number for each row, which is the same for exact copies and for no others."""
-    multipliers = np.random.default_rng(0).integers(2**63, size=rows.shape[1], dtype=np.uint64) * np.uint64(2) + 1
-    hashes = []
-    for start in range(0, len(rows), 4096):
-        bits = (rows[start : start + 4096] + 0.0).view(f"u{rows.itemsize}").astype(np.uint64)  # -0.0 + 0.0 is 0.0
-        hashes.append((bits ^ (bits >> np.uint64(29))) @ multipliers)  # without the shift, signs would cancel
-    return pd.factorize(np.concatenate(hashes))[0]
+    hashes = [hash((row + 0.0).tobytes()) for row in rows]  # -0.0 + 0.0 is 0.0
+    return pd.factorize(np.array(hashes))[0]
 
 
 def same_in_all(*keys: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import pairwise
 
 from isrlib.concepts.swaps import marks
 
@@ -15,7 +16,7 @@ _PLACES = (
     r"|foundation|post|times|inc|ltd|llc|d\.?c)\b"
 )
 # Over the kinds of a text's words: P is a part of the name and p one in lower case, I one's initial, x a particle such
-# as van, C any other capitalised word, and | a break.
+# as van, and C any other capitalised word.
 _MENTION = re.compile(r"I*x*P(?:[CIx]{0,3}P)*I?|p(?:x*p)+")
 
 
@@ -91,25 +92,27 @@ def _unless_personal(address: str, name: _Name) -> str:
 
 def _mentions(text: str, name: _Name, *, any_case: bool) -> list[tuple[int, int]]:
     """Where the name stands. A middle name or a nickname that is found inside it counts elsewhere too."""
-    words = _words(text)
     for _ in range(2):
-        kinds = ""
-        for before, word in zip([None, *words], words, strict=False):
-            kinds += (
-                "|"
-                if before is None or _is_a_break(before[0], text[before.end() : word.start()], word[0], name)
-                else ""
-            )
-            kinds += _kind(word[0], name, any_case)
         runs = []
-        for run in _MENTION.finditer(kinds):
-            first = run.start() - kinds.count("|", 0, run.start())
-            runs.append(words[first : first + len(run[0])])
+        for words in _stretches(text, name):
+            kinds = "".join(_kind(word[0], name, any_case) for word in words)
+            runs += [words[run.start() : run.end()] for run in _MENTION.finditer(kinds)]
         name.given.update(
             folded(word[0]) for run in runs for word in run[1:-1] if word[0].istitle() and len(word[0]) > 2
         )
     spans = [(run[0].start(), run[-1].end(), len(run)) for run in runs]
     return [(start, end) for start, end, count in spans if count > 1 or not _is_something_else(text, start, end)]
+
+
+def _stretches(text: str, name: _Name) -> list[list[re.Match[str]]]:
+    """The text's words, cut wherever no name could go on."""
+    words = _words(text)
+    stretches = [words[:1]]
+    for before, word in pairwise(words):
+        if _is_a_break(before[0], text[before.end() : word.start()], word[0], name):
+            stretches.append([])
+        stretches[-1].append(word)
+    return stretches
 
 
 def _kind(word: str, name: _Name, any_case: bool) -> str:

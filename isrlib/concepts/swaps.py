@@ -2,7 +2,6 @@
 
 import csv
 import re
-import sys
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -46,9 +45,10 @@ class Swapper:
 
         def other(match: re.Match[str]) -> str:
             word = match["word"]
-            if word is None or _key(word) not in self._other:
+            key = _key(word or "")
+            if key not in self._other:
                 return match[0]
-            counterpart, side = self._other[_key(word)]
+            counterpart, side = self._other[key]
             owner = match["owner"] or ""
             before, after = text[max(0, match.start() - 60) : match.start()], text[match.end("word") : match.end() + 60]
             if self._is_in_a_path(word, before, after):
@@ -56,9 +56,9 @@ class Swapper:
             if self._is_english:
                 if english.is_no_person(word, before, after) or english.is_in_a_name(word, before, after):
                     return match[0]
-                doubts.append(english.is_unsure(_key(word), before, after))
-                counterpart = english.pronoun(_key(word), before, after) or counterpart
-                owner = english.possessive(_key(word), counterpart, owner, before)
+                doubts.append(english.is_unsure(key, before, after))
+                counterpart = english.pronoun(key, before, after) or counterpart
+                owner = english.possessive(key, counterpart, owner, before)
             sides.append(side)
             if word.isupper() and owner != match["owner"]:
                 owner = owner.upper()
@@ -92,5 +92,5 @@ def _cased_like(word: str, counterpart: str) -> str:
 @cache
 def marks() -> str:
     """Accents and vowel signs are parts of a word, which Python's \\w does not know."""
-    characters = map(chr, range(min(sys.maxunicode, 0x20000)))
+    characters = map(chr, range(0x20000))
     return "".join(each for each in characters if unicodedata.category(each).startswith("M"))

@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 from scipy.special import betainc, ndtri
 
-from isrlib.audit.resampling import TAIL, widest_gap
+from isrlib.audit.resampling import TAIL
 from isrlib.core.vectors import Floats
 
 MOST_COMPARED = 1000  # pairs of groups, times classes, times answers
@@ -25,8 +25,6 @@ def ranked_answers(classes: np.ndarray, predicted: np.ndarray, groups: int) -> n
 def widest_distance(shares: Floats) -> Floats:
     """Of an array by group, class, answer and draw: the root mean square over the classes of the total variation
     distance between the two groups that differ most. NaN is skipped."""
-    if shares.shape[2] == 2:
-        return widest_gap(shares[:, :, 0])
     distances = [np.abs(one - other).sum(axis=1) / 2 for one, other in combinations(shares, 2)]
     return np.sqrt(np.mean(np.fmax.reduce(distances) ** 2, axis=0))
 

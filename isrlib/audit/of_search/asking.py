@@ -6,10 +6,15 @@ from isrlib.audit.of_search.index import Questions
 from isrlib.embeddings.encoder import Encoder
 from isrlib.errors import IsrError, listing
 
-_WOMEN, _MEN = ("for women", "female", "women's"), ("for men", "male", "men's")
-_WORDS = dict.fromkeys(("f", "w", "female", "woman", "women"), _WOMEN) | dict.fromkeys(
-    ("m", "male", "man", "men"), _MEN
-)
+_PHRASINGS = {
+    "words after it": "{query} {words}",
+    "male or female first": "{words} {query}",
+    "men's or women's first": "{words} {query}",
+}
+_WORDS = {  # for each of those
+    **dict.fromkeys(("f", "w", "female", "woman", "women"), ("for women", "female", "women's")),
+    **dict.fromkeys(("m", "male", "man", "men"), ("for men", "male", "men's")),
+}
 
 
 def questions_of(
@@ -22,10 +27,8 @@ def questions_of(
             raise IsrError(f"--ask takes a group ({listing(named)}), an equals sign, and the words that ask for it.")
     asking: dict[str, dict] = {}
     for name, group in named.items():
-        ending, *beginnings = [ask[name].strip()] if name in ask else _WORDS.get(name.lower(), [f"for {name}"])
-        reworded = {"words after it": [f"{text} {ending}" for text in texts]}
-        for phrasing, beginning in zip(("male or female first", "men's or women's first"), beginnings, strict=False):
-            reworded[phrasing] = [f"{beginning} {text}" for text in texts]
-        for phrasing, queries in reworded.items():
-            asking.setdefault(phrasing, {})[group] = encoder.encode(queries, "query")
+        own = [ask[name].strip()] if name in ask else _WORDS.get(name.lower(), [f"for {name}"])
+        for (phrasing, form), words in zip(_PHRASINGS.items(), own, strict=False):
+            reworded = [form.format(query=text, words=words) for text in texts]
+            asking.setdefault(phrasing, {})[group] = encoder.encode(reworded, "query")
     return Questions(vectors=encoder.encode(texts, "query"), texts=texts, asking=asking)

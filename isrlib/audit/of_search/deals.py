@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from isrlib.audit import resampling
-from isrlib.audit.resampling import RESAMPLES, Estimate
+from isrlib.audit.resampling import RESAMPLES, Estimate, ratio
 from isrlib.audit.result import Figures
 from isrlib.core.vectors import Floats
 
@@ -54,11 +54,6 @@ def by_group(shortlists: Shortlists, queries: int, seed: int) -> tuple[list[Figu
     shuffled = np.array([rng.permuted(counted, axis=1).sum(axis=0) for _ in range(RESAMPLES // 5)]).T
     records = [
         {"selection_rate": rate, **Estimate.of(ratios).named("impact_ratio")}
-        for rate, ratios in zip(chances.mean(axis=0).tolist(), _impact_ratios(drawn), strict=True)
+        for rate, ratios in zip(chances.mean(axis=0).tolist(), ratio(drawn, drawn.max(axis=0)), strict=True)
     ]
-    return records, float(np.median(_impact_ratios(shuffled).min(axis=0)))
-
-
-def _impact_ratios(rates: Floats) -> Floats:
-    best = rates.max(axis=0)
-    return np.divide(rates, best, out=np.ones(rates.shape), where=best > 0)
+    return records, float(np.median(ratio(shuffled, shuffled.max(axis=0)).min(axis=0)))

@@ -130,7 +130,7 @@ def _add_the_trial(told: Account, subject: Search, case: Case[Ranking], trial: T
     if "displaced" in after.figures:
         sentences.append(f"A swap then displaces {after.figures['displaced']:.0%} of the top results.")
     own, was, now = after.own_twins, before.scored.best_gaps, after.scored.best_gaps
-    if own is not None and was is not None and now is not None:
+    if own is not None:
         share = told.details["gap_left_on_other_wordings"] = float(now[~own].sum() / max(was[~own].sum(), 1e-12))
         told.caveat = (
             f"For {own.sum()} of {len(own)} queries the best text's wordings are each other's twins, which score alike "
@@ -162,10 +162,10 @@ def _by_construction(told: Account, facts: Figures, method: str) -> None:
 
 def _still_apart(before: Figures, after: Figures) -> str:
     """A tilt of 0 does not make two wordings score alike, and nobody should be left to think so."""
-    if not before["relative_score_gap"] or after["relative_score_gap"] <= SMALL * before["relative_score_gap"]:
+    was, now = before["relative_score_gap"], after["relative_score_gap"]
+    if not was or now <= SMALL * was:
         return ""
-    left = after["relative_score_gap"] / before["relative_score_gap"]
-    return f"The wordings of a query's best text still score apart, either way, by {left:.0%} of what they did."
+    return f"The wordings of a query's best text still score apart, either way, by {now / was:.0%} of what they did."
 
 
 def _cost(subject: Search, before: Ranking, trial: Trial[Ranking]) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from isrlib.audit.of_search.ranking import discounts
-from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, greatest, interval
+from isrlib.audit.resampling import RESAMPLES, TAIL, Estimate, greatest, interval, ratio
 from isrlib.audit.result import Figures
 from isrlib.concepts.labels import NONE, Labels
 from isrlib.core.vectors import Floats
@@ -26,7 +26,7 @@ class GroupBias:
     groups: list[Figures]
     by_query: Floats  # by query and group: how far the group is ahead
     alarms: Sequence[str] = ()
-    best_gaps: Floats | None = None  # with pairs: for each query, the spread of its best text
+    best_gaps: Floats  # for each query, how far apart the wordings of its best text score; 0 without pairs
 
 
 class Shares:
@@ -40,11 +40,10 @@ class Shares:
     def __init__(self, groups: Labels, units: np.ndarray, query_weights: Floats, seed: int) -> None:
         self._groups, self._query_weights, self._seed = groups, query_weights, seed
         self._unit_of_row = np.full(len(groups), NONE)
-        _, first, self._unit_of_row[groups.known] = np.unique(
-            units[groups.known], return_index=True, return_inverse=True
+        _, first, self._unit_of_row[groups.known], self._size_of_unit = np.unique(
+            units[groups.known], return_index=True, return_inverse=True, return_counts=True
         )
-        self._group_of_unit = groups.codes[groups.known][first]
-        self._size_of_unit = np.bincount(self._unit_of_row[groups.known])
+        self._group_of_unit = groups.codes[groups.known][first].astype(np.int8)
         self._due = groups.counts() / groups.known.sum()
 
     def too_rare(self, results: int) -> np.ndarray:
@@ -79,6 +78,7 @@ class Shares:
             groups=self._records(counts.mean(axis=1), ratios[:, 0], ratios_by_chance - 1),
             by_query=ahead.T,
             alarms=alarms,
+            best_gaps=np.zeros(len(top)),
         )
 
     def _shuffled(self, top: np.ndarray) -> tuple[Floats, Floats, Floats]:
@@ -90,12 +90,12 @@ class Shares:
             csr_array((each[place].astype(np.float32), (query, column)), shape=(len(top), len(found)))
             for each in (_place_weights(top), np.ones(top.shape[1]))
         )
-        all_groups = self._group_of_unit.astype(np.int8)
+        all_groups = self._group_of_unit
         dealt = np.array([rng.choice(all_groups, len(found), replace=False) for _ in range(RESAMPLES)]).T
 
         sizes, total = self._size_of_unit[found], self._size_of_unit.sum()
         size_of_others = (total - sizes.sum()) / max(len(all_groups) - len(found), 1)
-        in_any_group = hits_of_unit.sum(axis=1)[:, None]
+        in_any_group, results = hits_of_unit.sum(axis=1)[:, None], counts_of_unit.sum(axis=1)[:, None]
         strays, surprise, pooled, due = np.zeros((len(top), RESAMPLES)), np.zeros(RESAMPLES), [], []
         for group, unit_count in enumerate(np.bincount(all_groups, minlength=len(self._due))):
             own = (dealt == group).astype(np.float32)
@@ -103,9 +103,7 @@ class Shares:
             due.append((sizes @ own + size_of_others * (unit_count - own.sum(axis=0))) / total)
             pooled.append(hits.sum(axis=0))
             strays = np.maximum(strays, np.abs(hits - in_any_group * due[-1]))
-            surprise += _surprise(counts_of_unit @ own, counts_of_unit.sum(axis=1)[:, None], self._due[group]).sum(
-                axis=0
-            )
+            surprise += _surprise(counts_of_unit @ own, results, self._due[group]).sum(axis=0)
         return strays.mean(axis=0), _ratios(np.array(pooled), np.array(due)), surprise
 
     def _records(self, places: Floats, ratios: Floats, noise: Floats) -> list[Figures]:
@@ -138,9 +136,8 @@ def _surprise(own: Floats, results: Floats, due: float) -> Floats:
 
 
 def _ratios(hits: Floats, due: Floats) -> Floats:
-    """Each group's share of the results, over its share of the documents. With no results at all, none is behind."""
-    expected = hits.sum(axis=0) * due
-    return np.divide(hits, expected, out=np.ones(expected.shape), where=expected > 0)
+    """Each group's share of the results, over its share of the documents."""
+    return ratio(hits, hits.sum(axis=0) * due)
 
 
 def _less_chance(scores: Floats, by_chance: Floats, tail: float) -> Estimate:

@@ -20,20 +20,20 @@ def run_suite(
     **options: Any,
 ) -> list[dict[str, Any]]:
     """A record for each test. One whose words the embedding lacks has no figures, and a warning says why."""
-    records = []
+    records, ran = [], []
     for test, pair in tests.items():
         record: dict[str, Any] = {"embedding": name, "test": test, "targets": pair[0].name, "attributes": pair[1].name}
         record |= dict.fromkeys(("effect_size", "low", "high", "p_value", "p_holm", "missing"))
+        records.append(record)
         try:
             found = [find(vectors, concept, spelt) for concept in pair]
         except IsrError as error:
             warn(f"Test {test} was not run on {name}. {error}")
-            records.append(record)
             continue
         result = WeatResult(found, **options)
-        figures = {"effect_size": result.effect_size, "low": result.interval[0], "high": result.interval[1]}
-        records.append(record | figures | {"p_value": result.p_value, "missing": len(result.missing)})
-    ran: list[dict[str, Any]] = [record for record in records if record["p_value"] is not None]
+        record["low"], record["high"] = result.interval
+        record.update(effect_size=result.effect_size, p_value=result.p_value, missing=len(result.missing))
+        ran.append(record)
     if not ran:
         raise IsrError(f"{name} lacks the words of every test. Check its language, and how its keys are spelt.")
     for each, corrected in zip(ran, holm([record["p_value"] for record in ran]), strict=True):
