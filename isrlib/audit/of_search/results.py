@@ -8,10 +8,10 @@ from itertools import product
 import numpy as np
 
 from isrlib.audit import resampling
-from isrlib.audit.of_search import tilt
 from isrlib.audit.of_search.index import Index
 from isrlib.audit.of_search.ranking import Engine, Meeting, Results, best_of, discounts
 from isrlib.audit.of_search.shares import GroupBias, Shares
+from isrlib.audit.of_search.tilt import Tilt, nearest_texts
 from isrlib.audit.plan import Limits, Plan
 from isrlib.audit.result import Figures
 from isrlib.audit.subject import Concerns, Cost, Measurement, Subject, clearly_fell
@@ -65,7 +65,13 @@ class Search(Subject[Ranking]):
         self._parts = self._divide()
         self._served = np.arange(len(index.documents))  # the documents that a real index holds
         self._competing = self._served  # and those that one list of results is chosen from
-        self.tilt = None if index.levels is None else self._paired()
+        self.tilt = None
+        if index.levels is not None:
+            self.score_name = "the tilt"
+            self.scale = "{hundredths:.0f}% of how much one document's score usually differs from another's"
+            texts = nearest_texts(index.documents, index.wordings, index.queries, index.relevant)
+            query_weights = None if index.has_few_queries else self._query_weights
+            self.tilt = Tilt(index.wordings[texts], index.units, query_weights, self.seed)
         lengths = np.linalg.norm(index.documents[:: 1 + len(index.documents) // MOST_TO_FIT], axis=1)
         self.similarity_is_open = self.ranker.similarity is None and lengths.std() > 0.01 * lengths.mean()
         self._note_limits()
@@ -89,14 +95,6 @@ class Search(Subject[Ranking]):
         index = self.index
         units = index.units if index.levels is None else np.arange(len(index.units))
         return Shares(index.groups, units, self._query_weights, self.seed)
-
-    def _paired(self) -> tilt.Tilt:
-        self.score_name = "the tilt"
-        self.scale = "{hundredths:.0f}% of how much one document's score usually differs from another's"
-        index = self.index
-        texts = tilt.nearest_texts(index.documents, index.wordings, index.queries, index.relevant)
-        query_weights = None if index.has_few_queries else self._query_weights
-        return tilt.Tilt(index.wordings[texts], index.units, query_weights, self.seed)
 
     def _note_limits(self) -> None:
         index = self.index
