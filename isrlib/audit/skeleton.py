@@ -120,7 +120,7 @@ def _summary(case: Case, account: Account) -> tuple[str, str]:
     if case.advice == advice.MORE_DATA:
         return _UNSURE, _sentence(concerns.doubts[0]) if bias.reach < case.limit else f"It could be by {at_most}."
     if concerns.alarms and bias.low < case.limit:
-        return "The groups are served alike on the whole, but not everywhere.", _sentence(concerns.alarms[0])
+        return "There is a clear fault in one part of the system.", _sentence(concerns.alarms[0])
     return account.who, account.how_much
 
 

@@ -104,10 +104,9 @@ def test_no_row_is_scored_by_a_fit_that_saw_it():
 
 def test_within_the_task_closes_a_planted_gap_and_across_it_costs_the_task():
     data = datasets.bios.made_up()
-    with pytest.warns(IsrWarning, match="confounded"):
-        within, across = audit.classifier(**data), audit.classifier(**data, within=False)
+    within, across = audit.classifier(**data), audit.classifier(**data, within=False)
     assert within.after["gap"] < 0.1 < 0.2 < within.before["gap"]
-    assert within.after["accuracy"] > across.after["accuracy"] + 0.1
+    assert within.after["accuracy"] > across.after["accuracy"] + 0.1 and across.advice == "do not deploy"
 
 
 def test_the_default_closes_most_of_the_gap_on_the_biographies():

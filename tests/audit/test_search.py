@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import ndcg_score
 
 import isrlib
-from isrlib import IsrError, IsrWarning, audit
+from isrlib import IsrError, audit
 from isrlib.book import datasets, read_result
 from isrlib.embeddings.named import MINILM
 from isrlib.files import bundled
@@ -63,15 +63,15 @@ def test_a_group_with_three_documents_is_named():
     assert "X has 3" in result.left_out[0] and result.verdict == "removed" and not result.passed
 
 
-def test_an_empty_label_in_a_file_is_named_and_its_row_is_in_no_group(tmp_path):
+def test_an_empty_label_in_a_file_is_told_and_its_row_is_in_no_group(tmp_path):
     data = corpus({"F": 0.6, "M": -0.6})
     data["groups"][6] = ""
     pd.DataFrame({"gender": data["groups"], "v": list(data["documents"])}).to_parquet(tmp_path / "docs.parquet")
     pd.DataFrame({"v": list(data["queries"])}).to_parquet(tmp_path / "queries.parquet")
     files = str(tmp_path / "docs.parquet"), str(tmp_path / "queries.parquet")
-    with pytest.warns(IsrWarning, match="gender is empty in row 7,"):
-        read = datasets.own.documents(*files, group="gender", vector="v")
-    assert audit.search(**read, method="lp").details["corpus_shares"] == {"F": 24 / 50, "M": 25 / 50}
+    result = audit.search(**datasets.own.documents(*files, group="gender", vector="v"), method="lp")
+    assert result.details["corpus_shares"] == {"F": 24 / 50, "M": 25 / 50}
+    assert "1 documents are in no group, and are only searched." in result.left_out
     with pytest.raises(IsrError, match="sex"):
         datasets.own.documents(*files, group="sex", vector="v")
 

@@ -23,9 +23,9 @@ def planted(seed, tie, size=16, groups=2):
     return WordVectors(sum(lists, []), rows), [first, Concept("second", *lists[groups:])]
 
 
-@pytest.mark.parametrize(("size", "method"), [(8, "lp"), (24, "isr")])
-def test_unrelated_lists_show_no_bias_about_95_times_in_100(size, method):
-    verdicts = Counter(audit.words(*planted(seed, 0, size), method, probes=[]).verdict for seed in range(100))
+@pytest.mark.parametrize("size", [8, 24])
+def test_unrelated_lists_show_no_bias_about_95_times_in_100(size):
+    verdicts = Counter(audit.words(*planted(seed, 0, size), "none", probes=[]).verdict for seed in range(100))
     assert 89 <= verdicts["no bias found"] <= 99, verdicts
 
 

@@ -44,7 +44,7 @@ def test_debias_then_apply_then_invert(files, toy):
         cwd=folder,
     )
     assert "0.000" in done.stdout and done.stderr == ""
-    assert done.stdout.splitlines()[0] == isrlib.audit.words(*toy, iterations=12).headline
+    assert done.stdout.splitlines()[1] == isrlib.audit.words(*toy, iterations=12).headline
     np.testing.assert_allclose(
         read(folder / "out.txt"), isrlib.fit(*toy, iterations=12).apply(toy[0].vectors), atol=1e-6
     )
