@@ -103,5 +103,5 @@ def test_the_words_that_moved_most_stand_once_under_their_first_spelling():
     rows = {"nurse": [1, 1, 0], "NURSE": [2, 1, 0], "cup": [0, 0, 1], "lid": [0.1, 1, 1]}
     vectors = WordVectors(list(rows), np.array(list(rows.values()), float))
     table = moved_most(vectors, isrlib.Transform("lp", 3, (projection(np.eye(3)[0]),)))
-    assert table.index.tolist() == ["nurse", "lid", "cup"]
-    assert table.loc["nurse"].tolist() == [pytest.approx(45), "lid, cup", "lid, cup"]
+    assert [row[0] for row in table] == ["nurse", "lid", "cup"]
+    assert table[0] == ["nurse", "45.0", "lid, cup", "lid, cup"]
