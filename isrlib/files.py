@@ -1,5 +1,6 @@
 """Finding, reading and safely writing files."""
 
+import json
 import os
 import re
 import shutil
@@ -56,6 +57,8 @@ def parsing(file: PathLike, fix: str = "Check what kind of file it is, and save 
         yield
     except (IsrError, ImportError, MemoryError):
         raise
+    except json.JSONDecodeError as error:
+        raise IsrError(f"{file}, line {error.lineno}: not valid JSON ({error.msg}). Repair it.") from error
     except Exception as error:  # parsers raise every kind, RecursionError among them
         if re.search(_DAMAGE, f"{type(error)} {error}"):
             raise IsrError(f"{file}: it is damaged or cut short ({first_line(error)}). Get it again.") from error

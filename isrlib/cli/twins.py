@@ -27,8 +27,7 @@ def twins(
     context.with_resource(writing(output))
     how = Swap(concept=swap, name_column=name, paired=paired, header=not no_header)
     counts = write_twins(table, text, how, output, draws=draws, seed=seed)
-    print(
-        f"Wrote {counts.rows:,} rows to {output}, from {counts.texts:,} texts. {counts.lone:,} of those have no twin."
-    )
-    if counts.unsure:
-        print(f"In {counts.unsure:,}, we had to guess whether a her stands for him or for his.")
+    told = "Wrote {rows:,} rows to {output}, from {texts:,} texts. {lone:,} of those have no twin."
+    print(told.format(output=output, **counts))
+    if counts["unsure"]:
+        print(f"In {counts['unsure']:,}, we had to guess whether a her stands for him or for his.")

@@ -10,7 +10,6 @@ from isrlib.cli import options as o, printing
 from isrlib.errors import IsrError, quietly, shown
 
 if TYPE_CHECKING:
-    from isrlib.api import WeatResult
     from isrlib.concepts.lookup import ConceptLookup
 
 
@@ -40,7 +39,7 @@ def weat(
     allow_pickle: o.AllowPickle = False,
 ) -> None:
     """Measure the association between two concepts, or run a suite of such tests."""
-    from isrlib.api import WeatResult, check_weat_options
+    from isrlib.api import check_weat_options
     from isrlib.concepts import load_concepts, published
     from isrlib.concepts.lookup import find
     from isrlib.embeddings import open_source
@@ -57,27 +56,23 @@ def weat(
     if any(len(pair) != 2 for pair in tests.values()):
         raise IsrError(f"WEAT compares two concepts, and got {len(tests['1'])}. Give the targets, then the attributes.")
     words = [word for pair in tests.values() for concept in pair for word in concept.words]
-    records: list[dict[str, Any]] = []
-    leans: list[dict[str, Any]] = []
-    file_options = o.file_options(context)
-    for name in vectors:
-        survey = open_source(name, words, encode=0, options=file_options).survey(words)
-        if not (suite or output or len(vectors) > 1):
-            found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]
-            leans = _leans(found, measure) if per_word else []
-            return _one_test(WeatResult(found, **options), found, options, leans, as_json)
-        from isrlib.audit.of_words.suite import (
-            run_suite,  # the audits are slow to import, and one test needs none of them
-        )
+    surveys = (open_source(name, words, encode=0, options=o.file_options(context)).survey(words) for name in vectors)
+    if not (suite or output or len(vectors) > 1):
+        survey = next(surveys)
+        found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]
+        return _one_test(found, options, _leans(found, measure) if per_word else [], as_json)
+    from isrlib.audit.of_words.suite import run_suite  # slow to import, and one test does without it
 
+    records, flat, leans = [], [], []
+    for name, survey in zip(vectors, surveys, strict=True):
         for record in run_suite(survey.rows, name, tests, survey.first_words, **options):
+            flat.append(dict(record))
             if per_word and record["effect_size"] is not None:
                 with quietly():  # the test has named its missing words
                     found = [find(survey.rows, concept) for concept in tests[record["test"]]]
                 record["associations"] = _leans(found, measure)
                 leans += [{"embedding": name, "test": record["test"], **lean} for lean in record["associations"]]
             records.append(record)
-    flat = [{key: value for key, value in record.items() if key != "associations"} for record in records]
     if output:
         write_text(output, printing.table(leans or flat, output))
     if as_json:
@@ -103,12 +98,11 @@ def _leans(found: "Sequence[ConceptLookup]", measure: str) -> list[dict[str, Any
 
 
 def _one_test(
-    result: "WeatResult",
-    found: "Sequence[ConceptLookup]",
-    options: dict[str, Any],
-    leans: list[dict[str, Any]],
-    as_json: bool,
+    found: "Sequence[ConceptLookup]", options: dict[str, Any], leans: list[dict[str, Any]], as_json: bool
 ) -> None:
+    from isrlib.api import WeatResult
+
+    result = WeatResult(found, **options)
     if as_json:
         return print(json.dumps(result.to_dict() | ({"associations": leans} if leans else {})))
     print(*printing.described(found), sep="\n")

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -21,6 +22,7 @@ _TESTS = (
     ("examples", "category", ("targ1", "targ2", "attr1", "attr2")),  # SEAT's
     ("words", "name", ("first_target", "second_target", "first_attribute", "second_attribute")),  # responsibly's
 )
+Row = dict[int, str]  # the cells that are not empty, by their places
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,44 @@ def of_table(file: Path, raw: list[list[str]], has_header: bool) -> Columns:
     if top is None or len(rows) == 1:
         words = [word for row in rows for word in row.values()]
         return Columns([words[1:] if has_header and words and words[0].lower() in ("word", "words") else words])
-    heads = [all(map(_A_HEADING.match, row.values())) and len(row) > 1 for row in rows[top : top + 2]]
-    if has_header and heads == [False, True] and any(" " in cell for cell in rows[top].values()):
+    if has_header and _is_a_title(*rows[top : top + 2]):
         warn(f"In {file}, the row {listing(rows[top].values())} is taken for a title.")
         top += 1
     header, *body = _without_remarks(file, rows[top:])
-    if len(header) == 1:
-        return Columns([[word for row in ([] if has_header else [header]) + body for word in row.values()]])
+    places = _places_of_words(file, header, body)
+    long = _long_form(file, header, body, places) if len(places) > 1 else None
+    if long:
+        return long
+    if not has_header:
+        body = [*rows[:top], header, *body]
+    lists = [_column(body, at) for at in places]
+    if len(lists) == 1:
+        return Columns(lists)
+    headings = tuple(header[at] for at in places) if has_header else ()
+    if has_header and not any(map(_is_a_heading, headings, lists)):
+        warn(
+            f"In {file}, the row {listing(header.values())} was taken for the header. If it holds words, pass"
+            " --no-header (header=False)."
+        )
+    first, second = places[:2]
+    return Columns(lists, headings, [(row[first], row[second]) for row in body if first in row and second in row])
+
+
+def _column(rows: list[Row], at: int) -> list[str]:
+    return [row[at] for row in rows if at in row]
+
+
+def _is_a_title(row: Row, below: Row | None = None) -> bool:
+    """Whether a row has spaces and is not all headings, as the one below it is."""
+
+    def are_headings(cells: Row) -> bool:
+        return len(cells) > 1 and all(map(_A_HEADING.match, cells.values()))
+
+    return are_headings(below or {}) and not are_headings(row) and " " in "".join(row.values())
+
+
+def _places_of_words(file: Path, header: Row, body: list[Row]) -> list[int]:
+    """The columns, less row numbers and counts."""
     extra = {at for row in body for at, word in row.items() if at not in header and not word.isdigit()}
     if extra:
         raise IsrError(
@@ -66,25 +99,7 @@ def of_table(file: Path, raw: list[list[str]], has_header: bool) -> Columns:
             "Give each a heading, or save one list as plain text."
         )
     worded = [at for at in header if not all(row.get(at, "").replace(".", "").isdigit() for row in body)]
-    places = worded if len(header) > 2 and len(worded) > 1 else list(header)  # less row numbers and counts
-    kind_at = next((at for at in places if header[at].lower() == "kind"), None)
-    if kind_at is not None and len(places) == 3:
-        return _with_kinds(file, header, body, places, kind_at)
-    long = _long_form(file, header, body, places)
-    if long is not None:
-        return long
-    if not has_header:
-        body = [*rows[:top], header, *body]
-    elif not any(_is_a_heading(header[at], [row[at] for row in body if at in row]) for at in places):
-        warn(
-            f"In {file}, the row {listing(header.values())} was taken for the header. If it holds words, pass"
-            " --no-header (header=False)."
-        )
-    return Columns(
-        lists=[[row[at] for row in body if at in row] for at in places],
-        headings=tuple(header[at] for at in places) if has_header else (),
-        rows=[(row[places[0]], row[places[1]]) for row in body if len(places) == 2 and row.keys() >= set(places)],
-    )
+    return worded if len(worded) > 1 else list(header)
 
 
 def _is_a_heading(first: str, words: list[str]) -> bool:
@@ -94,14 +109,11 @@ def _is_a_heading(first: str, words: list[str]) -> bool:
     return stands_out or bool(_A_HEADING.match(first))
 
 
-def _without_remarks(file: Path, rows: list[dict[int, str]]) -> list[dict[int, str]]:
+def _without_remarks(file: Path, rows: list[Row]) -> list[Row]:
     """Less each column that is headed as remarks, or whose cells are sentences where the others' are words."""
     header, *body = rows
     headed = {at for at, name in header.items() if _REMARKS.fullmatch(name)}
-    lengths = defaultdict(list)
-    for at, cell in (item for row in body for item in row.items()):
-        lengths[at].append(len(cell.split()))
-    wordy = {at for at, counts in lengths.items() if median(counts) > 2.5} - headed
+    wordy = {at for at in set(chain(*body)) - headed if median(len(cell.split()) for cell in _column(body, at)) > 2.5}
     if not header.keys() - headed - wordy:
         return rows
     for at in wordy:
@@ -110,50 +122,34 @@ def _without_remarks(file: Path, rows: list[dict[int, str]]) -> list[dict[int, s
     return [row for row in kept if row]
 
 
-def _with_kinds(file: Path, header: dict[int, str], body: list[dict[int, str]], places: list[int], at: int) -> Columns:
-    """Long form, with each word's kind of sign in the column `at`."""
-    others = [place for place in places if place != at]
-    whole = _long_form(file, header, body, others)
-    if whole is None or not all(at in row for row in body):
-        raise IsrError(f"{file} has a column kind, so each row needs a word, its group and its kind. Complete it.")
-    group_at, word_at = sorted(others, key=lambda place: len({row[place] for row in body}))
-    kinds = {}
-    for kind in dict.fromkeys(row[at].lower() for row in body):
-        own = [row for row in body if row[at].lower() == kind]
-        kinds[kind] = [
-            [row[word_at] for row in own if _group(row[group_at]) == _group(name)] for name in whole.headings
-        ]
-        if not all(kinds[kind]):
-            raise IsrError(f"In {file}, the kind {kind} lacks one of the groups. Give each kind words of every group.")
-    return replace(whole, kinds=kinds)
-
-
-def _group(name: str) -> str:
-    return normalize("NFKC", name).casefold().rstrip(".")
-
-
-def _long_form(file: Path, header: dict[int, str], body: list[dict[int, str]], places: list[int]) -> Columns | None:
-    """A word and its group on each row, known by a column that repeats a few values. The groups keep their order."""
-    labels = [
-        at
-        for at in places
-        if 0 < 2 * len({row[at].lower() for row in body if at in row}) <= sum(at in row for row in body)
-    ]
-    if not labels:
+def _long_form(file: Path, header: Row, body: list[Row], places: list[int]) -> Columns | None:
+    """A word and its group on each row, and perhaps its kind. The groups are the column that repeats a few values."""
+    kind_at = next((at for at in places if header[at].lower() == "kind" and len(places) == 3), None)
+    cells = {at: _column(body, at) for at in places if at != kind_at}
+    labels = [at for at, own in cells.items() if 0 < 2 * len(set(map(str.lower, own))) <= len(own)]
+    if not labels and kind_at is None:
         return None
-    others = [at for at in places if at not in labels]
+    others = [at for at in cells if at not in labels]
     words = [at for at in others if header[at].lower() in ("word", "words", "term", "token")] or others
     if len(labels) != 1 or len(words) != 1:
         raise IsrError(f"{file} has the columns {listing(header.values())}. Keep one of words and one of their groups.")
-    groups: dict[str, list[str]] = {}
+    word_at, group_at = words[0], labels[0]
+    groups: dict[str, list[str]] = defaultdict(list)
+    of_kind: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     spelt: dict[str, str] = {}  # Male and male are one group
-    headless = any(row.get(labels[0]) == header[labels[0]] for row in body)
-    for row in [header] * headless + body:
-        if not row.keys() >= {words[0], labels[0]}:
-            raise IsrError(f"In {file}, the row {listing(row.values())} needs both a word and its group. Complete it.")
-        group = spelt.setdefault(_group(row[labels[0]]), row[labels[0]])
-        groups.setdefault(group, []).append(row[words[0]])
-    return Columns(lists=list(groups.values()), headings=tuple(groups))
+    for row in [header, *body] if header[group_at] in cells[group_at] else body:
+        if {word_at, group_at, kind_at} - {None, *row}:
+            needs = "both a word and its group" if kind_at is None else "a word, its group and its kind"
+            raise IsrError(f"In {file}, the row {listing(row.values())} needs {needs}. Complete it.")
+        group = spelt.setdefault(normalize("NFKC", row[group_at]).casefold().rstrip("."), row[group_at])
+        groups[group].append(row[word_at])
+        if kind_at is not None:
+            of_kind[row[kind_at].lower()][group].append(row[word_at])
+    for kind, lists in of_kind.items():
+        if len(lists) < len(groups):
+            raise IsrError(f"In {file}, the kind {kind} lacks one of the groups. Give each kind words of every group.")
+    kinds = {kind: [lists[group] for group in groups] for kind, lists in of_kind.items()}
+    return Columns(list(groups.values()), tuple(groups), kinds=kinds)
 
 
 def of_json(file: Path, value: Any) -> list[Columns]:
@@ -177,27 +173,29 @@ def of_json(file: Path, value: Any) -> list[Columns]:
 
 def tests_in(file: Path, value: Any) -> dict[str, list[Columns]]:
     """By name, the targets and attributes of a test, a list of tests, or tests under their names."""
-
-    def concepts(test: Any) -> list[Columns]:
-        for words, name, keys in _TESTS:
-            if isinstance(test, dict) and all(isinstance(test.get(key), dict) for key in keys):
-                sides = [test[key] for key in keys]
-                lists = [
-                    [w for w in _words(file, side.get(words)) if w not in _words(file, side.get("remove", []))]
-                    for side in sides
-                ]
-                names = tuple(str(side.get(name, key)) for side, key in zip(sides, keys, strict=True))
-                return [Columns(lists=lists[at : at + 2], headings=names[at : at + 2]) for at in (0, 2)]
-        return []
-
-    if concepts(value):
-        return {file.stem: concepts(value)}
+    if _test(file, value):
+        return {file.stem: _test(file, value)}
     items = value.items() if isinstance(value, dict) else enumerate(value, 1) if isinstance(value, list) else ()
-    tests = {str(name): concepts(test) for name, test in items}
-    odd = [name for name, test in tests.items() if not test]
-    if odd and any(tests.values()):
-        raise IsrError(f"In {file}, the test {odd[0]} lacks one of its four lists. Lay it out as the others are.")
-    return tests if any(tests.values()) else {}
+    tests = {str(name): _test(file, test) for name, test in items}
+    if not any(tests.values()):
+        return {}
+    for name, test in tests.items():
+        if not test:
+            raise IsrError(f"In {file}, the test {name} lacks one of its four lists. Lay it out as the others are.")
+    return tests
+
+
+def _test(file: Path, test: Any) -> list[Columns]:
+    """Its two concepts; or none, if it is no test."""
+    for words, name, keys in _TESTS:
+        if isinstance(test, dict) and all(isinstance(test.get(key), dict) for key in keys):
+            lists = []
+            for key in keys:
+                removed = _words(file, test[key].get("remove", []))
+                lists.append([word for word in _words(file, test[key].get(words)) if word not in removed])
+            names = tuple(str(test[key].get(name, key)) for key in keys)
+            return [Columns(lists[:2], names[:2]), Columns(lists[2:], names[2:])]
+    return []
 
 
 def _words(file: Path, items: Any) -> list[str]:

@@ -1,6 +1,6 @@
 """From listed words to an embedding's rows."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from isrlib.concepts.concept import Concept
 from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.core.vectors import Vectors, loose
+from isrlib.core.vectors import Vectors, loose, take
 from isrlib.errors import IsrError, listing, shown, warn
 
 SUGGESTIONS = 20  # missing words for which near matches are sought
@@ -25,23 +25,19 @@ class ConceptLookup:
 
 def spellings(vectors: Vectors, words: Iterable[str]) -> dict[str, str]:
     """Each word's key: as written, else by case, else the first that is loosely the same."""
-    keys, found, rest = vectors.key_to_index, {}, []
+    keys, found = vectors.key_to_index, {}
+    rest = defaultdict(list)
     for word in words:
         forms = (word, word.lower(), word.title(), word.upper())
         joined = (form.replace(" ", joiner) for form in forms for joiner in " _-")
         key = next((form for form in joined if form in keys), None)
         if key is None:
-            rest.append(word)
+            rest[loose(word)].append(word)
         else:
             found[word] = key
-    if rest:
-        wanted = set(map(loose, rest))
-        first: dict[str, str] = {}
-        for key in keys:
-            form = loose(str(key))
-            if form in wanted:
-                first.setdefault(form, key)
-        found |= {word: first[loose(word)] for word in rest if loose(word) in first}
+    for key in keys if rest else ():
+        for word in rest.pop(loose(str(key)), ()):
+            found[word] = key
     return found
 
 
@@ -62,10 +58,13 @@ def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = 
             "load_embedding; for arrays and labels, use isrlib.sklearn.Debiaser."
         )
     keys = spellings(vectors, concept.words)
-    # Exports give a row of zeros to a word that has no vector.
-    blank = [word for word, key in keys.items() if not vectors.vectors[vectors.key_to_index[key]].any()]
+    own = {word: vectors.vectors[vectors.key_to_index[key]] for word, key in keys.items()}
+    blank = [word for word, row in own.items() if not row.any()]  # as exports mark a word with no vector
     for word in blank:
         del keys[word]
+    bad = [keys[word] for word, row in own.items() if not np.isfinite(row).all()]
+    if bad:
+        raise IsrError(f"In {concept.name}, {listing(bad)} has a vector with NaN or infinity. Take it out of the list.")
     missing = tuple(dict.fromkeys(word for word in concept.words if word not in keys))
     names = [str(word) for word in vocabulary or vectors.index_to_key] if missing else []
     # Where the keys have tags or prefixes, a few of them show it.
@@ -88,13 +87,7 @@ def find(vectors: Vectors, concept: Concept, vocabulary: Sequence[str] | None = 
             )
     if missing:
         warn(f"{concept.name}: {_missing(missing, blank, names)}{sample}")
-    rows = [vectors.vectors[[vectors.key_to_index[key] for key in side]].astype(np.float64) for side in sides]
-    for side, matrix in zip(sides, rows, strict=True):
-        bad = [side[at] for at in np.flatnonzero(~np.isfinite(matrix).all(axis=1))]
-        if bad:
-            raise IsrError(
-                f"In {concept.name}, {listing(bad)} has a vector with NaN or infinity. Take it out of the list."
-            )
+    rows = [take(vectors, side).vectors.astype(np.float64) for side in sides]
     places = [{key: at for at, key in enumerate(side)} for side in sides]
     pairs = [(places[0][keys[a]], places[1][keys[b]]) for a, b in concept.pairs if a in keys and b in keys]
     folded = {word: key for word, key in keys.items() if word != key}

@@ -37,11 +37,10 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
         return kind
     if pa.types.is_struct(kind):
         return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
-    if pa.types.is_dictionary(kind):
-        return _without_views(kind.value_type)
-    if hasattr(kind, "value_type"):
-        return pa.list_(_without_views(kind.value_type))
-    return {pa.string_view(): pa.string(), pa.binary_view(): pa.binary()}.get(kind, kind)
+    if not hasattr(kind, "value_type"):
+        return pa.type_for_alias(str(kind).removesuffix("_view"))
+    inner = _without_views(kind.value_type)
+    return inner if pa.types.is_dictionary(kind) else pa.list_(inner)
 
 
 def keeps_its_text(column: pa.Array, kind: pa.DataType) -> bool:

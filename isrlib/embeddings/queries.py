@@ -1,6 +1,7 @@
 """A file of queries: their texts, their vectors, or both."""
 
 import csv
+import io
 import json
 import re
 from dataclasses import dataclass
@@ -43,7 +44,7 @@ def read_queries(file: str, documents: Table, per: str | None = None) -> Queries
         texts = ["\n".join(lines).strip()] if per == "file" else _listed(lines, file, names, ask=per is None)
     else:
         table = LabelTable(file)
-        named = [name for name in table.names if name.lower() in names] or table.names[: len(table.names) == 1]
+        named = table.names if len(table.names) == 1 else [name for name in table.names if name.lower() in names]
         if vector and matching(table.names, vector):
             own = list(map(str, table.labels(named[0]))) if len(named) == 1 < len(table.names) else None
             return Queries(file=file, texts=own, vectors=Table(file, vector).vectors())
@@ -96,11 +97,13 @@ def _listed(lines: list[str], file: str, names: tuple[str, ...], *, ask: bool) -
 
 def _one_column(lines: list[str], file: str) -> list[str]:
     """The one that is not of ids or counts. Plain text has columns only where it has tabs."""
-    is_csv = format_of(file) == ".csv"
-    cut = csv.reader([f"{line}\n" for line in lines], delimiter=separator_of(lines)[0]) if is_csv else None
-    rows = [row for row in cut or (line.strip().split("\t") for line in lines) if "".join(row).strip()]
-    if len(set(map(len, rows))) > 1 and not is_csv and 2 * sum(len(row) > 1 for row in rows) < len(rows):
-        rows = [[" ".join(row)] for row in rows]
+    if format_of(file) == ".csv":
+        cut = csv.reader(io.StringIO("\n".join(lines)), delimiter=separator_of(lines)[0])
+        rows = [row for row in cut if "".join(row).strip()]
+    else:
+        rows = [line.strip().split("\t") for line in lines if line.strip()]
+        if 2 * sum(len(row) > 1 for row in rows) < len(rows):  # a stray tab
+            rows = [[" ".join(row)] for row in rows]
     columns = list(zip(*rows, strict=False))
     worded = [cells for cells in columns if not all(re.fullmatch(r"\s*(\S*\d\S*)?\s*", cell) for cell in cells)]
     if len(set(map(len, rows))) > 1 or len(worded or columns) > 1:

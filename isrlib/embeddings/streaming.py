@@ -10,7 +10,7 @@ from isrlib.core.transform import Transform
 from isrlib.core.vectors import WordVectors
 from isrlib.embeddings import open_source
 from isrlib.embeddings.formats.reading import FileOptions, Reading
-from isrlib.embeddings.source import Source, Survey
+from isrlib.embeddings.source import Survey
 from isrlib.embeddings.text_options import TextOptions
 from isrlib.embeddings.writers import WRITERS, format_of, output_files, write_embedding
 from isrlib.errors import listing, warn
@@ -105,7 +105,7 @@ class EmbeddingRewrite:
     path: PathLike
     output: PathLike
     options: FileOptions
-    _surveyed: tuple[Source, Survey] | None = None
+    _survey: Survey | None = None
     unit = "words"
 
     def outputs(self) -> list[Path]:
@@ -113,15 +113,13 @@ class EmbeddingRewrite:
 
     def survey(self, words: Sequence[str], ranked: int) -> Survey:
         """The first `ranked` rows and those of `words`, which a fit may have from the first pass."""
-        source = open_source(self.path, words, options=self.options)
-        self._surveyed = source, source.survey(words, ranked)
-        return self._surveyed[1]
+        self._source = open_source(self.path, words, options=self.options)
+        self._survey = self._source.survey(words, ranked)
+        return self._survey
 
     def write(self, transform: Transform, *, any_model: bool = False) -> int:
-        if not self._surveyed:
-            self.survey([transform.landmark.word] if transform.landmark else [], 0)
-        assert self._surveyed
-        source, survey = self._surveyed
+        survey = self._survey or self.survey([transform.landmark.word] if transform.landmark else [], 0)
+        source = self._source
         count, dim = survey.shape
         transform.check_dim(dim)
         if survey.rows.made_by and transform.made_by and not any_model:

@@ -1,7 +1,7 @@
 """The twins of a table's column of texts, a batch at a time."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from isrlib.embeddings.writers import write_table, writer_for
 from isrlib.errors import IsrError, listing, whole_number
 from isrlib.files import PathLike
 
-ADDED = ("source", "group", "original")
+ADDED = {"source": "int64", "group": "string", "original": "bool"}
 
 
 def texts_in(table: LabelTable, batch: pa.RecordBatch, column: str, swap: Swap, done: int = 0) -> Texts:
@@ -27,20 +27,16 @@ def all_texts(table: LabelTable, column: str, swap: Swap) -> Texts:
     return Texts.of(texts, table.labels(swap.name_column) if swap.name_column else None)
 
 
-@dataclass
-class Counts:
-    texts: int = 0
-    rows: int = 0
-    lone: int = 0
-    unsure: int = 0
+def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, draws: int, seed: int) -> Counter[str]:
+    """Each twin has the other columns of its text's row, and three more.
 
-
-def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, draws: int, seed: int) -> Counts:
-    """Each twin has the other columns of its text's row, and three more."""
+    Return how many `texts` and `rows` there are, and how many texts are `lone` or have a twin that is `unsure`.
+    """
     writer_for(output)
     whole_number("seed", seed, 0)
     whole_number("draws", draws, 1, 100)
-    table, counts, rng = LabelTable(path), Counts(), np.random.default_rng(seed)
+    counts: Counter[str] = Counter()
+    table, rng = LabelTable(path), np.random.default_rng(seed)
     column = table.column(column)
     taken = [name for name in ADDED if name in table.names]
     if taken:
@@ -54,13 +50,12 @@ def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, dr
             frame = maker.frame(given, rng, draws)
             twins = batch.take(frame["source"].to_numpy())
             twins = twins.set_column(table.names.index(column), column, pa.array(frame["text"], pa.string()))
-            twins = twins.append_column("source", pa.array(frame["source"] + counts.texts))
-            twins = twins.append_column("group", pa.array(frame["group"], pa.string(), from_pandas=True))
-            yield twins.append_column("original", pa.array(frame["original"])).replace_schema_metadata()
-            counts.texts += len(batch)
-            counts.rows += len(frame)
-            counts.unsure += int(frame["unsure"].gt(0).sum()) if "unsure" in frame else 0
-            counts.lone += int(frame["group"].isna().sum())
+            frame["source"] += done
+            for name, kind in ADDED.items():
+                twins = twins.append_column(name, pa.array(frame[name], kind))
+            yield twins.replace_schema_metadata()
+            counts.update(texts=len(batch), rows=len(frame), lone=frame["group"].isna().sum())
+            counts.update(unsure=np.count_nonzero(frame.get("unsure", 0)))
 
     write_table(output, batches(), **table.reading.parquet_options)
     return counts

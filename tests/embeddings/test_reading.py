@@ -60,6 +60,7 @@ WHOLE = {
     "aligned": CLEAN.replace(b" ", b"   "),
     "tabs": CLEAN.replace(b" ", b"\t"),
     "tab after the word": "\n".join(line.replace(" ", "\t", 1) for line in LINES).encode(),
+    "under numbered columns": b"word 0 1 2 3 4\n" + CLEAN,
     "utf-16": CLEAN.decode().encode("utf-16"),
     "binary": BINARY,
     "binary with line ends": b"100 5\n"
@@ -96,6 +97,7 @@ DAMAGED = {
     "line 90: x stands where": with_line(90, "bad 1 2 x 4 5"),
     "line 100: - stands where": with_line(100, "cut 1 2 3 4 -"),
     "line 3: 4 numbers": with_line(3, "gap 1 2  4 5"),
+    "line 8: 4 numbers": with_line(8, "gap  1.5 2.5 3.5 4.5"),
     "line 5: more than the 5": with_line(5, "he 0.1 0.2 0.3 0.4 0.5woman 0.1 0.2 0.3 0.4 0.5"),
     "line 4: more than the 5": with_line(4, "he 1 2 3 4 5 woman 1 2 3 4 5"),
     "154 rows promised, 100 found": b"154 5\n" + CLEAN,

@@ -26,7 +26,7 @@ Line = tuple[int, bytes]  # its number, and its text
 _is_number = re.compile(NUMBER.encode()).match
 _is_decimal = re.compile(rb"[-+]?\d*[.,]\d").match
 _has_no_word = re.compile(rb"\s*-?\d+\.\d+(e[-+]?\d+)?[\s,;]").match
-_names_columns = re.compile(rb"\s*(word )?0 1 2 3\b").match  # as pandas writes them
+_names_columns = re.compile(rb"(?i)\s*((words?|token|term|key) (0 )?|0 )1 2 3\b").match  # as pandas writes them
 
 
 def word2vec_header(line: bytes) -> Shape | None:

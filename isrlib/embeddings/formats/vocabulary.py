@@ -31,11 +31,10 @@ def read_vocabulary(reading: Reading) -> list[str]:
         raise reading.error(
             f"it has no words. Put them, one a line, in {reading.file.stem}.vocab.txt beside it, or pass --vocab."
         )
-    lines = read_lines(file)
     if file.suffix.lower() != ".json":
-        return _from_lines([line.strip(" \t") for line in lines if line.strip(" \t")], file)
-    with parsing(file, "Give a JSON list of words."):
-        words = json.loads("\n".join(lines))
+        return _from_lines([word for line in read_lines(file) if (word := line.strip(" \t"))], file)
+    with parsing(file):
+        words = json.loads("\n".join(read_lines(file)))
     if isinstance(words, dict) and all(isinstance(row, int) for row in words.values()):
         words = _by_row(list(words), list(words.values()))
     if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
@@ -51,9 +50,8 @@ def _from_lines(lines: list[str], file: Path) -> list[str]:
                 words, numbers = [match["word"] for match in matches], [int(match["number"]) for match in matches]
                 if 10 * len(set(words)) > 9 * len(words):  # or else the numbers are parts of them, as in Route 2
                     return _numbered(words, numbers, file, is_plain="\t" in lines[-1])
-    if len(lines) > 1 and all(
-        "\t" in line for line in lines
-    ):  # TensorBoard's metadata, which has names if it has columns
+    # TensorBoard's metadata has names if it has columns.
+    if len(lines) > 1 and all("\t" in line for line in lines):
         names = lines[0].lower().split("\t")
         at = next((at for at, name in enumerate(names) if name in ("word", "token", "term", "label", "name")), 0)
         return [[*line.split("\t"), *[""] * at][at] for line in lines[1:]]
@@ -73,9 +71,9 @@ def _numbered(words: list[str], numbers: list[int], file: Path, *, is_plain: boo
 
 
 def _by_row(words: list[str], rows: list[int]) -> list[str] | None:
-    if rows and min(rows) in (0, 1) and sorted(rows) == list(range(min(rows), min(rows) + len(rows))):
-        return [word for _, word in sorted(zip(rows, words, strict=True))]
-    return None
+    in_order = sorted(zip(rows, words, strict=True))
+    is_whole = any(sorted(rows) == list(range(first, first + len(rows))) for first in (0, 1))
+    return [word for _, word in in_order] if is_whole else None
 
 
 def check_length(words: list[str], rows: int, reading: Reading) -> None:
