@@ -118,7 +118,7 @@ def as_float32(values: np.ndarray) -> Floats:
 
 
 def finite_rows(matrix: Floats) -> np.ndarray:
-    return np.isfinite(matrix).all(axis=1)
+    return np.all(np.isfinite(matrix), axis=1)
 
 
 class Seen:
