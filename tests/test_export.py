@@ -48,8 +48,10 @@ def test_onnx_runtime_torch_and_the_documented_numpy_agree_with_apply(toy, metho
         isrlib.export_transform(transform, tmp_path / "map.onnx")
         graph = onnx.load(tmp_path / "map.onnx")
         assert (graph.ir_version, graph.opset_import[0].version) == (8, 16)
+        assert "If" not in {node.op_type for node in graph.graph.node}  # ONNX Runtime 1.15 cannot load ndonnx's
         session = onnxruntime.InferenceSession(tmp_path / "map.onnx")
         np.testing.assert_allclose(session.run(["debiased"], {"rows": rows})[0], expected, atol=5e-5)
+        assert session.run(None, {"rows": rows[:0]})[0].shape == (0, expected.shape[1])
         zero = np.zeros_like(rows[:1])
         assert np.isfinite(session.run(None, {"rows": zero})[0]).all()
         np.testing.assert_allclose(TransformModule(transform)(rows), expected, atol=5e-5)
