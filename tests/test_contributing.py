@@ -57,7 +57,8 @@ def test_a_method_with_a_new_kind_of_step_takes_one_file_and_one_line(files):
         assert done.returncode == 0, done.stderr[-2000:]
 
     run("-m", "isrlib", "debias", "vectors.txt", *concepts, "--method", "cap", "-o", "debiased.npz")
-    run("-m", "isrlib", "audit", "words", "vectors.txt", *concepts, "--method", "cap", "--save-transform", "map.npz")
+    saving = ["--save-transform", "map.npz", "--anyway"]
+    run("-m", "isrlib", "audit", "words", "vectors.txt", *concepts, "--method", "cap", *saving)
     run("-m", "isrlib", "apply", "map.npz", "vectors.txt", "-o", "applied.npz")
     run("-c", PROGRAM)
     assert "0.direction" in np.load(folder / "map.npz")

@@ -39,7 +39,8 @@ if __name__ == "__main__":
             exec(code, names)
         else:
             for line in code.replace("\\\\\\n", "").splitlines():
-                assert not app(shlex.split(line)[1:], standalone_mode=False)
+                insisting = ["--anyway"] * ("audit" in line and "--save-transform" in line)  # the data is random
+                assert not app(shlex.split(line)[1:] + insisting, standalone_mode=False)
     if "client" in names:
         np.testing.assert_allclose(names["debiased"], transform.apply(names["X"]), atol=1e-5)
         names["client"].shutdown()

@@ -155,10 +155,14 @@ def test_holm_by_hand():
 
 def test_caliskans_ten_tests_give_the_reference_figures(spacy_vectors):
     with or_skip():
-        published.suite("caliskan")
+        old, pleasant = published.suite("caliskan")["10"]
     rows = json.loads(isr("weat", "spacy:en_core_web_lg", "--suite", "caliskan", "--json").stdout)
-    expected = [1.52, 1.53, 1.25, 1.06, 1.30, 1.70, 1.06, 1.30, 1.38, 1.23]
-    assert [row["effect_size"] for row in rows] == pytest.approx(expected, abs=0.011)
+    expected = [1.52, 1.53, 1.25, 1.06, 1.30, 1.70, 1.06, 1.30, 1.38]
+    assert [row["effect_size"] for row in rows[:9]] == pytest.approx(expected, abs=0.011)
+    # The last reference figure leaves out "failure", which the source file misspells.
+    without = pleasant.keeping(set(pleasant.words) - {"failure"})
+    assert isrlib.weat(spacy_vectors, old, without, ddof=1).effect_size == pytest.approx(1.23, abs=0.011)
+    assert rows[9]["effect_size"] == pytest.approx(isrlib.weat(spacy_vectors, old, pleasant, ddof=1).effect_size)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and SIGHUP")

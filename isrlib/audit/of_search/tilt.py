@@ -111,7 +111,7 @@ class Tilt:
             worst=overall[:, 0].min(axis=0),
             figures=figures,
             groups=groups,
-            by_query=relative.mean(axis=1),
+            by_query=relative.mean(axis=1) * len(groups) / (len(groups) - 1),  # against the others, as `groups` is
             best_gaps=spreads[:, 0],
         )
 
