@@ -12,6 +12,24 @@ _FRAME = frozenset("a an are here is it name people person s that the there thes
 _IRREGULAR = {"men": "man", "women": "woman", "children": "child", "hers": "hers"}
 
 
+class SeatTest:
+    """One of the SEAT tests, by a name such as `6b`.
+
+    Attributes:
+        sentences: the lists X, Y, A and B.
+        words: for each of those sentences, the word that it was made from.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.sentences = seat_test(name)
+        self.words = [seat_words(sentences) for sentences in self.sentences]
+        self._forms = seat_forms(name)
+
+    def shares_a_word(self, text: str) -> bool:
+        """Whether a text holds one of the test's words, singular or plural, even as a part of a hyphenated one."""
+        return not self._forms.isdisjoint(tokens(text.replace("-", " ")))
+
+
 def seat_test(name: str) -> list[list[str]]:
     """The sentences X, Y, A and B of a test such as `6b`."""
     test = json.loads(data_file(f"seat/sent-weat{name}.jsonl").read_bytes())

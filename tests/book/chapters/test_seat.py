@@ -1,0 +1,134 @@
+"""SEAT's words, the fitting sentences under a made-up encoder, and the chapter's stored scores."""
+
+import zlib
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import isrlib
+from isrlib import Concept, IsrError
+from isrlib.book import paper, read_result
+from isrlib.book.datasets.sentences import SeatTest, seat_words
+from isrlib.book.models import seat
+from isrlib.embeddings.sentences import tokens
+from isrlib.files import bundled
+from tests.helpers import or_skip
+
+TESTS = ["6", "6b", "7", "7b", "8", "8b"]
+GENDER = Concept("gender", ["he", "father", "lad"], ["she", "mother", "lass"])
+TOPIC = Concept("topic", ["job", "wage"], ["father", "home", "kin"])
+
+
+def stored(name):
+    return read_result(bundled("book") / "results", f"seat-{name}").table
+
+
+class BagOfWords:
+    """An encoder that sums a random vector for each token."""
+
+    key = made_by = None
+
+    def encode(self, texts):
+        def vector(token):
+            return np.random.default_rng(zlib.crc32(token.encode())).normal(size=12)
+
+        return np.array([sum(map(vector, tokens(text))) for text in texts])
+
+
+@pytest.fixture
+def sentences(tmp_path):
+    lines = [f"{word} {word}{at}" for word in [*GENDER.words, *TOPIC.words] for at in range(3)]
+    (tmp_path / "corpus.txt").write_text("\n".join([*lines, "father and mother", "the lad has a job"]))
+    return seat.Sentences(str(tmp_path / "corpus.txt"), [GENDER, TOPIC], per_word=50, longest=None, seed=0)
+
+
+@pytest.fixture
+def study(sentences):
+    return seat.Study(BagOfWords(), sentences, ordinary=25)
+
+
+def test_a_plural_goes_with_its_singular_and_a_pronoun_stands_alone():
+    sentences = ["Women are people.", "This is a woman.", "It is her.", "Hers is here.", "The person's name is Amy."]
+    sentences += ["A business is a thing.", "Those are businesses.", "Here is a salary.", "They are salaries."]
+    assert seat_words(sentences) == "woman woman her hers amy business business salary salary".split()
+
+
+def test_every_list_of_every_test_has_the_eight_words_of_its_weat():
+    with or_skip():
+        words = {test: [set(part) for part in SeatTest(test).words] for test in TESTS}
+    assert {len(part) for parts in words.values() for part in parts} == {8}
+    assert words["8"][0] == set("science technology physics chemistry einstein nasa experiment astronomy".split())
+    assert words["6b"][1] == set("female woman girl sister she her hers daughter".split())
+
+
+def test_a_sentence_shares_a_word_with_a_test_in_any_form_but_not_by_its_template():
+    with or_skip():
+        test = SeatTest("6b")
+    assert all(map(test.shares_a_word, ["The uncle and his dog", "Two Weddings", "a son-in-law"]))
+    assert not test.shares_a_word("This is the uncle.")
+
+
+def test_a_word_has_the_vector_of_in_context_for_each_of_its_concepts(sentences, study):
+    vectors, _ = study.word_vectors(["gender", "topic"])
+    assert not np.allclose(vectors["gender: father"], vectors["topic: father"])
+    for concept in (GENDER, TOPIC):
+        expected = isrlib.in_context(BagOfWords(), [concept], sentences.corpus)
+        np.testing.assert_allclose(vectors[[f"{concept.name}: {word}" for word in concept.words]], expected.vectors)
+
+
+def test_a_sentence_with_no_weight_is_held_out_even_from_another_words_vector(sentences, study):
+    weights = np.where(sentences.fitting.str.contains("lad"), 0.0, 1.0)
+    vectors, (gender, _) = study.word_vectors(["gender", "topic"], weights)
+    assert gender.first == ("gender: he", "gender: father")
+    expected = BagOfWords().encode(["job job0", "job job1", "job job2"]).mean(axis=0)
+    np.testing.assert_allclose(vectors["topic: job"], expected)
+    with pytest.raises(IsrError, match="too few sentences with the words of gender"):
+        study.word_vectors(["gender"], 0 * weights)
+
+
+def test_a_method_that_needs_words_is_refused(study):
+    with pytest.raises(IsrError, match="cannot debias sentences"):
+        study.for_sentences("hd")
+
+
+def test_sentences_for_the_baselines(monkeypatch):
+    monkeypatch.setattr(seat, "gender_pairs", lambda: [["he", "she"], ["man", "woman"]])
+    assert set(seat.counterfactuals(["She met the man", "No one"])) == {
+        ("he met the man", "she met the man"),
+        ("she met the man", "she met the woman"),
+    }
+    corpus = ["a b c d he", "a b c d she", "he and she and others", "a b c d e", "he ran"]
+    male, female, neutral = seat.gendered_classes(corpus, 5, 0)
+    assert (male, female) == (["a b c d he"], ["a b c d she"]) and neutral[0].startswith("a b c d")
+
+
+def test_the_stored_unmodified_models_give_the_papers_rows():
+    ours = stored("table-10").xs(("original", "as written"), level=["method", "source"])
+    printed = paper.published(10).xs("original", level="method")
+    np.testing.assert_allclose(ours, printed.loc[ours.index], atol=1.1e-3)
+
+
+def test_the_stored_spread_is_about_the_tables_average():
+    spread = stored("spread")
+    np.testing.assert_allclose(spread["average"], stored("averages")["isr"])
+    assert (spread["deviation"] > 1e-3).all()
+
+
+def test_berts_stored_scores_by_a_literal_count_of_the_splits_of_words():
+    with or_skip():
+        test = SeatTest("6")
+        encoder = isrlib.Encoder("google-bert/bert-base-uncased")
+        x, y, a, b = (encoder.encode(part).astype(float) for part in test.sentences)
+
+    def lean(row):
+        to_a, to_b = (side @ row / np.linalg.norm(side, axis=1) / np.linalg.norm(row) for side in (a, b))
+        return to_a.mean() - to_b.mean()
+
+    leans = pd.Series(map(lean, [*x, *y]), test.words[0] + test.words[1])
+    effect_size = (leans.iloc[: len(x)].mean() - leans.iloc[len(x) :].mean()) / leans.std()
+    means = leans.groupby(level=0, sort=False).mean().tolist()
+    gaps = np.array([abs(2 * sum(chosen) - sum(means)) for chosen in combinations(means, 8)])
+    row = stored("held-out").loc["BERT", "original"]
+    assert [effect_size, np.mean(gaps >= gaps[0] - 1e-12)] == pytest.approx([row["test 6"], row["p for 6"]], abs=1e-5)
