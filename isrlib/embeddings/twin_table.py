@@ -55,7 +55,8 @@ def write_twins(path: PathLike, column: str, swap: Swap, output: PathLike, *, dr
                 twins = twins.append_column(name, pa.array(frame[name], kind))
             yield twins.replace_schema_metadata()
             counts.update(texts=len(batch), rows=len(frame), lone=frame["group"].isna().sum())
-            counts.update(unsure=int(np.count_nonzero(frame.get("unsure", 0))))
+            if "unsure" in frame:
+                counts.update(unsure=frame["unsure"].gt(0).sum())
 
     write_table(output, batches(), **table.reading.parquet_options)
     return counts

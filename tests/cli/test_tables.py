@@ -61,3 +61,9 @@ def test_the_audit_of_a_classifier_prints_json_and_saves_its_transform(people, t
     result = json.loads(isr(*command.split(), cwd=tmp_path, check=True).stdout)
     assert result["verdict"] in ("removed", "reduced") and result["after"]["gap"] < result["before"]["gap"] / 2
     assert isrlib.load_transform(tmp_path / "map.npz").method == "lp"
+
+
+def test_twins_counts_only_the_texts_whose_her_is_in_doubt(tmp_path):
+    pd.DataFrame({"body": ["She thanked her brother.", "It rained."]}).to_csv(tmp_path / "in.csv", index=False)
+    done = isr(*"twins in.csv --text body --swap gender -o out.csv".split(), cwd=tmp_path, check=True)
+    assert done.stdout == "Wrote 3 rows to out.csv, from 2 texts. 1 of those have no twin.\n"
