@@ -59,9 +59,9 @@ def tie(whole: ConceptSet, parts: Sequence[ConceptSet], seed: int) -> Estimate:
     """
     sizes = _mean(list(starmap(_effect_sizes, _both_resampled(whole, parts, seed))))
     if len(sizes) == 1:
-        # Resamples of a short list vary less than new lists would, as a deviation divided by n is too small.
+        # Resamples of a short list vary less than new lists would. This is near the correction by Student's t.
         shortest = min(len(side) for concept in whole for side in concept.sides)
-        return Estimate.of(sizes[0, 0] + (sizes[0] - sizes[0, 0]) * (1.04 + 1 / shortest))
+        return Estimate.of(sizes[0, 0] + (sizes[0] - sizes[0, 0]) * (1.05 + 2.5 / shortest))
     return Estimate.of(np.abs(sizes).max(axis=0) - _by_chance(whole[0], parts, seed), signed=False)
 
 
