@@ -61,7 +61,7 @@ class Corpus:
     Attributes:
         tokens: the distinct words, in lower case.
         tasks: a name for each column of tags.
-        sizes: the number of sentences in `train`, `dev` and `test`.
+        parts: the sentences of `train`, `dev` and `test`, as numbers.
     """
 
     def __init__(self, files: Sequence[str] = (), limit: int | None = None) -> None:
@@ -76,10 +76,9 @@ class Corpus:
         self.tasks = TASKS.get(len(tag_sets)) or [f"column {at + 2}" for at in range(len(tag_sets))]
 
         numbers = [{value: at for at, value in enumerate(values)} for values in self._values]
-        self._parts: dict[str, list[Numbered]] = {}
+        self.parts: dict[str, list[Numbered]] = {}
         for name, sentences in zip(("train", "dev", "test"), parts, strict=True):
-            self._parts[name] = [_numbered(sentence, numbers) for sentence in sentences]
-        self.sizes = {name: len(sentences) for name, sentences in self._parts.items()}
+            self.parts[name] = [_numbered(sentence, numbers) for sentence in sentences]
 
     def coverage(self, vectors: Vectors) -> float:
         """The share of the tokens that have a vector."""
@@ -107,8 +106,8 @@ class Corpus:
 
     def _best_weights(self, tagger: Tagger, inputs: Floats, epochs: int, seed: int) -> dict[str, list]:
         """Those after the epoch with the least development loss."""
-        train = _batches(self._parts["train"], seed)
-        dev = _batches(self._parts["dev"], seed)
+        train = _batches(self.parts["train"], seed)
+        dev = _batches(self.parts["dev"], seed)
         rng = np.random.default_rng(seed)
         optimizer = torch.optim.Adam(tagger.parameters(), LEARNING_RATE, fused=True)
         weights = []
@@ -129,7 +128,7 @@ class Corpus:
         truth = []
         guessed = []
         with torch.no_grad():
-            for batch in _batches(self._parts["test"], seed=0):
+            for batch in _batches(self.parts["test"], seed=0):
                 truth += tags[batch[..., tagger.column].numpy()].tolist()
                 guessed += tags[tagger(inputs, batch).argmax(-1).numpy()].tolist()
         marks_spans = all(re.match("O$|[BIESLU]-", tag) for tag in tagger.tags)
