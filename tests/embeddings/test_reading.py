@@ -265,3 +265,13 @@ def test_a_binary_key_may_hold_spaces(key, row, file):
 def test_an_empty_token_and_gloves_uncounted_last_row(word, file):
     file.write_bytes((b"100 5\n" if word == "<unk>" else b"101 5\n") + CLEAN + f"{word} 1 2 3 4 5\n".encode())
     assert load_embedding(file)[word].tolist() == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['"V1" "V2" "V3"\n"he" 1 0 0.5\n"she" 0 1 2\n', "V1 V2 V3\nhe 1 0 0.5\nshe 0 1 2\n", "he,1,0,0.5,\nshe,0,1,2,\n"],
+)
+def test_a_table_from_r_and_lines_that_end_in_a_comma(text, file):
+    file.write_text(text)
+    vectors = load_embedding(file)
+    assert vectors.index_to_key == ["he", "she"] and vectors.vectors.tolist() == [[1, 0, 0.5], [0, 1, 2]]

@@ -57,19 +57,19 @@ class Judge(PretrainedModel):
         self._labels = [label.lower() for _, label in sorted(self.network.config.id2label.items())]
         if sorted(self._labels) != sorted(LABELS):
             raise IsrError(f"{name} has the labels {listing(self._labels)}. Give a model with {listing(LABELS)}.")
-        self._digest = digest(self.table)
+        self.table_digest = digest(self.table)
 
     def after(self, transform: Transform) -> Self:
         """The same model with its input embeddings debiased. This one stays as it is."""
         debiased = copy(self)
         debiased.table = self.debiased_table(transform)
-        debiased._digest = digest(debiased.table)
+        debiased.table_digest = digest(debiased.table)
         return debiased
 
     def ask(self, premises: Iterable[str], hypotheses: Iterable[str]) -> pd.DataFrame:
         """The probability of each label, in a row for each premise and its hypothesis. Answers are cached."""
         pairs = list(zip(premises, hypotheses, strict=True))
-        key = ("frozen", self.encoder.key, self._digest, fingerprint(pairs))
+        key = ("frozen", self.encoder.key, self.table_digest, fingerprint(pairs))
         answers = remember(key, partial(self._probabilities, pairs))
         return pd.DataFrame(answers, columns=LABELS)
 

@@ -16,6 +16,7 @@ from isrlib.embeddings.formats.reading import NUMBER, Reading
 from isrlib.text_files import best_reading, decode, separator_of
 
 _is_number = re.compile(NUMBER).match
+_is_from_r = re.compile(r'"?[VX]1"? "?[VX]2"? ').match  # write.table's names, above rows that start with a word
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def header_of(head: bytes, *, certain: bool) -> Header | None:
         return None
     encoding = text.original_encoding if b"\0" in head else "utf-8"  # other cells are decoded as they come
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|$)", text.unicode_markup)[:200]
-    delimiter, width = separator_of(lines)
+    delimiter, width = (" ", len(lines[0].split()) + 1) if _is_from_r(lines[0]) else separator_of(lines)
     reader = csv.reader(lines, delimiter=delimiter)
     numbered = [(reader.line_num, row) for row in reader if "".join(row).strip() and not row[0].startswith("sep=")]
     rows = [row for _, row in numbered[:40]]
@@ -53,6 +54,9 @@ def header_of(head: bytes, *, certain: bool) -> Header | None:
 
 def _names_for(rows: list[list[str]], delimiter: str, width: int) -> list[str] | None:
     """For an embedding with no row of names, whose words come first or last. With tabs and first, it is GloVe's."""
+    if width > 3 and not any(row[-1] for row in rows):  # each line ends in a separator
+        names = _names_for([row[:-1] for row in rows], delimiter, width - 1)
+        return names and [*names, ""]
     dimensions = [f"d{at}" for at in range(width - 1)]
     if width > 2 and all(map(_is_number, rows[0][:-1])) and not any(_is_number(row[-1]) for row in rows[:3]):
         return [*dimensions, "word"]
