@@ -16,8 +16,9 @@ from tests.helpers import biased, direction, or_skip
 def test_gated_on_a_lone_concept_agrees_with_its_formula_written_out(as_words):
     vectors, concepts = biased(others=1000, noise=0.1)
     rows = vectors.vectors.astype(float)
-    u = rows / np.linalg.norm(rows, axis=1, keepdims=True)
     first, second = ([vectors.key_to_index[word] for word in side] for side in concepts[0].sides)
+    rows[first + second, -1] += 4  # a concept's words resemble one another, of either side
+    u = rows / np.linalg.norm(rows, axis=1, keepdims=True)
     e, covariance = rows[first].mean(axis=0) - rows[second].mean(axis=0), np.cov(u.T, bias=True)
     inverse = np.linalg.inv(covariance + 0.1 * np.trace(covariance) / 20 * np.eye(20))
 
