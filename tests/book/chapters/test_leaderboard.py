@@ -1,10 +1,12 @@
-"""The leaderboard's measures against a worked example, its cases, and its way in for a reader's method."""
+"""The leaderboard's measures against worked examples, its cases, and its way in for a reader's method."""
 
+import hashlib
 import re
 from types import SimpleNamespace
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 
 import isrlib
@@ -17,32 +19,73 @@ from tests.book.chapters.definitions import embedding_of, functions_of
 from tests.helpers import or_skip
 
 
-def test_the_measures_match_a_worked_example():
-    """Only the first coordinate tells the pairs apart. The map zeroes it for *nurse*, and swaps one pair of three."""
-    rows = {"pilot": [3, 4], "nurse": [-4, 3], "tom": [1, 0], "ann": [-1, 0]}
-    rows |= {f"m{at}": [4, 3] for at in range(3)} | {f"f{at}": [-4, 3] for at in range(3)}
-    pairs = [(f"m{at}", f"f{at}") for at in range(3)]
-    case = SimpleNamespace(
-        neutral=["pilot", "nurse"], pairs=pairs, names=[["tom"], ["ann"]], vectors=embedding_of(rows)
-    )
-    after = embedding_of(rows | {"nurse": [0, 1], "m0": [-4, 3], "f0": [4, 3]})
-    transforms = {"mine": SimpleNamespace(apply=lambda _: after), "nothing": SimpleNamespace(apply=lambda same: same)}
-
-    chapter = functions_of("leaderboard", measures={})
-    measures = {"pairs": chapter.lean_to_pairs, "names": chapter.lean_to_names, "kept": chapter.pairs_kept}
-    scores = chapter.score_each(case, transforms, measures).set_index(["method", "score"])["value"]
-    assert scores["mine"].to_dict() == pytest.approx({"pairs": 0.2, "names": 0.6, "kept": 0})
-    assert scores["nothing"].tolist() == [1, 1, 1]
+@pytest.fixture(scope="module")
+def chapter():
+    return functions_of("leaderboard", split_count=1, curve=dict.fromkeys(["none", "half", "all"]))
 
 
-@pytest.mark.parametrize("name", word_cases.CONCEPTS)
+def paired(count):
+    pairs = isrlib.Concept.of_pairs("pairs", [(f"m{at}", f"f{at}") for at in range(count)])
+    return isrlib.Concept.of_kinds("concept", [pairs])
+
+
+def test_the_lean_matches_a_worked_example(chapter):
+    """The cosines differ by 2 and by 1.2: a mean of 1.6, and a variance of 0.32 over two anchors."""
+    vectors = embedding_of({"job": [1, 0], "m0": [1, 0], "f0": [-1, 0], "m1": [3, 4], "f1": [-3, 4]})
+    assert chapter.squared_lean(vectors, ["job"], paired(2)) == pytest.approx(1.6**2 - 0.16)
+
+
+def test_words_with_no_lean_score_none_however_few_the_anchors(chapter):
+    rng = np.random.default_rng(0)
+    jobs = [f"job{at}" for at in range(300)]
+    vectors = embedding_of({word: rng.normal(size=500) for word in [*jobs, *paired(5).words]})
+    uncorrected = np.mean(isrlib.associations(vectors, jobs, paired(5)) ** 2)
+    assert abs(chapter.squared_lean(vectors, jobs, paired(5))) < 0.2 * uncorrected
+
+
+def test_kept_has_no_cliff_and_scrambling_loses_the_neighbours(chapter):
+    rng = np.random.default_rng(0)
+    rows = {f"w{at}": rng.normal(size=10) for at in range(200)}
+    case = SimpleNamespace(ordinary=list(rows), neutral=list(rows)[:20])
+    rows |= {word: np.r_[0.01 if word[0] == "m" else -0.01, np.ones(9)] for word in paired(3).words}
+    case.vectors = embedding_of(rows)
+
+    def changed(function):
+        return SimpleNamespace(apply=lambda old: embedding_of({key: function(old[key]) for key in old.index_to_key}))
+
+    transforms = {
+        "nothing": changed(np.copy),
+        "30%": changed(lambda row: row * np.r_[0.7, np.ones(9)]),
+        "scramble": changed(lambda row: rng.normal(size=10)),
+    }
+    scores = chapter.over_splits(chapter.measure(case, paired(3), transforms))
+    assert scores.loc["nothing"].tolist() == pytest.approx([1, 1, 1])
+    assert scores.loc["30%", "kept"] == pytest.approx(0.49, abs=0.001)
+    assert scores.loc["scramble", "neighbours"] < 0.15
+
+
+def test_the_margin_is_from_the_partial_projection_that_keeps_as_much(chapter):
+    points = {"none": [1, 1], "half": [0.6, 0.2], "all": [0.4, 0], "beyond": [0.5, 0.6], "short": [0.7, 0.2]}
+    scores = chapter.with_margin(pd.DataFrame(points, index=["lean", "kept"]).T)
+    assert scores["margin"].tolist() == pytest.approx([0, 0, 0, 0.3, -0.1])
+
+
+@pytest.mark.parametrize("name", word_cases.DEVELOPMENT + word_cases.TEST)
 def test_no_word_that_is_scored_is_among_those_that_a_method_is_given(name, monkeypatch):
     monkeypatch.setattr(word_cases, "load", lambda _, words, ordinary: embedding_of(dict.fromkeys(words, [1, 1])))
     with or_skip():
-        case = word_cases.case(name, "", 0, most_names=700)
-    scored = {*case.neutral, *np.ravel(case.pairs), *(word for side in case.names for word in side)}
-    assert len(scored) > 100
-    assert scored.isdisjoint(case.vocabulary.index_to_key)
+        case = word_cases.case(name, "", 0)
+    (given,), (unseen,) = next(isrlib.splits([case.concept]))
+    scored = {word.lower() for word in [*case.neutral, *unseen.words]}
+    assert len(scored) > 100 and len(unseen.pairs) > 15
+    assert scored.isdisjoint(map(str.lower, case.vocabulary(given).index_to_key))
+
+
+def test_the_lists_of_the_test_are_as_they_were_before_any_score():
+    folder = bundled("wordlists") / "leaderboard"
+    files = [file for name in word_cases.TEST for file in sorted(folder.glob(f"{name}*"))]
+    text = "".join(file.read_text(encoding="utf-8") for file in files)
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "81711da5890972a7"
 
 
 def test_an_embedding_without_the_words_skips_the_section(tmp_path):
@@ -51,18 +94,17 @@ def test_an_embedding_without_the_words_skips_the_section(tmp_path):
         word_cases.case("age", str(tmp_path / "german.txt"), 2)
 
 
-def test_also_meets_its_target_where_the_controls_do_not():
-    stored = read_result(bundled("book") / "results", "leaderboard-gender-scores").table
-    points = functions_of("leaderboard", measures={}).trade_off(stored)
-    lean, kept = points["lean left"], points["pairs kept"]
-    assert (lean["original"], kept["original"]) == (1, 1)
-    assert lean["Random direction"] > 0.95 and kept["lp"] < 0.1
-    assert lean["Gated, also names"] <= 0.4 and kept["Gated, also names"] >= 0.9
+def test_gated_meets_its_goal_where_the_controls_do_not():
+    stored = read_result(bundled("book") / "results", "leaderboard-development-scores").table
+    means = stored.pivot(index="method", columns="score", values="value")
+    met = means.query("lean <= 0.45 and kept >= 0.9 and neighbours >= 0.9")
+    assert "gated" in met.index and not met.index.str.contains("LP|Whitening|terms alone").any()
+    assert means.loc["Gated, no stereotypes", "kept"] >= 0.9
 
 
 def test_the_printed_line_enters_a_method_and_none_is_taken_for_gated(tmp_path, spacy_vectors):
     with or_skip():
-        word_cases.lists("gender")
+        word_cases.professions()
     notebook = nbformat.read(notebook_of("leaderboard"), 4)
     at = next(at for at, cell in enumerate(notebook.cells) if cell.source.startswith("def halfway"))
     line = re.search("`(entrants.*?)`", notebook.cells[at - 1].source)[1]
@@ -71,7 +113,7 @@ def test_the_printed_line_enters_a_method_and_none_is_taken_for_gated(tmp_path, 
 
     parameters = {"embedding": "spacy:en_core_web_lg", "methods": ["lp", "gated"], "size": "test"}
     run_chapter(str(tmp_path / "mine.ipynb"), parameters | {"output_dir": str(tmp_path)}, tmp_path / "out.ipynb")
-    scores = read_result(tmp_path, "leaderboard-test-scores").table.query("score == 'lean to pairs'")
-    leans = scores.set_index("method")["value"]
-    assert leans["halfway"] == leans["gated_v2"] != leans["gated"]
-    assert read_result(tmp_path, "leaderboard-test").table["lean left"].tolist() == [leans["gated"]]
+    scores = read_result(tmp_path, "leaderboard-test-scores").table.query("score == 'kept'")
+    kept = scores.set_index("method")["value"]
+    assert kept["halfway"] == kept["gated_v2"] != kept["gated"]
+    assert "Gated_v2" in (tmp_path / "out.ipynb").read_text(encoding="utf-8")
