@@ -83,7 +83,9 @@ def test_pickled_objects_still_work(tmp_path):
 def test_the_documented_examples_give_the_same_numbers(tmp_path):
     with or_skip():
         isrlib.Encoder(SMALL_MODEL)
-    found = json.loads(subprocess.check_output([sys.executable, FIRST / "programs.py"], cwd=tmp_path))
+    # With the changelog's step for a map that is applied to another embedding.
+    program = (FIRST / "programs.py").read_text().replace("more-vectors.txt -o", "more-vectors.txt --any-model -o")
+    found = json.loads(subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path))
     for name, parts in json.loads((FIRST / "programs.json").read_text()).items():
         for ours, theirs in zip(found[name], parts, strict=True):
             np.testing.assert_allclose(ours, theirs, atol=2e-4, err_msg=name)
