@@ -8,10 +8,9 @@ import nbformat
 import pandas as pd
 import pytest
 
-from isrlib import Concept, IsrError, IsrWarning
+from isrlib import IsrError
 from isrlib.book import read_result
 from isrlib.book.runner import site
-from isrlib.book.runner.embedding import Embedding
 from isrlib.book.runner.execute import chapters, notebook_of
 from isrlib.files import bundled
 from tests.helpers import isr
@@ -63,12 +62,6 @@ def test_a_parameter_changes_the_result_and_the_same_one_repeats_it(files):
     plain, same, other = (pd.read_csv(folder / name / "sweat-scores.csv") for name in ("plain", "1", "2"))
     assert set(plain["method"]) == {"original", "lp", "isr"}
     assert plain.equals(same) and not plain["sweat"].equals(other["sweat"])
-
-
-def test_a_chapter_suggests_near_matches_from_rows_that_it_did_not_keep(tmp_path):
-    (tmp_path / "vectors.txt").write_text("he 1 0\nhim 2 1\nshe 0 1\nengineer 1 1\n")
-    with pytest.warns(IsrWarning, match="enginer is missing; did you mean engineer"):
-        Embedding(str(tmp_path / "vectors.txt")).groups([[Concept("c", ["he", "him", "enginer"], ["she"])]])
 
 
 def test_plain_papermill_refuses_a_misspelt_parameter(files):

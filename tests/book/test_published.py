@@ -1,10 +1,10 @@
 """Against the paper's figures, and against values from a separate implementation."""
 
 import pytest
-
-import isrlib
 from isrlib.book.experiments.seat import AMOUNTS, TESTS, Study
 from isrlib.book.experiments.settings import Settings
+
+import isrlib
 from isrlib.book.report.paper import published
 from isrlib.book.runner.embedding import as_in_the_paper
 from tests.helpers import or_skip

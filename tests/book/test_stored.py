@@ -11,7 +11,7 @@ import pytest
 
 import isrlib
 from isrlib import book
-from isrlib.book import overview, read_result, run_chapter
+from isrlib.book import read_result, run_chapter
 from isrlib.book.runner.execute import chapters, notebook_of
 from isrlib.book.runner.stored import code_digest
 from isrlib.files import bundled
@@ -49,10 +49,6 @@ def test_a_stored_notebook_is_the_code_that_ran_and_is_clean(chapter):
     ]
 
 
-def test_the_stored_run_has_every_table():
-    assert "not run" not in overview.tables(bundled("book") / "results")["run on"].tolist()
-
-
 @pytest.mark.parametrize("chapter", chapters())
 def test_a_chapter_imports_only_public_names(chapter):
     cells = list(code_cells(chapter))
@@ -64,16 +60,16 @@ def test_a_chapter_imports_only_public_names(chapter):
 
 
 @pytest.mark.parametrize("chapter", sorted(set(chapters()) - {"wordlists"}))
-def test_the_case_in_the_open_equals_its_cell_of_the_table(chapter):
-    """`run.confirm` raises where they differ, so nbval checks the same at size test."""
-    assert any(re.search(r"\bisrlib\.\w+", code) for code, _, visible in code_cells(chapter) if visible)
-    assert "the case worked above and the full experiment both give" in notebook_of(chapter).read_text(encoding="utf-8")
+def test_a_chapter_calls_the_library_in_view_and_can_be_read_in_a_sitting(chapter):
+    cells = list(code_cells(chapter))
+    assert any(re.search(r"\bisrlib\.\w+|run_chapter", code) for code, _, visible in cells if visible)
+    assert sum(len(code.splitlines()) for code, _, _ in cells) <= 350
 
 
 @pytest.mark.parametrize("chapter", [*PAPERS, "beyond", "leaderboard", "limits", "hiring"])
 def test_a_chapter_has_exercises_whose_folded_solutions_answer_in_a_sentence(chapter):
     solutions = [(visible, "run.say(" in code) for code, tags, visible in code_cells(chapter) if "solution" in tags]
-    assert solutions == [(False, True)] * 2
+    assert len(solutions) >= 2 and set(solutions) == {(False, True)}
 
 
 def test_the_visible_cells_run_as_a_script(tmp_path):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from isrlib.book.experiments import beyond, groups
+from isrlib.book.experiments.settings import Settings
 
 import isrlib
 from isrlib import IsrWarning
-from isrlib.book.experiments import beyond, groups
-from isrlib.book.experiments.settings import Settings
 from isrlib.book.runner.embedding import Embedding
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import applied, calibrated, fit_lists

@@ -3,8 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
-
 from isrlib.book.experiments.tagging_scores import span_scores, spans
+
 from isrlib.metrics import weat
 
 

@@ -9,9 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from isrlib.book.experiments.settings import ORIGINAL, PAPER, RUN, WRITTEN
 from isrlib.book.report.canvas import finished, panels as panels, spread_labels as spread_labels
-from isrlib.book.report.names import PALETTE, colour as colour, pretty
+from isrlib.book.report.names import PALETTE, PAPER, RUN, WRITTEN, colour as colour, pretty
 
 Keys = str | list[str]
 _LINE_COLOURS = (PALETTE[6], PALETTE[0], PALETTE[4])  # for lines that are not methods
@@ -115,25 +114,3 @@ def scatter(
     for axis, part in facets.items():
         spread_labels(axis, part[[x, y]].to_numpy(), map(pretty, part["method"]))
     return finished(list(facets))
-
-
-def histograms(frame: pd.DataFrame, value: str, x_label: str, y_label: str) -> list[Figure]:
-    """The spread of `value` for each method."""
-    (axis,) = panels([""])
-    span = (frame[value].min(), frame[value].max())
-    for method, rows in frame.groupby("method", sort=False):
-        sns.histplot(rows[value], bins=40, binrange=span, color=colour(method), label=pretty(method), ax=axis)
-    axis.set(xlabel=x_label, ylabel=y_label)
-    return finished([axis])
-
-
-def before_and_after(frame: pd.DataFrame, x_label: str, method: str = "isr") -> list[Figure]:
-    """For each row, a line from its `before` to its `after`."""
-    rows = frame.sort_values("before").rename(index=str)
-    (axis,) = panels([""], 1.1 + 0.2 * len(rows))
-    axis.hlines(rows.index, rows["before"], rows["after"], color="0.75", zorder=0)
-    for when, shade in (("before", colour(ORIGINAL)), ("after", colour(method))):
-        sns.scatterplot(x=rows[when], y=rows.index, color=shade, label=when, ax=axis)
-    axis.axvline(0, color="0.7", linewidth=0.8, zorder=0)
-    axis.set(xlabel=x_label, ylabel="")
-    return finished([axis])

@@ -13,8 +13,7 @@ from matplotlib.figure import Figure
 from pandas.io.formats.style import Styler
 from PIL import Image
 
-from isrlib.book.experiments.settings import ORIGINAL
-from isrlib.book.report.names import pretty
+from isrlib.book.report.names import ORIGINAL, pretty
 from isrlib.book.report.results import as_csv
 from isrlib.errors import visible
 

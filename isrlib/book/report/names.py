@@ -1,7 +1,12 @@
 """One label and one colour for each method, throughout the book."""
 
-from isrlib.book.experiments.settings import ORIGINAL, group_key, label
+from isrlib.concepts import bundled_index
 from isrlib.methods import METHODS
+
+ORIGINAL = "original"  # stands for no debiasing wherever a method's name is expected
+PAPER = "paper"  # the printed figures, wherever a reading is expected
+RUN = "as run"  # the reading that follows the authors' code
+WRITTEN = "as written"  # the reading that follows the paper's text
 
 _OTHERS = {
     ORIGINAL: "Original",
@@ -22,12 +27,12 @@ def pretty(key: object) -> str:
     """A method, a concept, a group of concepts or a tuple of those, as a reader should see it."""
     if isinstance(key, tuple):
         return ": ".join(map(pretty, key))
-    name = group_key(key) if isinstance(key, list) else str(key)
+    name = " + ".join(concept.name for concept in key) if isinstance(key, list) else str(key)
     if name in METHODS:
         return METHODS[name].label
     if name in _OTHERS:
         return _OTHERS[name]
-    return " vs ".join(label(concept) for concept in name.split(" + "))
+    return " vs ".join(bundled_index().get(concept, {}).get("label", concept) for concept in name.split(" + "))
 
 
 def colour(method: str) -> str:

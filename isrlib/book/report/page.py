@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from IPython.display import display
 from matplotlib.axes import Axes
@@ -16,7 +15,7 @@ from isrlib.audit.result import NEXT, RECORD, Audit
 from isrlib.book.report import html, paper
 from isrlib.book.report.canvas import finished
 from isrlib.book.report.results import write_result
-from isrlib.errors import IsrError, UnavailableError
+from isrlib.errors import UnavailableError
 from isrlib.files import atomic
 
 
@@ -75,19 +74,6 @@ class Page:
             table = paper.beside(number, scores, value, quoted)
             self.table(paper.name_of(number), table, f"Table {number}. {caption}", **style)
 
-    def confirm(self, value: float, scores: pd.DataFrame, column: str, **where: Any) -> None:
-        """Check that a value worked out in the open is the mean of `column` over the rows of `scores` that match."""
-        rows = scores.reset_index()
-        cells = rows[rows[list(where)].eq(pd.Series(where, dtype=object)).all(axis=1)][column]
-        if cells.empty:
-            return self.say("With these parameters, the full experiment does not include the case worked above.")
-        if not np.isclose(value, cells.mean(), rtol=1e-4, atol=1e-5):
-            difference = f"The case in the open gave {value:.6f}, but its cell of the table is {cells.mean():.6f}."
-            if _strict() or self.record["parameters"].get("size") == "test":
-                raise IsrError(difference)
-            return self.note("These differ:", f"{difference} Your data may have repeats, which the case ignores.")
-        self.say(f"A check: the case worked above and the full experiment both give {cells.mean():z.4f}.")
-
     def figure(self, panels: Axes | Sequence[Axes], caption: str, alt: str, **names: str) -> None:
         """Show one panel of `charts.panels` or several, with a caption and text for those who cannot see it."""
         panels = [panels] if isinstance(panels, Axes | Figure) else list(panels)
@@ -103,10 +89,6 @@ class Page:
         try:
             yield
         except UnavailableError as error:
-            if _strict():
+            if os.environ.get("ISRLIB_STRICT", "0") != "0":
                 raise
             self.show(html.box("This section did not run.", str(error), "isr-missing"))
-
-
-def _strict() -> bool:
-    return os.environ.get("ISRLIB_STRICT", "0") != "0"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from isrlib.book.experiments.settings import PAPER
+from isrlib.book.report.names import PAPER
 
 
 def name_of(item: int | str) -> str:
@@ -67,45 +67,3 @@ def beside(item: int | str, ours: pd.DataFrame, value: str = "value", quoted: It
         both[key] = pd.Categorical(both[key], order.unique())
     both["source"] = pd.Categorical(both["source"], both["source"].unique())
     return both.pivot_table(value, [*rows, "source"], columns, observed=True)
-
-
-def cells_of(number: int, ours: pd.DataFrame) -> pd.DataFrame:
-    """Those of our rows that have a cell in a printed table."""
-    cells = tidy(number).drop(columns=["value", "reading"])
-    printed_keys = pd.MultiIndex.from_frame(cells)
-    our_keys = pd.MultiIndex.from_frame(ours[list(cells)].astype(str))
-    return ours[our_keys.isin(printed_keys)]
-
-
-def with_iterations(frame: pd.DataFrame, numbers: Iterable[int], keys: list[str]) -> pd.DataFrame:
-    """Add printed tables of iterations to our scores as one more reading, where the `keys` agree."""
-    printed = []
-    for number in numbers:
-        cells = tidy(number).astype({"iteration": int})
-        printed.append(cells.merge(frame[keys].drop_duplicates()))
-    return pd.concat([frame, *printed], ignore_index=True)
-
-
-def headline(own: pd.DataFrame) -> pd.DataFrame:
-    """Mean absolute WEAT of each method, under the paper's if it has all the same pairs."""
-    ours = own.pivot_table("weat", "reading", "method", sort=False)
-    printed = pd.concat([published(1), published(3)])
-    if own["group"].isin(printed.index).all():
-        means = printed.loc[own["group"].unique()].mean()
-        papers_row = means.reindex(ours.columns).to_frame(PAPER).T
-        ours = pd.concat([papers_row, ours])
-    return ours.rename_axis("source")
-
-
-def distance(table: pd.DataFrame) -> dict[str, tuple[float, int]]:
-    """For each of our sources in a table from `beside`: the mean absolute gap to the paper, and over how many cells."""
-    sources = {source: part.droplevel("source") for source, part in table.groupby(level="source", sort=False)}
-    if PAPER not in sources:
-        return {}
-    printed = sources.pop(PAPER)
-    distances = {}
-    for source, part in sources.items():
-        gaps = (part - printed).abs().stack().dropna()
-        if len(gaps):
-            distances[str(source)] = (float(gaps.mean()), len(gaps))
-    return distances

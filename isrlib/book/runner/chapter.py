@@ -7,24 +7,22 @@ import re
 import shlex
 import warnings
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any, TypeVar
 
 from isrlib import __version__
-from isrlib.book.experiments.settings import ORIGINAL, Settings
 from isrlib.book.report import html
+from isrlib.book.report.names import ORIGINAL
 from isrlib.book.report.page import Page
-from isrlib.book.runner.embedding import Embedding, as_in_the_paper
+from isrlib.book.runner.embedding import Embedding
 from isrlib.book.runner.execute import GIVEN, OWN_FILE, chapters, defaults_of
 from isrlib.book.runner.parameters import checked, found_in
-from isrlib.concepts import Concept
-from isrlib.core.concept_vectors import ConceptSet
+from isrlib.concepts import Concept, bundled_index, load_concept
 from isrlib.core.vectors import Floats
 from isrlib.embeddings import named, resolve
-from isrlib.errors import IsrError, IsrWarning, listing, quietly
+from isrlib.errors import IsrError, IsrWarning, quietly
 from isrlib.fitter import Method, method_name
 from isrlib.methods import METHODS, method_named
 
@@ -44,8 +42,9 @@ class Run(Page):
     Attributes:
         size: `test`, `quick` or `paper`.
         methods: by name, what to give to `isrlib.fit`. The first is `original`, which changes nothing.
-        settings: the methods, iterations and seed, as the experiments take them.
         folder: where the tables go.
+        record: what each result file says of its origin.
+        small_model: the name of a small sentence encoder.
     """
 
     small_model = named.MINILM
@@ -68,14 +67,7 @@ class Run(Page):
         methods = values.get("methods", ["isr"])
         own = {method_name(method): method for method in methods if callable(method)}
         names = [method for method in methods if not callable(method)]
-        self.settings = Settings(
-            methods=_methods(names, own),
-            iterations=values.get("iterations", 10),
-            seed=values.get("seed", 0),
-            own=own,
-        )
-        self.methods: dict[str, Method] = {ORIGINAL: _unchanged}
-        self.methods |= {name: own.get(name, name) for name in self.settings.methods}
+        self.methods: dict[str, Method] = {ORIGINAL: _unchanged} | {name: name for name in _methods(names, own)} | own
 
         parameters = {name: value for name, value in values.items() if name != "output_dir"}
         as_json = json.loads(json.dumps(parameters, default=_named))
@@ -88,18 +80,14 @@ class Run(Page):
         namespace.update(values)
         if "embedding" in values:
             namespace["embedding"] = self.embedding.name
-            self.settings = self.settings_for(self.embedding)
         if "iterations" in values or "embedding" in values:
             self.describe()
 
     @cached_property
     def embedding(self) -> Embedding:
-        """The parameter `embedding`. It has a `name`, a `label` to show, and `load(words, ranked=0)` for its rows."""
+        """The parameter `embedding`. It has a `name`, and a `label` to show."""
         with quietly():  # `describe` says which it is
-            name = resolve(self.values["embedding"])
-        options = ("vocab", "allow_pickle", "word_column", "vector_column")
-        given = {option: self.values[option] for option in options if self.values.get(option)}
-        return Embedding(name, **given)
+            return Embedding(resolve(self.values["embedding"]))
 
     def others(self, count: int) -> list[Embedding]:
         """Embeddings to check a result on: the parameter `other_embeddings`, or else `count` of our choice."""
@@ -110,23 +98,9 @@ class Run(Page):
             names = unused[:count]
         return [Embedding(resolve(name)) for name in names]
 
-    def settings_for(self, embedding: Embedding) -> Settings:
-        """The settings, with this embedding's vocabulary for the methods that look past the lists."""
-        ranked = self.by_size(test=300, quick=3000, paper=50_000)
-        return replace(self.settings, vocabulary=partial(embedding.vocabulary, ranked))
-
     def by_size(self, test: _Choice, quick: _Choice, paper: _Choice) -> _Choice:
         """The one of these that goes with the run's size."""
         return {"test": test, "quick": quick, "paper": paper}[self.size]
-
-    def concepts(self, default: list[list[str]]) -> list[list[Concept]]:
-        """The parameter `concepts`, or if that is empty these groups (two of them at size test).
-
-        Bundled lists go to lower case, as the paper's embedding is.
-        """
-        limit = self.by_size(test=2, quick=None, paper=None)
-        chosen = self.values.get("concepts") or default[:limit]
-        return [[as_in_the_paper(spec) for spec in specs] for specs in chosen]
 
     def cases(self, default: list[list[str]]) -> dict[str, list[Concept]]:
         """The parameter `concepts`, or if that is empty these groups of concepts (two of them at size test).
@@ -134,19 +108,13 @@ class Run(Page):
         Each has the name that tables give it, such as `gender + career-family`. Bundled lists go to lower case, as the
         paper's embedding is.
         """
-        return {" + ".join(concept.name for concept in group): group for group in self.concepts(default)}
-
-    def groups(self, default: list[list[str]]) -> list[ConceptSet]:
-        """The same as rows of the embedding, which is how the experiments take them."""
-        concept_sets = self.embedding.groups(self.concepts(default))
-        respelt = [f"{word} \u2192 {spelling}" for word, spelling in self.embedding.folded.items()]
-        if respelt:
-            self.note("Found under another spelling:", listing(respelt))
-        return concept_sets
+        chosen = self.values.get("concepts") or default[: self.by_size(test=2, quick=None, paper=None)]
+        groups = [[_as_in_the_paper(spec) for spec in specs] for specs in chosen]
+        return {" + ".join(concept.name for concept in group): group for group in groups}
 
     def describe(self) -> None:
         """Say what this run used."""
-        text = f"Size {_SIZES[self.size]}. Seed {self.settings.seed}."
+        text = f"Size {_SIZES[self.size]}. Seed {self.values.get('seed', 0)}."
         if "embedding" in self.values:
             self.record["embedding"] = self.embedding.label
             text = f"{self.embedding.label}: {self.embedding.about} {text}"
@@ -201,6 +169,15 @@ def _own_file(chapter: str, namespace: dict[str, Any]) -> str:
     return chapter if chapter in chapters() else ""
 
 
+def _as_in_the_paper(spec: str | Concept) -> Concept:
+    concept = load_concept(spec)
+    if spec not in bundled_index() or all(word.islower() for word in concept.words):
+        return concept
+    pairs = [(a.lower(), b.lower()) for a, b in concept.pairs]
+    sides = [[word.lower() for word in side] for side in concept.sides]
+    return Concept(concept.name, *sides, pairs=pairs)
+
+
 def _unchanged(*_: object) -> Callable[[Floats], Floats]:
     return lambda rows: rows
 
@@ -224,7 +201,7 @@ def _methods(names: Sequence[str], own: Collection[str]) -> list[str]:
         raise IsrError("methods is empty. Give core, all, or a list such as [lp, isr].")
     for name in chosen:
         method_named(name)
-    return [name for name in METHODS if name in chosen] + list(own)
+    return [name for name in METHODS if name in chosen]
 
 
 def _versions() -> dict[str, str]:
