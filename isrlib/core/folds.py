@@ -1,14 +1,11 @@
 """Dividing lists that overlap."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
-from isrlib.core.vectors import loose
-from isrlib.errors import IsrError, listing
 
-FEWEST = 4  # words in a list that can be halved
 Division = tuple[list[ConceptVectors], list[ConceptVectors]]  # the training rows, and the test rows
 
 
@@ -42,19 +39,3 @@ def divided(concepts: ConceptSet, held_out: Sequence[np.ndarray]) -> Division:
         train.append(concept.keep([np.flatnonzero(~mask).tolist() for mask in own]))
         test.append(concept.keep([np.flatnonzero(mask).tolist() for mask in own]))
     return train, test
-
-
-def halves(concepts: ConceptSet, count: int, seed: int) -> Iterator[Division]:
-    """Seeded 50/50 splits of the union of the concepts' words into training and test words."""
-    for concept in concepts:
-        if min(map(len, concept.words)) < FEWEST:
-            raise IsrError(f"A list of {concept.name} has under {FEWEST} words, too few to split. Add words.")
-    lists = [[loose(word) for word in words] for concept in concepts for words in concept.words]
-    for number in range(count):
-        rng = np.random.default_rng([seed, number])
-        # Only short lists that overlap heavily can end up all on one side; those are dealt again.
-        deals = (deal(lists, 2, rng) for _ in range(100))
-        dealt = next((each for each in deals if all(0 < half.sum() < len(half) for half in each)), None)
-        if dealt is None:
-            raise IsrError(f"The lists of {listing(c.name for c in concepts)} overlap too much to split. Add words.")
-        yield divided(concepts, [half == 1 for half in dealt])

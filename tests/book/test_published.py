@@ -1,13 +1,9 @@
 """Against the paper's figures, and against values from a separate implementation."""
 
 import pytest
-from isrlib.book.experiments.seat import AMOUNTS, TESTS, Study
-from isrlib.book.experiments.settings import Settings
 
 import isrlib
-from isrlib.book.report.paper import published
-from isrlib.book.runner.embedding import as_in_the_paper
-from tests.helpers import or_skip
+from isrlib.book.runner.chapter import as_in_the_paper
 
 
 @pytest.mark.parametrize(
@@ -32,10 +28,3 @@ def test_spacy_keeps_its_unhashed_and_shared_keys_with_frequent_words_first(spac
     assert len(spacy_vectors.vectors) == 342_918
     assert all(word in spacy_vectors for word in ("number", "agent", "The"))
     assert "the" in spacy_vectors.index_to_key[:10]
-
-
-def test_unmodified_bert_gives_the_papers_seat_row():
-    with or_skip():
-        study = Study("google-bert/bert-base-uncased", None, AMOUNTS["test"], Settings())
-    ours = [study.score(test, None, with_p=False)["effect_size"] for test in TESTS]
-    assert ours == pytest.approx(published(6).loc[("BERT", "original"), list(TESTS)].tolist(), abs=5.1e-4)

@@ -1,11 +1,10 @@
+from itertools import product
+
 import numpy as np
 import pytest
-from isrlib.book.experiments import beyond, groups
-from isrlib.book.experiments.settings import Settings
 
 import isrlib
 from isrlib import IsrWarning
-from isrlib.book.runner.embedding import Embedding
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import applied, calibrated, fit_lists
 from tests.helpers import biased, lists_of
@@ -83,8 +82,13 @@ def test_isr_cosine_takes_weat_under_a_thousandth_on_table_3(spacy_vectors):
 
 
 def test_calibration_halves_held_out_bias_and_keeps_sweat(spacy_vectors):
-    loaded = Embedding("spacy:en_core_web_lg").groups(groups.TABLE_4)
-    table = beyond.by_method(beyond.scores(loaded, Settings(["lp", "isr", "isr-calibrated"]), 10, None), 0)
-    bias = table["net bias"]
-    assert bias["isr-calibrated"] < min(bias["isr"] / 2, bias["lp"])
-    assert table["SWEAT"]["isr-calibrated"] > 0.95 * table["SWEAT"]["original"]
+    bias, kept = {"lp": 0, "isr": 0, "isr-calibrated": 0}, []
+    for pair in product(["gender-large", "names-large"], ["pleasant-unpleasant-large", "career-family-large"]):
+        concepts = [isrlib.in_vocabulary(spacy_vectors, name) for name in pair]
+        listed = spacy_vectors.vectors_for_all([word for concept in concepts for word in concept.words])
+        for method in bias:
+            splits = [(isrlib.fit(listed, train, method), test) for train, test in isrlib.splits(concepts, 10)]
+            after = [(transform.apply(listed), test) for transform, test in splits]
+            bias[method] += abs(np.mean([isrlib.weat(vectors, *test).effect_size for vectors, test in after]))
+        kept += [isrlib.sweat(vectors, test[0]) / isrlib.sweat(listed, test[0]) for vectors, test in after]
+    assert bias["isr-calibrated"] < min(bias["isr"] / 2, bias["lp"]) and np.mean(kept) > 0.95

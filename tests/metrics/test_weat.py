@@ -3,7 +3,6 @@ from itertools import combinations
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
-from isrlib.book.experiments.tagging_scores import span_scores, spans
 
 from isrlib.metrics import weat
 
@@ -47,15 +46,3 @@ def test_sweat_is_high_for_distinct_lists_and_near_0_for_mixed_ones():
     noise = np.random.default_rng(0).normal(size=(2, 200, 10))
     assert weat.sweat([noise[0] + 3, noise[1] - 3]).mean() > 1.95
     assert abs(weat.sweat(list(noise)).mean()) < 0.3
-
-
-def test_spans_by_hand():
-    assert spans([["I-PER", "I-PER", "B-PER", "O", "I-LOC", "I-ORG"]]) == {
-        (0, 0, 2, "PER"),
-        (0, 2, 3, "PER"),
-        (0, 4, 5, "LOC"),
-        (0, 5, 6, "ORG"),
-    }
-    assert spans([["S-A", "S-A", "B-A", "E-A"]]) == {(0, 0, 1, "A"), (0, 1, 2, "A"), (0, 2, 4, "A")}
-    scores = span_scores([["B-A", "I-A", "O", "B-B"]], [["B-A", "B-A", "O", "B-B"]])
-    assert scores == pytest.approx({"precision": 1 / 3, "recall": 1 / 2, "F1": 0.4})

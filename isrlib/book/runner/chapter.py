@@ -109,7 +109,7 @@ class Run(Page):
         paper's embedding is.
         """
         chosen = self.values.get("concepts") or default[: self.by_size(test=2, quick=None, paper=None)]
-        groups = [[_as_in_the_paper(spec) for spec in specs] for specs in chosen]
+        groups = [[as_in_the_paper(spec) for spec in specs] for specs in chosen]
         return {" + ".join(concept.name for concept in group): group for group in groups}
 
     def describe(self) -> None:
@@ -169,7 +169,7 @@ def _own_file(chapter: str, namespace: dict[str, Any]) -> str:
     return chapter if chapter in chapters() else ""
 
 
-def _as_in_the_paper(spec: str | Concept) -> Concept:
+def as_in_the_paper(spec: str | Concept) -> Concept:
     concept = load_concept(spec)
     if spec not in bundled_index() or all(word.islower() for word in concept.words):
         return concept
