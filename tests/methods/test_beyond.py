@@ -5,6 +5,7 @@ import pytest
 
 import isrlib
 from isrlib import IsrWarning
+from isrlib.book import paper
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import applied, calibrated, fit_lists
 from tests.helpers import biased, lists_of
@@ -74,7 +75,7 @@ def test_short_lists_get_a_gain_of_1_and_a_warning():
 
 
 def test_isr_cosine_takes_weat_under_a_thousandth_on_table_3(spacy_vectors):
-    for pair in groups.TABLE_3:
+    for pair in (group.split(" + ") for group in paper.published(3).index):
         assert abs(isrlib.weat(spacy_vectors, *pair).effect_size) > 0.1
         words = [word for name in pair for word in isrlib.load_concept(name).words]
         listed = spacy_vectors.vectors_for_all(words)
