@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from isrlib.cache import cache_dir, fingerprint as fingerprint, remember as remember
+from isrlib.cache import cache_dir
 from isrlib.errors import IsrError, UnavailableError, progress
 
 TIMEOUT, RETRIES = 15, 2  # seconds of silence, and how often to try again after that or a broken connection

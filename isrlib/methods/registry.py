@@ -34,10 +34,6 @@ class MethodEntry:
     for_queries: bool = False  # a search's documents are to stay as they are
     slow: bool = False  # too slow to fit again and again unasked
 
-    @property
-    def looks_past_the_lists(self) -> bool:
-        return self.needs_ordinary_rows or self.needs_ranked_words > 0
-
 
 def _solver(name: str) -> Solver:
     """A function of this package, as `module:function`."""

@@ -20,7 +20,10 @@ def test_each_method_cuts_the_bias_and_survives_saving(method, tmp_path):
     with warnings.catch_warnings(action="ignore", category=IsrWarning):
         transform = isrlib.fit(vectors, concepts[:2], method, proxies=proxies)
     debiased = transform.apply(vectors)
-    if METHODS[method].looks_past_the_lists or METHODS[method].for_queries:  # these leave the concept's own words alone
+    entry = METHODS[method]
+    if (
+        entry.needs_ordinary_rows or entry.needs_ranked_words or entry.for_queries
+    ):  # these leave the concept's own words alone
         along = vectors[concepts[0].first[0]] - vectors[concepts[0].second[0]]
         before, after = (np.abs(each.vectors[:50] @ along).mean() for each in (vectors, debiased))
     else:
