@@ -14,13 +14,13 @@ from tests.helpers import biased, direction, or_skip
 
 @pytest.mark.parametrize("as_words", [True, False], ids=["words", "labelled rows"])
 def test_gated_on_a_lone_concept_agrees_with_its_formula_written_out(as_words):
-    vectors, concepts = biased(others=1000, noise=0.1)
-    rows = vectors.vectors.astype(float)
-    first, second = ([vectors.key_to_index[word] for word in side] for side in concepts[0].sides)
-    rows[first + second, -1] += 4  # a concept's words resemble one another, of either side
+    rows = np.random.default_rng(0).normal(size=(2000, 60))
+    first, second = list(range(10)), list(range(10, 20))
+    rows[first, :2] += [5, 4]
+    rows[second, :2] += [-5, 4]  # a concept's words resemble one another, of either side
     u = rows / np.linalg.norm(rows, axis=1, keepdims=True)
     e, covariance = rows[first].mean(axis=0) - rows[second].mean(axis=0), np.cov(u.T, bias=True)
-    inverse = np.linalg.inv(covariance + 0.1 * np.trace(covariance) / 20 * np.eye(20))
+    inverse = np.linalg.inv(covariance + 0.1 * np.trace(covariance) / 60 * np.eye(60))
 
     def score(*directions):
         along = np.array(directions)
@@ -33,7 +33,7 @@ def test_gated_on_a_lone_concept_agrees_with_its_formula_written_out(as_words):
     assert (keep == 0).any() and (keep > 0).any()
     expected = rows - np.outer((1 - keep) * (rows @ e), e) / (e @ e)
 
-    words = concepts[0].sides if as_words else ()
+    words = (tuple(map(str, first)), tuple(map(str, second))) if as_words else ()
     lone = ConceptVectors("lone", (rows[first], rows[second]), words)
     transform = fit_lists([lone], "gated", ordinary=OrdinaryRows(rows))
     np.testing.assert_allclose(transform.apply(rows), expected, atol=1e-3)

@@ -116,4 +116,4 @@ def test_the_printed_line_enters_a_method_and_none_is_taken_for_gated(tmp_path, 
     scores = read_result(tmp_path, "leaderboard-test-scores").table.query("score == 'kept'")
     kept = scores.set_index("method")["value"]
     assert kept["halfway"] == kept["gated_v2"] != kept["gated"]
-    assert "Gated_v2" in (tmp_path / "out.ipynb").read_text(encoding="utf-8")
+    assert ">gated_v2<" in (tmp_path / "out.ipynb").read_text(encoding="utf-8")
