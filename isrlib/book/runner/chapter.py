@@ -171,7 +171,7 @@ def _own_file(chapter: str, namespace: dict[str, Any]) -> str:
 
 def as_in_the_paper(spec: str | Concept) -> Concept:
     concept = load_concept(spec)
-    if spec not in bundled_index() or all(word.islower() for word in concept.words):
+    if spec not in bundled_index() or concept.kinds or all(word.islower() for word in concept.words):
         return concept
     pairs = [(a.lower(), b.lower()) for a, b in concept.pairs]
     sides = [[word.lower() for word in side] for side in concept.sides]

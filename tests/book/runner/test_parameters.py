@@ -52,4 +52,4 @@ def test_a_readers_own_parameters_and_functions_pass_through_twice():
     names["run"], names["seeds"] = start("my chapter", names), [1, 2]
     run = start("my chapter", names)
     assert run.record["parameters"] == {"methods": ["lp", "mine"], "seed": 3, "rate": -0.5, "flag": False}
-    assert run.settings.methods == ["lp", "mine"] and names["seed"] == 3
+    assert list(run.methods) == ["original", "lp", "mine"] and names["seed"] == 3
