@@ -1,11 +1,10 @@
-from itertools import product
-
 import numpy as np
 import pytest
 
 import isrlib
 from isrlib import IsrWarning
 from isrlib.book import paper
+from isrlib.book.runner.chapter import as_in_the_paper
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import applied, calibrated, fit_lists
 from tests.helpers import biased, lists_of
@@ -84,8 +83,8 @@ def test_isr_cosine_takes_weat_under_a_thousandth_on_table_3(spacy_vectors):
 
 def test_calibration_halves_held_out_bias_and_keeps_sweat(spacy_vectors):
     bias, kept = {"lp": 0, "isr": 0, "isr-calibrated": 0}, []
-    for pair in product(["gender-large", "names-large"], ["pleasant-unpleasant-large", "career-family-large"]):
-        concepts = [isrlib.in_vocabulary(spacy_vectors, name) for name in pair]
+    for pair in (group.split(" + ") for group in paper.published(4).index):
+        concepts = [isrlib.in_vocabulary(spacy_vectors, as_in_the_paper(name)) for name in pair]
         listed = spacy_vectors.vectors_for_all([word for concept in concepts for word in concept.words])
         for method in bias:
             splits = [(isrlib.fit(listed, train, method), test) for train, test in isrlib.splits(concepts, 10)]
