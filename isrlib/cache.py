@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from isrlib import __version__
 from isrlib.errors import IsrError
 
 Maker = Callable[[list[str]], Iterable[Mapping[str, bytes]]]
@@ -53,5 +54,5 @@ def kept(shelf: str, keys: Iterable[str], make: Maker) -> dict[str, bytes]:
 
 def remember(key: Iterable[object], compute: Callable[[], Any]) -> Any:
     """Compute a plain JSON value once for each `key` and version of the library."""
-    name = fingerprint("0.3.0", *key)
+    name = fingerprint(__version__, *key)
     return json.loads(kept("results", [name], lambda _: [{name: json.dumps(compute()).encode()}])[name])
