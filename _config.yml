@@ -29,7 +29,7 @@ sphinx:
     autodoc_member_order: bysource
     copybutton_exclude: ".linenos, .gp, .go" # an example's >>> and what it prints
     default_role: literal
-    myst_heading_anchors: 2
+    myst_heading_anchors: 3
     napoleon_use_ivar: true
     nb_merge_streams: true
     nb_code_prompt_show: Show the code

@@ -204,9 +204,9 @@ def test_a_report_is_one_page_in_which_words_stay_text(page, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     text = page.inner_text("body")
     assert all(word in text for word in [*list(odd.values())[:4], "<i>/$y^$", "lacks <u>", "held-out words"])
-    assert "\u202e" not in text and text.split("\n\n")[1].startswith("Advice: ")
+    assert "\u202e" not in text and text.split("\n\n")[4].startswith("Advice: ")  # after three plain sentences
     page.set_viewport_size({"width": 375, "height": 800})
-    expect(page.get_by_text("Verdict: ")).to_be_in_viewport()
+    expect(page.get_by_text("Advice: ")).to_be_in_viewport()
     assert page.locator("b, i, u, script").count() == 0 and page.locator("svg circle").count() == 2
     assert_fits_and_shows_its_images(page)
     assert page.pdf().startswith(b"%PDF")
