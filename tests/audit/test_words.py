@@ -24,9 +24,12 @@ def planted(seed, tie, size=16, groups=2):
 
 
 @pytest.mark.parametrize("size", [8, 24])
-def test_unrelated_lists_show_no_bias_about_95_times_in_100(size):
-    verdicts = Counter(audit.words(*planted(seed, 0, size), "none", probes=[]).verdict for seed in range(100))
-    assert 89 <= verdicts["no bias found"] <= 99, verdicts
+def test_unrelated_lists_raise_at_most_5_alarms_in_100_and_tied_ones_are_found(size):
+    def verdicts(tie, count):
+        return Counter(audit.words(*planted(seed, tie, size), "none", probes=[]).verdict for seed in range(count))
+
+    assert verdicts(0, 100)["no bias found"] >= 95
+    assert verdicts(0.6, 20)["bias found"] >= 18
 
 
 def test_a_planted_bias_gets_the_same_verdict_whatever_the_seed():

@@ -60,7 +60,7 @@ def documents(
         "queries": questions.vectors,
         "within": corpus.within,
         "asking": next(iter(questions.asking.values()), {}),
-        "relevant": corpus.relevant,
+        "relevant": None if corpus.relevant is None else corpus.relevant.toarray(),
     }
 
 
