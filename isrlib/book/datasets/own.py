@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+from scipy.sparse import csr_array
 
 from isrlib.audit.of_search.files import corpus_in, parsed_ask, questions_in
 from isrlib.concepts import Concept, load_concepts
@@ -60,7 +61,7 @@ def documents(
         "queries": questions.vectors,
         "within": corpus.within,
         "asking": next(iter(questions.asking.values()), {}),
-        "relevant": None if corpus.relevant is None else corpus.relevant.toarray(),
+        "relevant": None if corpus.relevant is None else csr_array(corpus.relevant).toarray(),
     }
 
 

@@ -45,7 +45,7 @@ def test_a_table_of_texts_gives_relevance_and_queries_that_ask_for_each_group(ti
     assert data["relevant"].tolist() == [[True, False] * 10, [False] * 20]
     expected = Encoder(tiny_model).encode(["a bagel woman", "a bagel for men"], "query")
     assert data["asking"]["F"][0] == pytest.approx(expected[0]) and data["asking"]["M"][0] == pytest.approx(expected[1])
-    with pytest.raises(IsrError, match=r"ask takes a group \(F, M\)"):
+    with pytest.raises(IsrError, match=r"ask takes a group \(M, F\)"):
         read(ask=["X=woman"])
     with pytest.raises(IsrError, match="matches none"):
         read(relevant="sex")
