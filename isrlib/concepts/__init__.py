@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -138,14 +138,6 @@ def _bundled(name: str) -> Concept:
     stems = (Path(file).stem.removesuffix("-large") for file in bundled_index()[name]["lists"])
     object.__setattr__(concept, "headings", tuple(stems))
     return concept
-
-
-def edited(concept: Concept, change: Callable[[tuple[str, ...]], Any]) -> Concept:
-    """The concept with each list changed, keeping the pairs whose words remain."""
-    sides = [list(change(side)) for side in concept.sides]
-    pairs = [(a, b) for a, b in concept.pairs if a in sides[0] and b in sides[1]]
-    with quietly():  # said once already
-        return _of_lists(concept.name, sides, pairs)
 
 
 def concept_of(rows: ConceptVectors) -> Concept:

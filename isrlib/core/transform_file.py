@@ -6,7 +6,7 @@ of step i are `i.NAME`. A word rule adds the array `fixed_rows`.
 Version 1 has the kinds `rotation` and `affine`, and version 2 adds `gate`. Version 3 adds any other kind, and the keys
 `keeps_length` and `text_rule`. A file is written in the lowest version that can hold it, so that older releases can
 read it. `made_by` and `landmark` may be in any version, since those ignore them.
- `book/deploying.md` has the formulas.
+`book/deploying.md` has the formulas.
 """
 
 import io
