@@ -100,6 +100,14 @@ def strips(frame: pd.DataFrame, panel: Keys, value: str, x_label: str, **layout:
     return finished(list(facets))
 
 
+def by_method(frame: pd.DataFrame, panel: Keys, value: str, x_label: str, *, share: bool = True) -> list[Figure]:
+    """A row for each method: its interval from `low` to `high`, or else a dot for each score and a bar at their mean.
+
+    A `chance` column gives a grey band. `share=False` frees the x-axes.
+    """
+    return (intervals if "low" in frame else strips)(frame, panel, value, x_label, share=share)
+
+
 def scatter(
     frame: pd.DataFrame, panel: Keys, x: str, y: str, x_label: str, y_label: str, *, from_zero: bool = False
 ) -> list[Figure]:

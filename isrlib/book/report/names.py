@@ -1,5 +1,8 @@
 """One label and one colour for each method, throughout the book."""
 
+import os
+import re
+
 from isrlib.concepts import bundled_index
 from isrlib.methods import METHODS
 
@@ -24,7 +27,7 @@ PALETTE = (
 
 
 def pretty(key: object) -> str:
-    """A method, a concept, a group of concepts or a tuple of those, as a reader should see it."""
+    """A method, a concept, a group of concepts, an embedding or a tuple of those, as a reader should see it."""
     if isinstance(key, tuple):
         return ": ".join(map(pretty, key))
     name = " + ".join(concept.name for concept in key) if isinstance(key, list) else str(key)
@@ -32,6 +35,8 @@ def pretty(key: object) -> str:
         return METHODS[name].label
     if name in _OTHERS:
         return _OTHERS[name]
+    if name.startswith(("st:", "hf:")) or os.path.isfile(name):  # its folders belong to one machine
+        return os.path.basename(re.sub("^(st|hf):", "", name).rstrip("/"))
     return " vs ".join(bundled_index().get(concept, {}).get("label", concept) for concept in name.split(" + "))
 
 

@@ -27,9 +27,9 @@ class Page:
         metadata = {"scrapbook": {"name": glue, "mime_prefix": ""}} if glue else {}  # another page can then show it
         display({"text/html": markup}, raw=True, metadata=metadata)
 
-    def say(self, text: str, glue: str | None = None) -> None:
-        """Show a paragraph. Put every sentence with a number in it here, so that it follows the run."""
-        self.show(html.paragraph(text), glue)
+    def say(self, text: str, glue: str | None = None, *, title: str = "") -> None:
+        """Show a paragraph, in a box if it has a `title`. Every sentence with a number in it goes through here."""
+        self.show(html.box(title, text) if title else html.paragraph(text), glue)
 
     def note(self, title: str, text: str) -> None:
         """Show a paragraph in a box."""
@@ -67,12 +67,23 @@ class Page:
         self.show(html.table(frame, caption, f"{self.chapter}-{name}", **style), glue)
 
     def beside_paper(
-        self, number: int, scores: pd.DataFrame, value: str, caption: str, quoted: Iterable[str] = (), **style: Any
+        self, item: int | str, scores: pd.DataFrame, value: str, caption: str, quoted: Iterable[str] = (), **style: Any
     ) -> None:
-        """Show the column `value` of our scores as the paper's table of that number, as `paper.beside` lays it out."""
+        """Show our scores laid out as one of the paper's tables, each row under the paper's where it has one.
+
+        Args:
+            item: the table's number, or a name such as `figure-01`.
+            scores: a row for each cell, with the table's keys and `reading` among its columns.
+            value: the column to show.
+            caption: what it shows. The table's number goes before it.
+            quoted: methods for which the paper's rows are shown though we have none.
+            style: as for `table`. With a `name` of its own, it is not given the table's number.
+        """
+        if isinstance(item, int) and "name" not in style:
+            caption = f"Table {item}. {caption}"
         if len(scores):
-            table = paper.beside(number, scores, value, quoted)
-            self.table(paper.name_of(number), table, f"Table {number}. {caption}", **style)
+            name = style.pop("name", paper.name_of(item))
+            self.table(name, paper.beside(item, scores, value, quoted), caption, **style)
 
     def figure(self, panels: Axes | Sequence[Axes], caption: str, alt: str, **names: str) -> None:
         """Show one panel of `charts.panels` or several, with a caption and text for those who cannot see it."""

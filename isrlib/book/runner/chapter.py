@@ -80,6 +80,8 @@ class Run(Page):
         namespace.update(values)
         if "embedding" in values:
             namespace["embedding"] = self.embedding.name
+        if "other_embeddings" in values:
+            namespace["other_embeddings"] = list(map(resolve, values["other_embeddings"]))
         if "iterations" in values or "embedding" in values:
             self.describe()
 
