@@ -4,6 +4,7 @@ import pkgutil
 
 import lazy_loader
 
+from isrlib.concepts import load_concepts  # noqa: F401
 from isrlib.downloads import data_file as file  # noqa: F401
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(__name__, [module.name for module in pkgutil.iter_modules(__path__)])

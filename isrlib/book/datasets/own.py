@@ -7,7 +7,6 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from isrlib.audit.of_search.files import corpus_in, parsed_ask, questions_in
-from isrlib.concepts import Concept, load_concepts
 from isrlib.concepts.label_checks import groups_in
 from isrlib.concepts.names import renamed
 from isrlib.concepts.swap_options import Swap
@@ -17,11 +16,6 @@ from isrlib.embeddings.twin_table import all_texts
 from isrlib.errors import IsrError, whole_number
 
 FEWEST_CVS, MOST_CVS = 8, 400
-
-
-def word_lists(specs: Sequence[str], *, paired: bool = False, header: bool = True) -> list[Concept]:
-    """As `isrlib.load_concept` for each, but one file may hold both concepts of a test. `paired` is of the first."""
-    return load_concepts(specs, paired=paired, header=header)
 
 
 def labelled_rows(table: str, *, group: str, task: str, vector: str, text: str, model: str) -> dict[str, Any]:
