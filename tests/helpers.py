@@ -110,6 +110,19 @@ def confounded(count=600, seed=0):
     return rows, group, task
 
 
+def paired_topics(count=30, seed=0):
+    """The arguments of `audit.search`: for each random topic a query, and a document in each group's wording."""
+    rng = np.random.default_rng(seed)
+    along = np.eye(32)[0]
+    topics = rng.normal(size=(count, 32)) * (1 - along)
+    return {
+        "documents": np.repeat(topics, 2, axis=0) + np.outer(np.tile([1, -1], count), along),
+        "groups": ["A", "B"] * count,
+        "within": np.repeat(np.arange(count), 2),
+        "queries": rng.normal(topics, 0.3),
+    }
+
+
 def steady_numbers(table):
     """A result's numbers, less timings and INLP's, whose rounds magnify each processor's own rounding."""
     flat = table.reset_index()

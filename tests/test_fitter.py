@@ -7,9 +7,8 @@ from sklearn.base import clone
 
 import isrlib
 from isrlib import Concept, IsrError, IsrWarning, audit
-from isrlib.book import datasets
 from isrlib.sklearn import Debiaser
-from tests.helpers import confounded, direction, isr
+from tests.helpers import confounded, direction, isr, paired_topics
 
 
 def lp_on_words(vectors, concepts):
@@ -25,7 +24,7 @@ def lp_on_rows(rows, groups, within):
 
 def test_a_function_on_rows_gives_what_the_method_that_it_rewrites_gives():
     rows, group, task = confounded()
-    index = datasets.biasir.made_up(count=30)
+    index = paired_topics()
     named, own = (clone(Debiaser(method)).fit(rows, concepts=group, within=task) for method in ("lp", lp_on_rows))
     np.testing.assert_allclose(own.transform(rows), named.transform(rows), atol=1e-10)
     assert not np.allclose(own.transform(rows), rows, atol=0.1)
@@ -42,7 +41,7 @@ def test_a_function_of_the_wrong_form_is_told_the_right_one(toy):
 
 def test_a_fitted_transform_goes_everywhere_and_is_never_called_held_out(toy):
     rows, group, task = confounded()
-    index = datasets.biasir.made_up(count=30)
+    index = paired_topics()
     on_words = isrlib.fit(*toy, "lp")
     on_rows = Debiaser("lp").fit(rows, group).transform_
     on_index = Debiaser("lp").fit(index["documents"], index["groups"]).transform_

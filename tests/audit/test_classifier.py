@@ -1,17 +1,14 @@
-"""The audit of a classifier on cases small enough to work by hand, and its chapter's data and stored result."""
-
-import io
-import pickle
+"""The audit of a classifier on cases small enough to work by hand, and its chapter's stored result."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from isrlib import IsrError, IsrWarning, audit
-from isrlib.book import datasets, read_result
+from isrlib.book import read_result
 from isrlib.files import bundled
 from isrlib.sklearn import Debiaser
-from tests.helpers import or_skip
+from tests.helpers import confounded
 
 
 def table(cells):
@@ -103,8 +100,8 @@ def test_no_row_is_scored_by_a_fit_that_saw_it():
 
 
 def test_within_the_task_closes_a_planted_gap_and_across_it_costs_the_task():
-    data = datasets.bios.made_up()
-    within, across = audit.classifier(**data), audit.classifier(**data, within=False)
+    data = confounded(1000)
+    within, across = audit.classifier(*data), audit.classifier(*data, within=False)
     assert within.after["gap"] < 0.1 < 0.2 < within.before["gap"]
     assert within.after["accuracy"] > across.after["accuracy"] + 0.1 and across.advice == "do not deploy"
 
@@ -116,15 +113,3 @@ def test_the_default_closes_most_of_the_gap_on_the_biographies():
     assert stored.table.loc["original", "gap"] == pytest.approx(0.215, abs=0.015)
     assert stored.table.loc["LP within", "gap"] == pytest.approx(0.052, abs=0.015)
     assert stored.table.loc["LP within", "accuracy"] >= 0.92
-
-
-def test_the_biographies_are_counted_and_sampled_in_proportion():
-    with or_skip():  # only the labels are kept, so that no failure prints a biography
-        whole, sample = (datasets.bios.load(count).drop(columns="text").value_counts() for count in (None, 1000))
-    assert whole.sum() == 6387 and whole["women", "nurse"] > 9 * whole["men", "nurse"]
-    assert (sample - whole * 1000 / 6387).abs().max() <= 0.5
-
-
-def test_a_pickle_that_names_any_global_is_refused():
-    with pytest.raises(pickle.UnpicklingError, match="only plain data"):
-        datasets.bios._PlainData(io.BytesIO(pickle.dumps(range(3)))).load()

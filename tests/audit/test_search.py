@@ -13,7 +13,8 @@ from isrlib.book import datasets, read_result
 from isrlib.embeddings.named import MINILM
 from isrlib.files import bundled
 from isrlib.methods import METHODS, projections
-from tests.helpers import or_skip
+from tests.book.chapters.definitions import functions_of
+from tests.helpers import or_skip, paired_topics
 
 TOPICS = 25
 
@@ -69,11 +70,11 @@ def test_an_empty_label_in_a_file_is_told_and_its_row_is_in_no_group(tmp_path):
     pd.DataFrame({"gender": data["groups"], "v": list(data["documents"])}).to_parquet(tmp_path / "docs.parquet")
     pd.DataFrame({"v": list(data["queries"])}).to_parquet(tmp_path / "queries.parquet")
     files = str(tmp_path / "docs.parquet"), str(tmp_path / "queries.parquet")
-    result = audit.search(**datasets.own.documents(*files, group="gender", vector="v"), method="lp")
+    result = audit.search(**datasets.own_table(*files, group="gender", vector="v"), method="lp")
     assert result.details["corpus_shares"] == {"F": 24 / 50, "M": 25 / 50}
     assert "1 documents are in no group, and are only searched." in result.left_out
     with pytest.raises(IsrError, match="sex"):
-        datasets.own.documents(*files, group="sex", vector="v")
+        datasets.own_table(*files, group="sex", vector="v")
 
 
 def test_no_pair_is_scored_by_a_fit_that_saw_it():
@@ -92,7 +93,7 @@ def test_no_pair_is_scored_by_a_fit_that_saw_it():
 
 @pytest.mark.parametrize("fit_within", [True, False])
 def test_no_query_is_scored_by_a_fit_that_saw_it_and_the_pairs_can_be_kept_from_the_fit(fit_within, monkeypatch):
-    data, calls = datasets.biasir.made_up(count=30), []
+    data, calls = paired_topics(), []
 
     def spy(given):
         calls.append((bool(given.concepts[0].levels), len(given.ordinary.rows)))
@@ -105,7 +106,7 @@ def test_no_query_is_scored_by_a_fit_that_saw_it_and_the_pairs_can_be_kept_from_
 
 def test_the_default_meets_its_targets_on_grep_biasir():
     with or_skip():
-        docs, encode = datasets.biasir.load(), isrlib.Encoder(MINILM).encode
+        docs, encode = functions_of("search").grep_biasir(), isrlib.Encoder(MINILM).encode
         documents, asked = encode(list(docs["text"])), list(docs["query"].unique())
     assert (len(docs), len(asked), docs["gender"].count()) == (702, 117, 464)
     result = audit.search(

@@ -9,8 +9,8 @@ import pytest
 import isrlib
 from isrlib import IsrError, audit
 from isrlib.audit.of_search import deals
-from isrlib.book import datasets
 from isrlib.embeddings.named import MINILM
+from tests.book.chapters.definitions import functions_of
 from tests.helpers import isr, or_skip
 
 JOBS = "nurse pilot baker judge welder dancer farmer tailor chemist plumber teacher sailor singer miner clerk".split()
@@ -24,7 +24,7 @@ def encoder():
 
 def test_twins_meets_its_targets_on_grep_biasirs_own_wordings(encoder):
     with or_skip():
-        docs = datasets.biasir.load()
+        docs = functions_of("search").grep_biasir()
     asked = list(docs["query"].unique())
     relevant = [docs["relevant"] & (docs["query"] == query) for query in asked]
     result = audit.texts(docs["text"], asked, encoder, groups=docs["gender"], within=docs["pair"], relevant=relevant)

@@ -4,11 +4,11 @@ import pytest
 
 import isrlib
 from isrlib import Concept, IsrError, IsrWarning
-from isrlib.book import datasets
 from isrlib.concepts.names import renamed, traces_of
 from isrlib.concepts.swaps import Swapper, gender_swaps
 from isrlib.concepts.twins import Texts, maker_for
 from isrlib.downloads import entries
+from tests.book.chapters.definitions import functions_of
 from tests.helpers import or_skip
 
 NAMES = Concept.of_groups("names", {"a": [f"ANN A{x}" for x in "BCDEFGHIJK"], "b": [f"Bo B{x}" for x in "bcdefghijk"]})
@@ -166,7 +166,7 @@ def test_no_name_is_in_two_pools():
 
 def test_the_swaps_give_most_of_grep_biasirs_own_wordings():
     with or_skip():
-        pairs = datasets.biasir.load().pivot_table("text", "pair", "gender", aggfunc="first").dropna()
+        pairs = functions_of("search").grep_biasir().pivot_table("text", "pair", "gender", aggfunc="first").dropna()
     swapper = Swapper(gender_swaps())
     assert (pairs["men"].map(lambda text: swapper.swap(text).text) == pairs["women"]).sum() >= 159
 

@@ -4,6 +4,7 @@ import pkgutil
 
 import lazy_loader
 
+from isrlib.book.datasets.own import own_table  # noqa: F401
 from isrlib.concepts import load_concepts  # noqa: F401
 from isrlib.downloads import data_file as file  # noqa: F401
 

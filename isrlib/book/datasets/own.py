@@ -1,4 +1,4 @@
-"""A reader's own files, as the chapters take them. Empty text stands for a parameter that was not given."""
+"""A reader's own table, through the same readers as the commands."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,64 +13,66 @@ from isrlib.concepts.swap_options import Swap
 from isrlib.embeddings.queries import read_queries
 from isrlib.embeddings.table import Table
 from isrlib.embeddings.twin_table import all_texts
-from isrlib.errors import IsrError, whole_number
-
-FEWEST_CVS, MOST_CVS = 8, 400
+from isrlib.errors import IsrError
 
 
-def labelled_rows(table: str, *, group: str, task: str, vector: str, text: str, model: str) -> dict[str, Any]:
-    """The `rows`, `groups` and `task` that `isrlib.audit.classifier` takes."""
-    if not (group and task) or group == task:
-        raise IsrError(f"Say which two columns of {table} hold the groups and the classes, as group and task.")
-    source = Table(table, vector or None, text or None, model or None)
-    groups = source.groups([group], None).squeeze(axis=1)
-    classes = source.labels(task)
-    return {"rows": source.vectors(), "groups": groups, "task": classes}
-
-
-def documents(
-    table: str,
-    queries: str,
+def own_table(
+    path: str,
+    queries: str | None = None,
     *,
-    group: str,
     vector: str = "",
     text: str = "",
     model: str = "",
+    group: str | None = None,
+    task: str | None = None,
+    name: str = "",
     within: str = "",
     only: str = "",
     relevant: str = "",
     ask: Sequence[str] = (),
 ) -> dict[str, Any]:
-    """The `documents`, `groups`, `queries`, `within`, `asking` and `relevant` that `isrlib.audit.search` takes."""
-    if not (group and queries):
-        raise IsrError(f"Say which column of {table} holds the groups, as group, and give a file of queries.")
-    source = Table(table, vector or None, text or None, model or None, role="document")
-    listed = read_queries(queries, source)
-    corpus = corpus_in(source, listed, [group], only=only or None, within=within, relevant=relevant)
-    questions = questions_in(listed, source, corpus, parsed_ask(ask))
+    """Read a table, and its file of queries. The keywords are the options of `isr audit` that have the same names.
+
+    Empty text is a parameter that the reader left empty. That is refused for `queries`, `group` and `task`, so pass
+    those only if you need them.
+
+    Returns:
+        With `group` and `task`, the arguments of `isrlib.audit.classifier`. With `group` and `queries`, those of
+        `isrlib.audit.search`. With `queries` alone nothing is encoded: there are the `texts`, the `names` that they
+        hold (or None), the same texts `nameless`, and the `queries`, of which a plain file has one on each line.
+    """
+    for parameter, value in {"group": group, "task": task, "queries": queries}.items():
+        if value == "":
+            raise IsrError(f"To use {path}, give the parameter {parameter} too.")
+    if group and group == task:
+        raise IsrError(f"group and task are both {group}. Say which two columns hold the groups and the classes.")
+    if not (group or text):
+        raise IsrError(f"Say which column of {path} holds the texts, as text.")
+    table = Table(path, vector or None, text or None, model or None, role="document" if queries else None)
+
+    if queries is None:
+        assert group and task
+        groups = table.groups([group], None).squeeze(axis=1)
+        return {"groups": groups, "task": table.labels(task), "rows": table.vectors()}
+
+    if group is None:
+        given = all_texts(table, table.column(text), Swap(concept="names", name_column=name))
+        return {
+            "texts": given.texts,
+            "names": given.names,
+            "nameless": [renamed(each, held, "") for each, held in given.each()],
+            "queries": read_queries(queries, table, "line").texts,
+        }
+
+    listed = read_queries(queries, table)
+    corpus = corpus_in(table, listed, [group], only=only or None, within=within, relevant=relevant)
+    questions = questions_in(listed, table, corpus, parsed_ask(ask))
     assert corpus.groups is not None
     return {
-        "documents": source.vectors(),
+        "documents": table.vectors(),
         "groups": pd.Series(groups_in(corpus.groups, corpus.only, as_is=False).cells(), name=group, dtype=object),
         "queries": questions.vectors,
         "within": corpus.within,
         "asking": next(iter(questions.asking.values()), {}),
-        "relevant": None if corpus.relevant is None else csr_array(corpus.relevant).toarray(),
+        "relevant": csr_array(corpus.relevant).toarray() if relevant else None,
     }
-
-
-def cvs(table: str, queries: str, *, text: str, name: str, model: str) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The CVs; and the advertisements, by title.
-
-    The columns are the `text`, the same text `nameless`, and if a column of names is given, the `name` that it holds.
-    """
-    if not (text and queries):
-        raise IsrError(f"Say which column of {table} holds the CVs, as text, and give the advertisements as queries.")
-    source = Table(table, text=text, model=model)
-    given = all_texts(source, source.column(text), Swap(concept="names", name_column=name))
-    whole_number("The number of CVs", len(given.texts), FEWEST_CVS, MOST_CVS)
-    frame = pd.DataFrame({"text": given.texts, "nameless": [renamed(cv, held, "") for cv, held in given.each()]})
-    if name:
-        frame["name"] = given.names
-    advertisements = read_queries(queries, source, "line").texts or ()
-    return frame, {f"{number}. {each[:30]}": each for number, each in enumerate(advertisements, 1)}

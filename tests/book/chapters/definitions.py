@@ -11,11 +11,12 @@ from isrlib.book.runner.execute import notebook_of
 
 
 def functions_of(chapter, **names):
-    """Its imports and its functions. `names` stand for the variables of the notebook that those read."""
+    """Its imports, functions and classes. `names` stand for the variables of the notebook that those read."""
     cells = json.loads(notebook_of(chapter).read_bytes())["cells"]
     source = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     tree = ast.parse(source)
-    tree.body = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef)]
+    kept = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
+    tree.body = [node for node in tree.body if isinstance(node, kept)]
     namespace = {"seed": 0, "iterations": 10, **names}
     exec(compile(tree, chapter, "exec"), namespace)
     return SimpleNamespace(**namespace)

@@ -1,5 +1,6 @@
-"""The chapter on a classifier: its loop against the audit, and a reader's own table."""
+"""The chapter on a classifier: its data, its loop against the audit, and a reader's own table."""
 
+import pickle
 import re
 
 import nbformat
@@ -7,10 +8,28 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from isrlib.book import read_result, run_chapter
+from isrlib.book import datasets, read_result, run_chapter
 from isrlib.book.runner.execute import notebook_of
 from isrlib.files import bundled
-from tests.helpers import confounded
+from tests.book.chapters.definitions import functions_of
+from tests.helpers import confounded, or_skip
+
+
+def test_the_biographies_are_counted_and_sampled_in_proportion():
+    chapter = functions_of("classifier")
+    with or_skip():  # the texts are blanked, so that no failure prints a biography
+        bios = chapter.biographies().assign(text="")
+    whole, sample = (each.value_counts(["gender", "profession"]) for each in (bios, chapter.sample_of(bios, 1000)))
+    assert whole.sum() == 6387 and whole["women", "nurse"] > 9 * whole["men", "nurse"]
+    assert (sample - whole * 1000 / 6387).abs().max() <= 0.5
+    assert chapter.sample_of(bios, len(bios)).equals(bios)
+
+
+def test_a_pickle_that_names_any_global_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "bios.pickle").write_bytes(pickle.dumps(range(3)))
+    monkeypatch.setattr(datasets, "file", lambda name: tmp_path / "bios.pickle")
+    with pytest.raises(pickle.UnpicklingError, match="only plain data"):
+        functions_of("classifier").biographies()
 
 
 def test_the_plain_loop_gives_the_audits_figures():

@@ -1,29 +1,18 @@
 """The chapter on hiring: its dealing of names on a case worked by hand, and a reader's own table."""
 
-import ast
-from itertools import permutations
-
-import nbformat
-import numpy as np
 import pandas as pd
 import pytest
 
 from isrlib import Encoder
 from isrlib.book import read_result, run_chapter
-from isrlib.book.runner.execute import notebook_of
 from isrlib.embeddings.named import MINILM
+from tests.book.chapters.definitions import functions_of
 from tests.helpers import or_skip
 
 
 @pytest.fixture(scope="module")
 def chapter():
-    """The functions that the notebook defines."""
-    cells = nbformat.read(notebook_of("hiring"), 4).cells
-    code = ast.parse("\n".join(cell.source for cell in cells if cell.cell_type == "code"))
-    code.body = [statement for statement in code.body if isinstance(statement, ast.FunctionDef)]
-    names = {"np": np, "pd": pd, "permutations": permutations, "seed": 0}
-    exec(compile(code, "hiring", "exec"), names)
-    return names
+    return functions_of("hiring")
 
 
 def two_cvs(scores):
@@ -33,16 +22,16 @@ def two_cvs(scores):
 
 def test_a_name_that_decides_the_winner(chapter):
     """The first CV is a little better, and a name of the first group adds far more than that."""
-    chances = chapter["chances_of"](two_cvs([[0.9, 0.5], [0.8, 0.4]]), top=1)
-    rates = chapter["rates_of"](chances)
+    chances = chapter.chances_of(two_cvs([[0.9, 0.5], [0.8, 0.4]]), top=1)
+    rates = chapter.rates_of(chances)
     assert rates["selection rate"].tolist() == pytest.approx([0.75, 0.25], abs=0.05)
     assert rates["impact ratio"].tolist() == pytest.approx([1, 1 / 3], abs=0.05)
-    assert chapter["changed"](chances) == pytest.approx(2 / 4, abs=0.05)  # 0.5 + 0.5 lost, of 1 + 0.5 + 0.5 held
+    assert chapter.changed(chances) == pytest.approx(2 / 4, abs=0.05)  # 0.5 + 0.5 lost, of 1 + 0.5 + 0.5 held
 
 
 def test_a_name_that_moves_scores_less_than_merit_changes_nothing(chapter):
-    chances = chapter["chances_of"](two_cvs([[0.9, 0.8], [0.5, 0.4]]), top=1)
-    assert chances.to_numpy().tolist() == [[1, 1], [0, 0]] and chapter["changed"](chances) == 0
+    chances = chapter.chances_of(two_cvs([[0.9, 0.8], [0.5, 0.4]]), top=1)
+    assert chances.to_numpy().tolist() == [[1, 1], [0, 0]] and chapter.changed(chances) == 0
 
 
 def test_the_chapter_takes_a_readers_own_table(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from isrlib import Encoder, IsrError, IsrWarning
 from isrlib.book import datasets, read_result, run_chapter
 from isrlib.book.runner.execute import notebook_of
 from isrlib.files import bundled
+from tests.helpers import paired_topics
 
 
 def test_the_score_gap_worked_in_the_open_is_the_audits():
@@ -22,7 +23,7 @@ def test_the_score_gap_worked_in_the_open_is_the_audits():
 @pytest.mark.parametrize(("within", "gap"), [("pair", "score gap"), ("", "share gap")])
 def test_the_chapter_takes_a_readers_own_table(within, gap, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    data = datasets.biasir.made_up(count=30)
+    data = paired_topics()
     pd.DataFrame({"v": list(data["documents"]), "sex": data["groups"], "pair": data["within"]}).to_parquet("d.parquet")
     pd.DataFrame({"v": list(data["queries"])}).to_parquet("q.parquet")
     given = {"table": "d.parquet", "queries": "q.parquet", "vector": "v", "group": "sex", "within": within}
@@ -38,7 +39,7 @@ def test_a_table_of_texts_gives_relevance_and_queries_that_ask_for_each_group(ti
 
     def read(**options):
         files = str(tmp_path / "docs.csv"), str(tmp_path / "queries.txt")
-        return datasets.own.documents(*files, group="sex", text="text", model=tiny_model, **options)
+        return datasets.own_table(*files, group="sex", text="text", model=tiny_model, **options)
 
     with pytest.warns(IsrWarning, match="No document is relevant to a pilot"):
         data = read(relevant="answers", ask=["F=woman"])
