@@ -5,7 +5,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from math import pi
 
 import numpy as np
@@ -69,6 +69,7 @@ def _refuse_gaps(finite: np.ndarray | np.bool, first: int) -> None:
         raise IsrError(f"Row {row} (counting from 0) holds NaN or infinity. Remove or repair it.")
 
 
+@lru_cache(maxsize=1)  # a file comes a block at a time
 def _thin_plan(steps: Sequence[Step], dim: int, dtype: np.dtype) -> ThinPlan | None:
     in_span = [step for step in steps if isinstance(step, SpanStep)]
     if len(in_span) < len(steps):

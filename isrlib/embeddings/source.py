@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
@@ -16,6 +17,7 @@ from isrlib.embeddings.reader import read_blocks
 ALL = sys.maxsize
 NEAR_MATCH_WORDS = 500_000
 Item = TypeVar("Item")
+_NO_ROWS = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,11 @@ class Survey:
 
 def ahead(items: Iterator[Item]) -> Iterator[Item]:
     """Make the next item on another thread while the caller works on this one."""
+    in_this_job = copy_context().run  # so that files which it opens still count as inputs
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, items, None)
+        coming = pool.submit(in_this_job, next, items, None)
         while (item := coming.result()) is not None:
-            coming = pool.submit(next, items, None)
+            coming = pool.submit(in_this_job, next, items, None)
             yield item
 
 
@@ -49,7 +52,7 @@ class Source:
         kept: list[str] = []
         first_words: list[str] = []
         values, count, dim = bytearray(), 0, 0
-        for block in self.blocks():
+        for block in ahead(self.blocks()):
             listed = block.words[: limit - count]
             chosen = [at for at, word in enumerate(listed) if count + at < head or (wanted and loose(word) in wanted)]
             if chosen or not dim:
@@ -67,9 +70,12 @@ class Source:
         found.made_by = getattr(self.origin, "made_by", None)
         return Survey(rows=found, shape=(count, dim), first_words=first_words)
 
-    def batches(self) -> Batches:
-        """Every word and row."""
-        return ahead((block.words, block.rows(range(len(block.words)))) for block in self.blocks())
+    def batches(self, parsed: Floats = _NO_ROWS) -> Batches:
+        """Every word and row. The first rows may have been `parsed` already, by a survey."""
+        done = 0
+        for words, rows in self.blocks():
+            start, done = done, done + len(words)
+            yield words, parsed[start:done] if done <= len(parsed) else rows(range(len(words)))
 
 
 def _in_blocks(vectors: Vectors) -> Iterator[Block]:

@@ -10,7 +10,7 @@ from isrlib.core.transform import Transform
 from isrlib.core.vectors import WordVectors
 from isrlib.embeddings import open_source
 from isrlib.embeddings.formats.reading import FileOptions, Reading
-from isrlib.embeddings.source import Survey
+from isrlib.embeddings.source import Survey, ahead
 from isrlib.embeddings.text_options import TextOptions
 from isrlib.embeddings.writers import WRITERS, format_of, output_files, write_embedding
 from isrlib.errors import listing, warn
@@ -115,6 +115,7 @@ class EmbeddingRewrite:
         """The first `ranked` rows and those of `words`, which a fit may have from the first pass."""
         self._source = open_source(self.path, words, options=self.options)
         self._survey = self._source.survey(words, ranked)
+        self._parsed = self._survey.rows.vectors[:ranked]
         return self._survey
 
     def write(self, transform: Transform, *, any_model: bool = False) -> int:
@@ -129,7 +130,10 @@ class EmbeddingRewrite:
         if isinstance(source.origin, Reading) and source.origin.unread_columns:
             lost = listing(source.origin.unread_columns)
             warn(f"{self.output} will lack the columns {lost}. To keep them, pass --vector.")
-        moved = ((words, transform.apply(WordVectors(words, rows)).vectors) for words, rows in source.batches())
+        moved = (
+            (words, transform.apply(WordVectors(words, rows)).vectors)
+            for words, rows in ahead(source.batches(self._parsed))
+        )
         shape = (count, dim - len(transform.dropped))
         write_embedding(self.output, moved, shape, replace_spaces=self.options.replace_spaces)
         return count
