@@ -22,7 +22,7 @@ _DAMAGE = "(?i)EOFError|BadZipFile|BadGzipFile|zlib|CRC|checksum|magic bytes|cor
 
 @dataclass
 class _Job:
-    outputs: list[Path]
+    outputs: list[Path] = field(default_factory=list)
     inputs: dict[Path, None] = field(default_factory=dict)
     allowed: int = 0o777  # the permissions that its outputs may have
 
@@ -66,25 +66,31 @@ def parsing(file: PathLike, fix: str = "Check what kind of file it is, and save 
 
 
 @contextmanager
-def writing(*outputs: PathLike | None, folder: bool = False) -> Iterator[None]:
-    """A job that will write these files. No file that it reads may be one of them, or be more private than they."""
-    job = _job.get() or _Job([])
-    for output in (Path(path).expanduser() for path in outputs if path):
-        _refuse_to_replace(output, job.outputs)
-        _refuse_unwritable(output, folder)
-        job.outputs.append(output)
-    outer = _job.set(job)
+def writing() -> Iterator[None]:
+    """A job, unless this is part of one. No file that it reads may be an output, or be more private than they."""
+    outer = _job.set(_job.get() or _Job())
     try:
         yield
     finally:
         _job.reset(outer)
 
 
+def will_write(*outputs: PathLike | None, folder: bool = False) -> None:
+    """Name this job's outputs, before the work."""
+    job = _job.get() or _Job()
+    for output in (Path(path).expanduser() for path in outputs if path):
+        for taken in (*job.inputs, *job.outputs):
+            _refuse_to_replace(taken, output)
+        _refuse_unwritable(output, folder)
+        job.outputs.append(output)
+
+
 def as_input(path: Path) -> Path:
     """Every file or folder of the user's passes through here before it is read."""
     job = _job.get()
     if job and not path.is_relative_to(bundled("wordlists")):
-        _refuse_to_replace(path, job.outputs)
+        for output in job.outputs:
+            _refuse_to_replace(path, output)
         job.inputs[path] = None
         mode = path.stat().st_mode
         if not mode & stat.S_IRGRP:
@@ -96,17 +102,16 @@ def as_input(path: Path) -> Path:
 
 def inputs_read() -> list[Path]:
     """What this job has read so far, less the files of a folder that is among them."""
-    paths = (_job.get() or _Job([])).inputs
+    paths = (_job.get() or _Job()).inputs
     return [path for path in paths if not any(folder in paths for folder in path.parents)]
 
 
-def _refuse_to_replace(taken: Path, outputs: list[Path]) -> None:
-    for output in outputs:
-        for place in (output.resolve(), *output.resolve().parents):
-            both_exist = os.path.exists(place) and os.path.exists(taken)
-            if place.samefile(taken) if both_exist else place == taken.resolve():
-                harm = "replace" if place == output.resolve() else "lie inside the input"
-                raise IsrError(f"The output {output} would {harm} {taken}. Choose another name.")
+def _refuse_to_replace(taken: Path, output: Path) -> None:
+    for place in (output.resolve(), *output.resolve().parents):
+        both_exist = os.path.exists(place) and os.path.exists(taken)
+        if place.samefile(taken) if both_exist else place == taken.resolve():
+            harm = "replace" if place == output.resolve() else "lie inside the input"
+            raise IsrError(f"The output {output} would {harm} {taken}. Choose another name.")
 
 
 def _refuse_unwritable(path: PathLike, folder: bool) -> None:
@@ -130,7 +135,7 @@ def atomic(path: PathLike, *, folder: bool = False) -> Iterator[Path]:
     """Yield a temporary path that becomes `path` only if the block ends well."""
     target = Path(path).expanduser().resolve()
     _refuse_unwritable(path, folder)
-    job = _job.get() or _Job([])
+    job = _job.get() or _Job()
     partial = target.with_name(f".isrlib-{uuid.uuid4().hex[:12]}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

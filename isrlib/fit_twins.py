@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from isrlib.concepts.swap_options import Swap
 from isrlib.core.text_rule import SWAPPED
 from isrlib.core.transform import Transform
 from isrlib.embeddings.queries import Queries
 from isrlib.embeddings.table import Table
-from isrlib.embeddings.twin_table import all_texts
+from isrlib.embeddings.twin_table import all_texts, maker_of
 from isrlib.embeddings.twin_vectors import encoded_twins
 from isrlib.errors import AS_IS, IsrError
 from isrlib.fitter import Fitter, fitter_for, for_a_search
@@ -17,19 +16,18 @@ from isrlib.methods.registry import method_for_companion
 
 
 def fit_on_twins(
-    table: Table, swap: Swap, queries: Queries | None, method: str | None, options: Mapping[str, Any]
+    table: Table, queries: Queries | None, method: str | None, options: Mapping[str, Any]
 ) -> tuple[Fitter, Transform, str]:
     """The method, which by default depends on what is swapped; its transform; and a sentence on what was done."""
-    assert table.text and table.encoder
-    as_is = table.reading.asked.as_is
-    given = all_texts(table, table.text, swap)
-    maker = swap.maker(given)
+    given = all_texts(table)
+    maker = maker_of(table, given)
     fitter = fitter_for(method or method_for_companion(maker.companion), **options)
     twins = encoded_twins(given, maker, table.encoder, options["seed"])
     ordinary = twins.vectors[:0]
     if queries:
         ordinary = table.encoder.encode(queries.texts or [], "query") if queries.vectors is None else queries.vectors
-    if fitter.needs_companion == SWAPPED and fitter.held_out and len(ordinary) < FEWEST_ORDINARY and not as_is:
+    needs_queries = fitter.needs_companion == SWAPPED and fitter.held_out and not table.asked.as_is
+    if needs_queries and len(ordinary) < FEWEST_ORDINARY:
         raise IsrError(
             f"With no queries to learn from, {fitter.name} would ignore a query that asks for a group. Give 25 "
             f"or more with --queries; or if none will ask, {AS_IS}."

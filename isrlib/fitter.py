@@ -201,10 +201,9 @@ class _Fitted(Fitter):
     def for_words(self, vectors: Vectors) -> WordFit:
         self.check_companion("")
         self._transform.check_dim(vectors.vectors.shape[1])
-        made_by, landmark = getattr(vectors, "made_by", None), self._transform.landmark
-        self.check_model(made_by)
-        if landmark and landmark.word in vectors.key_to_index and not (made_by or self._any_model):
-            self._transform.check_landmark(vectors, "This embedding")
+        landmark = self._transform.landmark
+        if not self._any_model and (landmark is None or landmark.word in vectors.key_to_index):
+            self._transform.check_embedding(vectors, "This embedding")
         return lambda concepts: self._transform
 
     def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:

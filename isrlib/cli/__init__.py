@@ -10,6 +10,7 @@ import typer
 
 from isrlib.cli import audits, chapters, debias, twins, weat
 from isrlib.errors import IsrError, IsrWarning
+from isrlib.files import writing
 
 app = typer.Typer(
     help="Measure bias in embeddings, and make concepts orthogonal with ISR.",
@@ -27,6 +28,11 @@ for command in (weat.weat, debias.debias, debias.apply, debias.export, twins.twi
 app.command("report", help="Another name for isr audit words, whose -o writes one page.")(audits.words)
 for with_parameters in (chapters.run, chapters.book):
     app.command(context_settings={"ignore_unknown_options": True})(with_parameters)
+
+
+@app.callback()
+def _as_one_job(context: typer.Context) -> None:
+    context.with_resource(writing())
 
 
 @cache

@@ -10,6 +10,7 @@ from typer import Context, Exit, Option
 
 from isrlib.cli import options as o
 from isrlib.errors import IsrError
+from isrlib.files import will_write
 
 if TYPE_CHECKING:
     from isrlib.audit.plan import Limits, Plan
@@ -38,12 +39,10 @@ def _methods_option(default: str) -> object:
 
 def _begin(context: Context) -> None:
     """Refuse what is wrong with the outputs, before any work."""
-    from isrlib.files import writing
-
     page = context.params["output"]
     if page and not page.lower().endswith((".html", ".htm")):
         raise IsrError(f"The output {page} must end in .html.")
-    context.with_resource(writing(page, context.params["save_transform"]))
+    will_write(page, context.params["save_transform"])
 
 
 def _plan(context: Context, default: str, limits: "Limits", **options: object) -> "Plan":
@@ -123,7 +122,7 @@ def words(
         load_concepts(concepts, paired=paired, header=not no_header), load_concepts(also or (), header=not no_header)
     )
     asked = Asked.of(listed, load_concepts(probes, header=not no_header) if probes else None, only)
-    subject = Words(asked.read(vectors, plan.fitters, o.file_options(context)), plan, spell_out=spell_out)
+    subject = Words(asked.read(vectors, plan.fitters, o.input_options(context)), plan, spell_out=spell_out)
     source = origin_of(context, "words", None)
     if not Path(vectors).expanduser().exists():  # an embedding with a name
         source = replace(source, inputs={vectors: subject.digest(), **source.inputs}, model=vectors)
@@ -186,7 +185,7 @@ def classifier(
     _begin(context)
     plan = _plan(context, "none" if predictions else "lp", LIMITS)
     own = estimator_named(estimator) if estimator else None
-    source = LabelTable(table, as_is=as_is) if predictions else Table(table, vector, text, model, as_is=as_is)
+    source = (LabelTable if predictions else Table)(table, o.input_options(context))
     if source.label(task) in map(source.label, groups):
         raise IsrError(f"The group and the task are both {task}. Give two columns.")
     given = Grouping(
@@ -212,7 +211,7 @@ def search(
     ],
     query_per: o.QueryPer = None,
     groups: Annotated[list[str] | None, _GROUP] = None,
-    swap: o.SwapConcept = None,
+    swap: o.SwapConcept = "",
     name: o.NameColumn = None,
     within: Annotated[
         str | None, Option(metavar="COLUMN", help="The same for documents that differ only in their group.")
@@ -260,31 +259,29 @@ def search(
     from isrlib.audit.of_search.swapped import Wordings, swapped_search
     from isrlib.audit.skeleton import run
     from isrlib.cli.origin import origin_of
-    from isrlib.concepts.swap_options import swap_of
     from isrlib.embeddings.queries import read_queries
     from isrlib.embeddings.table import Table
-    from isrlib.embeddings.twin_table import all_texts
+    from isrlib.embeddings.twin_table import all_texts, maker_of
     from isrlib.methods.registry import method_for_companion
 
-    how = swap_of(swap, name, paired, not no_header)
-    if not (groups or how):
+    if not (groups or swap):
         raise IsrError("Say whose documents these are, with --group COLUMN; or have twins made, with --swap gender.")
     _begin(context)
     plan = _plan(context, "gated", LIMITS)
     ranker, endings = Ranker(top=top, similarity=similarity, documents_too=documents_too), parsed_ask(ask or ())
-    source = Table(table, vector, text, o.text_options(context).encoder(), role="document", as_is=as_is)
+    source = Table(table, o.input_options(context, role="document"))
     asked = read_queries(queries, source, query_per)
     corpus = corpus_in(source, asked, groups, only=only, within=within, relevant=relevant, ids=ids)
-    if how is None:
+    if not swap:
         index = Index(source.vectors(), corpus, questions_in(asked, source, corpus, endings), ranker)
         index.made_by = source.made_by
         subject = Search(index, plan)
-    elif source.text and source.encoder and asked.texts:
-        given = all_texts(source, source.text, how)
-        maker = how.maker(given)
+    elif asked.texts:
+        given = all_texts(source)
+        maker = maker_of(source, given)
         plan = _plan(context, method_for_companion(maker.companion), LIMITS)
         wordings = Wordings(documents=given, maker=maker, queries=asked.texts, ask=endings, encoder=source.encoder)
         subject = swapped_search(wordings, corpus, ranker, plan)
     else:
-        raise IsrError("--swap makes twins of the documents' texts, so it needs --text and --model.")
+        raise IsrError(f"--swap needs the queries' texts. Put them in {queries}, in a column called query.")
     _end(context, run(subject, account, plan, origin_of(context, "search", model)))

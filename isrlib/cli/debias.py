@@ -8,6 +8,7 @@ from typer import Argument, Context, Option
 
 from isrlib.cli import options as o, printing
 from isrlib.errors import IsrError, quietly, shown
+from isrlib.files import will_write
 
 if TYPE_CHECKING:
     from isrlib.concepts import Concept
@@ -42,7 +43,7 @@ def debias(
     role: o.Role = None,
     query_prefix: o.QueryPrefix = None,
     document_prefix: o.DocumentPrefix = None,
-    swap: o.SwapConcept = None,
+    swap: o.SwapConcept = "",
     name: o.NameColumn = None,
     queries: Annotated[
         str | None, Option(metavar="FILE", help="With --swap: ordinary queries, so that explicit ones can be spared.")
@@ -77,9 +78,7 @@ def debias(
 ) -> None:
     """Fit a transform on word lists, or on a table's groups or twins, and write the debiased vectors."""
     from isrlib.concepts import load_concepts, loaded
-    from isrlib.concepts.swap_options import swap_of
     from isrlib.embeddings.streaming import rewrite_of
-    from isrlib.files import writing
     from isrlib.fitter import fitter_for
 
     if (
@@ -93,9 +92,8 @@ def debias(
         )
     if within and no_within:
         raise IsrError("Give --within or --no-within, and not both.")
-    how = swap_of(swap, name, paired, not no_header)
-    job = rewrite_of(vectors, output, o.file_options(context), o.text_options(context), how, labelled=bool(group))
-    context.with_resource(writing(*job.outputs(), save_transform))
+    will_write(save_transform)
+    job = rewrite_of(vectors, output, o.input_options(context), labelled=bool(group))
     options = {
         "iterations": iterations,
         "center": center,
@@ -113,12 +111,12 @@ def debias(
     listed = load_concepts(concepts or (), paired=paired, header=not no_header)
     listed = loaded(listed, load_concepts(also or (), header=not no_header))
     tabular = cast("TableRewrite", job)  # as it is with --swap or --group
-    if how:
+    if swap:
         from isrlib.embeddings.queries import read_queries
         from isrlib.fit_twins import fit_on_twins
 
         asked = read_queries(queries, tabular.table, query_per) if queries else None
-        fitter, transform, account = fit_on_twins(tabular.table, how, asked, method, options)
+        fitter, transform, account = fit_on_twins(tabular.table, asked, method, options)
         if fitter.for_queries and not save_transform:
             raise IsrError(f"{fitter.name} changes only the queries, so it is of no use without --save-transform.")
     elif group:
@@ -128,7 +126,7 @@ def debias(
     names = {spec: concept.name for spec, concept in zip(concepts or (), listed, strict=False)}
     for axis in drop_axis or ():
         transform = transform.drop_axis(names.get(axis, axis))
-    count = tabular.write_unchanged() if how and fitter.for_queries else job.write(transform, any_model=any_model)
+    count = tabular.write_unchanged() if swap and fitter.for_queries else job.write(transform)
     if save_transform:
         transform.save(save_transform)
     print(account)
@@ -198,7 +196,7 @@ def apply(
     role: o.Role = None,
     query_prefix: o.QueryPrefix = None,
     document_prefix: o.DocumentPrefix = None,
-    swap: o.SwapConcept = None,
+    swap: o.SwapConcept = "",
     name: o.NameColumn = None,
     paired: o.Paired = False,
     no_header: o.NoHeader = False,
@@ -212,22 +210,16 @@ def apply(
 ) -> None:
     """Apply a saved transform to an embedding, or with --vector to a table."""
     from isrlib.api import load_transform
-    from isrlib.concepts.swap_options import swap_of
     from isrlib.embeddings.streaming import rewrite_of
-    from isrlib.files import existing_file, writing
 
     loaded = load_transform(transform).inverse() if inverse else load_transform(transform)
     if swap and not loaded.text_rule:
         raise IsrError(f"A map of {loaded.method} needs each vector alone, and no twins. Leave out --swap.")
-    how = swap_of(swap, name, paired, not no_header)
-    job = rewrite_of(vectors, output, o.file_options(context), o.text_options(context, loaded.made_by), how)
-    context.with_resource(writing(*job.outputs()))
-    existing_file(transform)
-    print(f"Wrote {job.write(loaded, any_model=any_model):,} {job.unit} to {output}")
+    job = rewrite_of(vectors, output, o.input_options(context), loaded.made_by)
+    print(f"Wrote {job.write(loaded):,} {job.unit} to {output}")
 
 
 def export(
-    context: Context,
     transform: Saved,
     output: Annotated[str, Option("--output", "-o", help="MAP.onnx; or with a model, a new folder.")],
     model: Annotated[
@@ -238,9 +230,8 @@ def export(
     """Write a transform as ONNX, or a sentence-transformers model that serves the debiased vectors."""
     from isrlib.api import load_transform
     from isrlib.export import export_transform
-    from isrlib.files import writing
 
-    context.with_resource(writing(output, folder=model is not None))
+    will_write(output, folder=model is not None)
     loaded = load_transform(transform)
     stands_alone = export_transform(loaded, output, model, any_model=any_model)
     if model is None:

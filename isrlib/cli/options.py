@@ -1,13 +1,12 @@
 """Arguments that several subcommands share."""
 
+from dataclasses import fields
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
 if TYPE_CHECKING:
-    from isrlib.core.made_by import MadeBy
-    from isrlib.embeddings.formats.reading import FileOptions
-    from isrlib.embeddings.text_options import TextOptions
+    from isrlib.embeddings.input_options import InputOptions
 
 Vectors = Annotated[
     str, Argument(metavar="VECTORS", help="A file, glove-6b-300d, spacy:MODEL, st:MODEL, hf:MODEL or auto.")
@@ -61,8 +60,14 @@ DocumentPrefix = Annotated[str | None, Option(metavar="TEXT", help="And this bef
 AnyModel = Annotated[
     bool, Option("--any-model", help="Accept other vectors than the map was fitted on, or ones it has been over.")
 ]
-SWAP = Option(metavar="CONCEPT", help="Make twins of the texts: gender, or your own pairs of words, or lists of names.")
-SwapConcept = Annotated[str | None, SWAP]
+SwapConcept = Annotated[
+    str,
+    Option(
+        metavar="CONCEPT",
+        help="Make twins of the texts: gender, or your own pairs of words, or lists of names.",
+        show_default=False,
+    ),
+]
 NameColumn = Annotated[
     str | None, Option("--name", metavar="COLUMN", help="The name that each text holds, for --swap.")
 ]
@@ -78,17 +83,9 @@ Only = Annotated[
 ]
 
 
-def file_options(context: Context) -> "FileOptions":
-    """What a command's options say about its file."""
-    from isrlib.embeddings.formats.reading import FileOptions
+def input_options(context: Context, **others: str) -> "InputOptions":
+    """What a command's options say about its input."""
+    from isrlib.embeddings.input_options import InputOptions
 
-    names = context.params.keys() & {"vocab", "allow_pickle", "word_column", "as_is", "replace_spaces"}
-    return FileOptions(**{name: context.params[name] for name in names}, vector_column=context.params["vector"])
-
-
-def text_options(context: Context, remembered: "MadeBy | None" = None) -> "TextOptions":
-    """And what they say about its texts."""
-    from isrlib.embeddings.text_options import TextOptions
-
-    given = {name: context.params.get(name) for name in ("model", "role", "query_prefix", "document_prefix")}
-    return TextOptions(**given, column=context.params["text"], remembered=remembered)
+    given = context.params | others
+    return InputOptions(**{each.name: given[each.name] for each in fields(InputOptions) if each.name in given})

@@ -5,13 +5,14 @@ from typing import Annotated
 from typer import Context, Option
 
 from isrlib.cli import options as o
+from isrlib.files import will_write
 
 
 def twins(
     context: Context,
     table: o.TablePath,
     text: Annotated[str, Option(metavar="COLUMN", help="The column of texts.")],
-    swap: Annotated[str, o.SWAP],
+    swap: o.SwapConcept,
     output: Annotated[str, Option("--output", "-o", help="Ends in .parquet, .csv, .tsv or .jsonl.")],
     name: o.NameColumn = None,
     draws: Annotated[int, Option(help="How many names each text gets from each group.")] = 1,
@@ -20,13 +21,11 @@ def twins(
     seed: o.Seed = 0,
 ) -> None:
     """Write each text again with its gendered words swapped, or under a name from each group."""
-    from isrlib.concepts.swap_options import Swap
+    from isrlib.embeddings.table import LabelTable
     from isrlib.embeddings.twin_table import write_twins
-    from isrlib.files import writing
 
-    context.with_resource(writing(output))
-    how = Swap(concept=swap, name_column=name, paired=paired, header=not no_header)
-    counts = write_twins(table, text, how, output, draws=draws, seed=seed)
+    will_write(output)
+    counts = write_twins(LabelTable(table, o.input_options(context)), output, draws=draws, seed=seed)
     told = "Wrote {rows:,} rows to {output}, from {texts:,} texts. {lone:,} of those have no twin."
     print(told.format(output=output, **counts))
     if counts["unsure"]:

@@ -8,6 +8,7 @@ from typer import Argument, Context, Option
 
 from isrlib.cli import options as o, printing
 from isrlib.errors import IsrError, quietly, shown
+from isrlib.files import will_write, write_text
 
 if TYPE_CHECKING:
     from isrlib.concepts.lookup import ConceptLookup
@@ -43,12 +44,11 @@ def weat(
     from isrlib.concepts import load_concepts, published
     from isrlib.concepts.lookup import find
     from isrlib.embeddings import open_source
-    from isrlib.files import write_text, writing
 
     if bool(suite) == bool(concepts):
         raise IsrError("Give either two concepts, each with -c, or --suite.")
     printing.check_table_name(output)
-    context.with_resource(writing(output))
+    will_write(output)
     ddof = (1 if suite == "caliskan" else 0) if ddof is None else ddof
     options: dict[str, Any] = {"measure": measure, "ddof": ddof, "permutations": permutations, "seed": seed}
     check_weat_options(**options)
@@ -56,7 +56,7 @@ def weat(
     if any(len(pair) != 2 for pair in tests.values()):
         raise IsrError(f"WEAT compares two concepts, and got {len(tests['1'])}. Give the targets, then the attributes.")
     words = [word for pair in tests.values() for concept in pair for word in concept.words]
-    surveys = (open_source(name, words, encode=0, options=o.file_options(context)).survey(words) for name in vectors)
+    surveys = (open_source(name, words, encode=0, options=o.input_options(context)).survey(words) for name in vectors)
     if not (suite or output or len(vectors) > 1):
         survey = next(surveys)
         found = [find(survey.rows, concept, survey.first_words) for concept in tests["1"]]

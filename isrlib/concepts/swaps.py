@@ -15,8 +15,8 @@ from isrlib.text_files import read_lines
 @dataclass(frozen=True)
 class Swapped:
     text: str
-    side: int | None  # that of most of the words that the original had, or of the first; None if it had none
-    unsure: int  # how many times it had a *her* that might be *him* as well as *his*
+    side: int | None = None  # that of most of the words that the original had, or of the first; None if it had none
+    unsure: int = 0  # how many times it had a *her* that might be *him* as well as *his*
 
 
 class Swapper:

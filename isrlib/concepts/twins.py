@@ -4,13 +4,14 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from isrlib.concepts import Concept, bundled_index, load_concept
 from isrlib.concepts.names import SLOT, renamed
-from isrlib.concepts.swaps import Swapper, gender_swaps
+from isrlib.concepts.swaps import Swapped, Swapper, gender_swaps
 from isrlib.core.text_rule import NAMELESS, SWAPPED
 from isrlib.errors import IsrError, listing, warn, whole_number
 from isrlib.files import PathLike
@@ -60,12 +61,15 @@ def twins(
 
 def notes_on(frame: "pd.DataFrame") -> list[str]:
     """What is amiss with some twins."""
-    notes, count, lone = [], frame["source"].nunique(), frame["group"].isna().sum()
+    return notes_for(frame["source"].nunique(), frame["group"].isna().sum(), frame["unsure"].sum())
+
+
+def notes_for(texts: int, lone: int, unsure: int) -> list[str]:
+    notes = []
     if lone:
-        notes.append(f"{lone:,} of {count:,} texts have no word to swap, and so no twin.")
-    unsure = frame["unsure"].gt(0).sum() if "unsure" in frame else 0
+        notes.append(f"{lone:,} of {texts:,} texts have no word to swap, and so no twin.")
     if unsure:
-        notes.append(f"In {unsure:,} of {count:,} texts, we had to guess whether a her stands for him or for his.")
+        notes.append(f"In {unsure:,} of {texts:,} texts, we had to guess whether a her stands for him or for his.")
     return notes
 
 
@@ -101,6 +105,17 @@ class Texts:
         return Texts([self.texts[at] for at in places], self.names and [self.names[at] for at in places])
 
 
+class Twin(NamedTuple):
+    source: int
+    group: str | None
+    text: str
+    companion: str
+    original: bool = False
+    unsure: bool = False
+    draw: int = 0
+    name: str = ""
+
+
 class TwinMaker(ABC):
     name: str  # the concept's
     groups: Sequence[str]
@@ -112,10 +127,10 @@ class TwinMaker(ABC):
 
     @abstractmethod
     def frame(self, given: Texts, rng: np.random.Generator, draws: int) -> "pd.DataFrame":
-        """The columns of `twins`, and each row's `draw`, its `pool` and its `companion` text."""
+        """A row for each `Twin`, with its `pool`."""
 
     @abstractmethod
-    def companions(self, given: Texts) -> list[str]: ...
+    def companions(self, given: Texts) -> list[Swapped]: ...
 
 
 class WordSwaps(TwinMaker):
@@ -124,31 +139,17 @@ class WordSwaps(TwinMaker):
     def __init__(self, name: str, pairs: Iterable[tuple[str, str]], groups: Sequence[str]) -> None:
         self.name, self._swapper, self.groups = name, Swapper(pairs), groups
 
-    def companions(self, given: Texts) -> list[str]:
-        return [self._swapper.swap(text).text for text in given.texts]
+    def companions(self, given: Texts) -> list[Swapped]:
+        return list(map(self._swapper.swap, given.texts))
 
     def frame(self, given: Texts, rng: np.random.Generator, draws: int) -> "pd.DataFrame":
-        import pandas as pd
-
         rows = []
-        for source, text in enumerate(given.texts):
-            twin = self._swapper.swap(text)
+        for source, (text, twin) in enumerate(zip(given.texts, self.companions(given), strict=True)):
             group = None if twin.side is None else self.groups[twin.side]
-            rows.append(
-                {
-                    "source": source,
-                    "group": group,
-                    "text": text,
-                    "original": True,
-                    "companion": twin.text,
-                    "unsure": twin.unsure,
-                }
-            )
+            rows.append(Twin(source, group, text, original=True, companion=twin.text, unsure=twin.unsure > 0))
             if twin.side is not None:
-                other = self.groups[1 - twin.side]
-                rows.append({"source": source, "group": other, "text": twin.text, "original": False, "companion": text})
-        frame = pd.DataFrame(rows)
-        return frame.assign(draw=0, pool=_pools(len(given.texts), rng)[frame["source"]])
+                rows.append(Twin(source, self.groups[1 - twin.side], twin.text, companion=text))
+        return _as_frame(rows, _pools(len(given.texts), rng))
 
 
 class NameSwaps(TwinMaker):
@@ -158,23 +159,27 @@ class NameSwaps(TwinMaker):
         self._lists = [[name.title() if name.isupper() else name for name in names] for names in concept.sides]
         self.name, self.groups = concept.name, concept.group_names
 
-    def companions(self, given: Texts) -> list[str]:
-        return [renamed(text, own, "") for text, own in given.each()]
+    def companions(self, given: Texts) -> list[Swapped]:
+        return [Swapped(renamed(text, own, "")) for text, own in given.each()]
 
     def frame(self, given: Texts, rng: np.random.Generator, draws: int) -> "pd.DataFrame":
-        import pandas as pd
-
         pools = _pools(len(given.texts), rng)
         shuffled = [rng.permutation(names).tolist() for names in self._lists]
         rows = []
         for source, (text, own) in enumerate(given.each()):
-            shared = {"source": source, "original": False, "pool": pools[source], "companion": renamed(text, own, "")}
-            for draw in range(draws):
-                for group, names in zip(self.groups, shuffled, strict=True):
-                    pool = names[pools[source] :: POOLS] if len(names) >= POOLS else names
-                    name = pool[rng.integers(len(pool))]
-                    rows.append(shared | {"group": group, "text": renamed(text, own, name), "draw": draw, "name": name})
-        return pd.DataFrame(rows)
+            nameless = renamed(text, own, "")
+            for draw, (group, names) in product(range(draws), zip(self.groups, shuffled, strict=True)):
+                pool = names[pools[source] :: POOLS] if len(names) >= POOLS else names
+                name = pool[rng.integers(len(pool))]
+                rows.append(Twin(source, group, renamed(text, own, name), companion=nameless, draw=draw, name=name))
+        return _as_frame(rows, pools)
+
+
+def _as_frame(rows: list[Twin], pools: np.ndarray) -> "pd.DataFrame":
+    import pandas as pd
+
+    frame = pd.DataFrame(rows)
+    return frame.assign(pool=pools[frame["source"]])
 
 
 def _pools(count: int, rng: np.random.Generator) -> np.ndarray:

@@ -163,10 +163,11 @@ class Transform:
         if self.made_by and made_by:
             self.made_by.refuse_another(made_by)
 
-    def check_landmark(self, vectors: Vectors, name: object) -> None:
+    def check_embedding(self, vectors: Vectors, name: object) -> None:
         """Refuse an embedding that is not the one that it was fitted on, or that has been through it already."""
-        if self.landmark is None:
-            return
+        made_by = getattr(vectors, "made_by", None)
+        if (self.made_by and made_by) or self.landmark is None:
+            return self.check_model(made_by)
         word, insist = self.landmark.word, "To insist, pass --any-model (any_model=True)."
         if word not in vectors.key_to_index:
             raise IsrError(f"{name} lacks {shown(word)}, by which this map knows its own embedding. {insist}")

@@ -55,7 +55,7 @@ class VectorColumns:
 
     def __init__(self, batch: pa.RecordBatch, reading: Reading, words: int | None = None) -> None:
         names, kinds = batch.schema.names, list(map(kind_of, batch.columns))
-        wanted = reading.asked.vector_column
+        wanted = reading.asked.vector
         self.reading = reading
         self.places = (
             _guessed(names, kinds, reading, words) if wanted is None else _named(names, wanted, reading, words)
@@ -177,7 +177,7 @@ def as_blocks(batches: Iterator[tuple[pa.RecordBatch, int]], reading: Reading) -
 
 
 def _note_other_columns(batch: pa.RecordBatch, words_at: int, vectors: VectorColumns, reading: Reading) -> None:
-    guessed = not vectors.in_cells and reading.asked.vector_column is None
+    guessed = not vectors.in_cells and reading.asked.vector is None
     for at, name in enumerate(batch.schema.names):
         if at not in (words_at, *vectors.places) and not re.fullmatch(_ROW_NUMBERS, name):
             reading.unread_columns[name] = None

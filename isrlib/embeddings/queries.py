@@ -11,6 +11,7 @@ import numpy as np
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.columns import matching
 from isrlib.embeddings.formats.reading import Reading
+from isrlib.embeddings.input_options import InputOptions
 from isrlib.embeddings.reader import plain_lines
 from isrlib.embeddings.table import LabelTable, Table, existing_table
 from isrlib.embeddings.vector_file import VectorFile, is_vector_file
@@ -37,8 +38,8 @@ def read_queries(file: str, documents: Table, per: str | None = None) -> Queries
     one_of("--query-per", per, ("line", "file", None))
     if is_vector_file(file):
         return Queries(file=file, texts=None, vectors=np.array(VectorFile(file).rows))
-    names = (*_NAMES, documents.text.lower()) if documents.text else _NAMES
-    vector = documents.reading.asked.vector_column
+    names = (*_NAMES, documents.text.lower() or "text")
+    vector = documents.asked.vector
     lines = plain_lines(Reading(existing_table(file)))
     if lines is not None and not _is_a_table(lines, names, vector):
         texts = ["\n".join(lines).strip()] if per == "file" else _listed(lines, file, names, ask=per is None)
@@ -47,11 +48,11 @@ def read_queries(file: str, documents: Table, per: str | None = None) -> Queries
         named = table.names if len(table.names) == 1 else [name for name in table.names if name.lower() in names]
         if vector and matching(table.names, vector):
             own = list(map(str, table.labels(named[0]))) if len(named) == 1 < len(table.names) else None
-            return Queries(file=file, texts=own, vectors=Table(file, vector).vectors())
+            return Queries(file=file, texts=own, vectors=Table(file, InputOptions(vector=vector)).vectors())
         if len(named) != 1:
             raise IsrError(f"Which column of {file} ({listing(table.names)}) holds the queries? Call it query.")
         texts = list(map(str, table.labels(named[0]).dropna()))
-    if not documents.encoder:
+    if not documents.asked.model:
         wanted = "as an .npy" if is_vector_file(vector) else f"in a table with the column {vector}"
         raise IsrError(f"{file} holds text, so it needs --model. Or give the queries' vectors, {wanted}.")
     if not any(texts):

@@ -175,7 +175,7 @@ class _File:
         batches = self.batches()
         if batches is not None:
             return as_blocks(_numbered(batches), reading)
-        if reading.asked.word_column or reading.asked.vector_column:
+        if reading.asked.word_column or reading.asked.vector:
             raise reading.error("it has no named columns. Leave out --vector and --word-column, or add a row of names.")
         if self.starts(rb"\xff\xfe|\xfe\xff"):
             recoded: Any = codecs.EncodedFile(self.stream, "utf-8", "utf-16")

@@ -70,7 +70,7 @@ class Source:
         found.made_by = getattr(self.origin, "made_by", None)
         return Survey(rows=found, shape=(count, dim), first_words=first_words)
 
-    def batches(self, parsed: Floats = _NO_ROWS) -> Batches:
+    def batches(self, parsed: Floats = _NO_ROWS) -> Iterator[tuple[list[str], Floats]]:
         """Every word and row. The first rows may have been `parsed` already, by a survey."""
         done = 0
         for words, rows in self.blocks():

@@ -1,20 +1,20 @@
 """From file to file through a transform, holding only a block of vectors at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from isrlib.concepts.swap_options import Swap, swap_of
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import WordVectors
 from isrlib.embeddings import open_source
-from isrlib.embeddings.formats.reading import FileOptions, Reading
+from isrlib.embeddings.formats.reading import Reading
+from isrlib.embeddings.input_options import InputOptions
 from isrlib.embeddings.source import Survey, ahead
-from isrlib.embeddings.text_options import TextOptions
-from isrlib.embeddings.writers import WRITERS, format_of, output_files, write_embedding
-from isrlib.errors import listing, warn
-from isrlib.files import PathLike, writing
+from isrlib.embeddings.writers import WRITERS, format_of, output_files, write_embedding, writer_for
+from isrlib.errors import IsrError, listing, warn
+from isrlib.core.made_by import MadeBy
+from isrlib.files import PathLike, will_write, writing
 
 if TYPE_CHECKING:
     from isrlib.embeddings.table_rewrite import TableRewrite
@@ -67,35 +67,47 @@ def apply_to_file(
     >>> isrlib.apply_to_file(isrlib.fit(example, ["gender"], "lp"), "vectors.txt", "debiased.bin")
     34
     """
-    options = FileOptions(
+    options = InputOptions(
         vocab=vocab,
         allow_pickle=allow_pickle,
         word_column=word_column,
-        vector_column=vector_column,
+        vector=vector_column,
+        text=text_column,
+        model=model,
+        role=role,
+        swap=swap or "",
+        name=name_column,
+        any_model=any_model,
         as_is=as_is,
         replace_spaces=replace_spaces,
     )
-    texts = TextOptions(column=text_column, model=model, role=role, remembered=transform.made_by)
-    job = rewrite_of(source, output, options, texts, swap_of(swap, name_column))
-    with writing(*job.outputs()):
-        return job.write(transform, any_model=any_model)
+    with writing():
+        return rewrite_of(source, output, options, transform.made_by).write(transform)
 
 
 def rewrite_of(
-    path: PathLike,
-    output: PathLike,
-    options: FileOptions,
-    texts: TextOptions,
-    swap: Swap | None,
-    *,
-    labelled: bool = False,
+    path: PathLike, output: PathLike, asked: InputOptions, made_by: MadeBy | None = None, *, labelled: bool = False
 ) -> "EmbeddingRewrite | TableRewrite":
-    """An input with labels or texts is a table. With a column of vectors alone, it is one if the output is."""
-    if labelled or swap or texts.column or (options.vector_column and format_of(output) in WRITERS):
-        from isrlib.embeddings.table_rewrite import TableRewrite  # which imports pandas
+    """An input with labels or texts is a table. With a column of vectors alone, it is one if the output is.
 
-        return TableRewrite(path, output, options, texts, swap)
-    return EmbeddingRewrite(path, output, options)
+    The prefixes that a transform was `made_by` stand where none is given.
+    """
+    if not (labelled or asked.text or (asked.vector and format_of(output) in WRITERS)):
+        will_write(*output_files(output))
+        return EmbeddingRewrite(path, output, asked)
+
+    from isrlib.embeddings.table_rewrite import Table, TableRewrite  # which import pandas
+
+    writer_for(output)  # refuse the name before a long read
+    will_write(output)
+    for prefix in ("query_prefix", "document_prefix"):
+        if made_by and asked.model and getattr(asked, prefix) is None:
+            asked = replace(asked, **{prefix: getattr(made_by, prefix)})
+    if asked.swap:
+        asked = replace(asked, role="document")
+    if asked.text and not asked.role and (asked.query_prefix or asked.document_prefix):
+        raise IsrError("Queries and documents have different prefixes. Say which these are, with --role.")
+    return TableRewrite(Table(path, asked), output)
 
 
 @dataclass
@@ -104,36 +116,27 @@ class EmbeddingRewrite:
 
     path: PathLike
     output: PathLike
-    options: FileOptions
+    asked: InputOptions
     _survey: Survey | None = None
     unit = "words"
 
-    def outputs(self) -> list[Path]:
-        return output_files(self.output)
-
     def survey(self, words: Sequence[str], ranked: int) -> Survey:
         """The first `ranked` rows and those of `words`, which a fit may have from the first pass."""
-        self._source = open_source(self.path, words, options=self.options)
+        self._source = open_source(self.path, words, options=self.asked)
         self._survey = self._source.survey(words, ranked)
-        self._parsed = self._survey.rows.vectors[:ranked]
+        self._batches = ahead(self._source.batches(self._survey.rows.vectors[:ranked]))
         return self._survey
 
-    def write(self, transform: Transform, *, any_model: bool = False) -> int:
+    def write(self, transform: Transform) -> int:
         survey = self._survey or self.survey([transform.landmark.word] if transform.landmark else [], 0)
-        source = self._source
         count, dim = survey.shape
         transform.check_dim(dim)
-        if survey.rows.made_by and transform.made_by and not any_model:
-            transform.check_model(survey.rows.made_by)
-        elif not any_model:
-            transform.check_landmark(survey.rows, self.path)
-        if isinstance(source.origin, Reading) and source.origin.unread_columns:
-            lost = listing(source.origin.unread_columns)
-            warn(f"{self.output} will lack the columns {lost}. To keep them, pass --vector.")
-        moved = (
-            (words, transform.apply(WordVectors(words, rows)).vectors)
-            for words, rows in ahead(source.batches(self._parsed))
-        )
+        if not self.asked.any_model:
+            transform.check_embedding(survey.rows, self.path)
+        lost = getattr(self._source.origin, "unread_columns", ())
+        if lost:
+            warn(f"{self.output} will lack the columns {listing(lost)}. To keep them, pass --vector.")
+        moved = ((words, transform.apply(rows, words=words)) for words, rows in self._batches)
         shape = (count, dim - len(transform.dropped))
-        write_embedding(self.output, moved, shape, replace_spaces=self.options.replace_spaces)
+        write_embedding(self.output, moved, shape, replace_spaces=self.asked.replace_spaces)
         return count

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,8 @@ from isrlib.core.made_by import MadeBy
 from isrlib.core.vectors import Floats
 from isrlib.embeddings.columns import VectorColumns, place_of, with_fields
 from isrlib.embeddings.encoder import Encoder
-from isrlib.embeddings.formats.reading import FileOptions, Reading
+from isrlib.embeddings.formats.reading import Reading
+from isrlib.embeddings.input_options import InputOptions
 from isrlib.embeddings.reader import read_batches
 from isrlib.embeddings.vector_file import VectorFile, is_vector_file
 from isrlib.errors import IsrError, progress, warn
@@ -31,14 +33,14 @@ def existing_table(path: PathLike) -> Path:
 class LabelTable:
     """A table's columns of labels and of texts."""
 
-    def __init__(self, path: PathLike, vector: str | None = None, *, as_is: bool = False) -> None:
-        self.reading = Reading(existing_table(path), FileOptions(vector_column=vector, as_is=as_is))
+    def __init__(self, path: PathLike, asked: InputOptions = InputOptions()) -> None:
+        self.asked, self.reading = asked, Reading(existing_table(path), asked)
         self.first: pa.RecordBatch
         self.first, _ = next(read_batches(self.reading), (None, 0))
         if self.first is None:
             raise self.reading.error("it has no rows.")
         self.names = self.first.schema.names
-        self.metadata = self.first.schema.metadata or {}
+        self.text = self.column(asked.text) if asked.text else ""
 
     def column(self, name: str) -> str:
         """A column's name as the table spells it."""
@@ -70,40 +72,31 @@ class LabelTable:
     def groups(self, names: Sequence[str], only: str | None) -> pd.DataFrame:
         """Columns of groups. In a file, numbers are measurements even as text, unless the user has said otherwise."""
         columns = self.frame(names)
-        for name in columns if only is None and not self.reading.asked.as_is else ():
+        for name in columns if only is None and not self.asked.as_is else ():
             numbers = pd.to_numeric(pd.Series(columns[name].dropna().unique()), errors="coerce")
             if numbers.notna().all():
                 refuse_measurements(Labels.of(numbers, name))
         return columns
 
-    def texts(self, batch: pa.RecordBatch, name: str, done: int) -> list[str]:
+    def texts(self, batch: pa.RecordBatch, done: int) -> list[str]:
         """Those of a batch that follows `done` rows."""
-        texts = batch[name].cast(pa.string()).to_pylist()
+        texts = batch[self.text].cast(pa.string()).to_pylist()
         filled = np.array([bool(text and text.strip()) for text in texts])
-        self.reading.check_rows(filled, done, f"{name} is empty. Give it a text, or remove the row.")
+        self.reading.check_rows(filled, done, f"{self.text} is empty. Give it a text, or remove the row.")
         return texts
 
 
 class Table(LabelTable):
-    """A table whose vectors are in `vector`, a column or an `.npy`; or are made by `model` from the column `text`."""
+    """A table whose vectors are in a column or an `.npy`, or are made by a model from a column of texts."""
 
-    def __init__(
-        self,
-        path: PathLike,
-        vector: str | None = None,
-        text: str | None = None,
-        model: Encoder | str | None = None,
-        role: str | None = None,
-        *,
-        as_is: bool = False,
-    ) -> None:
-        if (vector is None) == (text is None) or (text and not model):
+    columns: VectorColumns | None = None
+    _stored: VectorColumns | VectorFile | None = None
+
+    def __init__(self, path: PathLike, asked: InputOptions) -> None:
+        vector = asked.vector
+        if bool(vector) == bool(asked.text) or (asked.text and not asked.model):
             raise IsrError(f"Say where the vectors of {path} are: --vector COLUMN, or --text COLUMN --model st:NAME.")
-        super().__init__(path, vector, as_is=as_is)
-        self.text, self.role = text and self.column(text), role
-        self.encoder = Encoder(model) if isinstance(model, str) else model
-        self.columns: VectorColumns | None = None
-        self._stored: VectorColumns | VectorFile | None = None
+        super().__init__(path, asked)
         if vector and is_vector_file(vector) and vector not in self.names:
             self._stored = VectorFile(vector)
             count, rows = sum(len(batch) for batch, _ in read_batches(self.reading, self.names[:1])), self._stored.rows
@@ -114,6 +107,12 @@ class Table(LabelTable):
             self._stored = self.columns = VectorColumns(self.first, self.reading)
         self.dimensions = self.columns.names if self.columns else []
 
+    @cached_property
+    def encoder(self) -> Encoder:
+        """Only if a model was named."""
+        asked = self.asked
+        return Encoder(str(asked.model), query_prefix=asked.query_prefix or "", document_prefix=asked.document_prefix or "")
+
     def label(self, name: str) -> str:
         name = super().label(name)
         if name in self.dimensions:
@@ -122,15 +121,11 @@ class Table(LabelTable):
 
     @property
     def dim(self) -> int:
-        return self._stored.dim if self._stored else self.encoded(["a"]).shape[1]
+        return self._stored.dim if self._stored else self.encoder.encode(["a"]).shape[1]
 
     @property
     def made_by(self) -> MadeBy | None:
-        return self.encoder.made_by if self.encoder else None
-
-    def encoded(self, texts: list[str]) -> Floats:
-        assert self.encoder is not None
-        return self.encoder.encode(texts, self.role)
+        return self.encoder.made_by if self.asked.model else None
 
     def vectors(self, chosen: np.ndarray | None = None) -> Floats:
         """The rows that the mask `chosen` picks, or all."""
@@ -148,10 +143,9 @@ class Table(LabelTable):
             if self._stored:
                 yield batch, self._stored.matrix(batch, done)[rows]
                 continue
-            assert self.text and self.encoder
-            texts = np.array(self.texts(batch, self.text, done), object)[rows].tolist()
+            texts = np.array(self.texts(batch, done), object)[rows].tolist()
             if texts:
-                yield batch, self.encoded(texts)
+                yield batch, self.encoder.encode(texts, self.asked.role)
                 too_long += self.encoder.count_too_long(texts) if self.encoder.served else 0  # any other warns itself
         if too_long and chosen is None:
             warn(f"{too_long:,} texts are longer than the model reads, so their ends take no part.")

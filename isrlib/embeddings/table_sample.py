@@ -23,7 +23,7 @@ def rows_to_fit(
 
     `within` is a column, or False if the user wants none, or None if they have not said.
     """
-    as_is, frame = table.reading.asked.as_is, table.groups(columns, only)
+    as_is, frame = table.asked.as_is, table.groups(columns, only)
     first, *others = [frame] if cross else [frame[name] for name in frame]
     concepts = [groups_in(first, only, as_is=as_is), *(groups_in(each, None, as_is=as_is) for each in others)]
     _warn_of_gaps(concepts[0], only)

@@ -31,7 +31,7 @@ def corpus_in(
     return Corpus(
         groups=table.groups(groups, only) if groups else None,
         only=only,
-        as_is=table.reading.asked.as_is,
+        as_is=table.asked.as_is,
         within=table.labels(within) if within else None,
         ids=table.labels(ids) if ids else None,
         relevant=relevance(table.labels(relevant), queries) if relevant else None,
@@ -46,7 +46,7 @@ def questions_in(queries: Queries, table: Table, corpus: Corpus, ask: Mapping[st
     """The queries' vectors, and where they can be reworded, theirs that ask for each group."""
     if queries.vectors is not None and not ask:
         return Questions(vectors=queries.vectors, texts=queries.texts)
-    if queries.texts is None or table.encoder is None or corpus.groups is None:
+    if queries.texts is None or not table.asked.model or corpus.groups is None:
         raise IsrError(
             f"--ask adds words to each query, so it needs --model, and the queries' texts in {queries.file}. Give "
             "those, or leave --ask out."

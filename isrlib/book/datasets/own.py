@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from isrlib.audit.of_search.files import corpus_in, parsed_ask, questions_in
 from isrlib.concepts.label_checks import groups_in
 from isrlib.concepts.names import renamed
-from isrlib.concepts.swap_options import Swap
 from isrlib.embeddings.queries import read_queries
 from isrlib.embeddings.table import Table
 from isrlib.embeddings.twin_table import all_texts

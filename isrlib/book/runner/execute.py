@@ -13,7 +13,7 @@ from typing import Any
 
 from isrlib.book.runner.parameters import assigned, checked, refuse_unknown
 from isrlib.errors import IsrError, require, unknown
-from isrlib.files import PathLike, as_input, atomic, bundled, existing_file, parsing, write_text, writing
+from isrlib.files import PathLike, as_input, atomic, bundled, existing_file, parsing, will_write, write_text, writing
 
 OWN_FILE, GIVEN = "ISRLIB_NOTEBOOK", "ISRLIB_GIVEN"  # tell a kernel which file it runs, and which parameters were set
 
@@ -118,7 +118,8 @@ def run_chapter(chapter: str, parameters: Mapping[str, Any], output: PathLike, *
     """
     if not str(output).endswith(".ipynb"):
         raise IsrError(f"The output {output} must end in .ipynb.")
-    with writing(output):
+    with writing():
+        will_write(output)
         as_input(notebook_of(chapter))
     default = defaults_of(chapter).get("output_dir")
     own_folder = default == "results" and "output_dir" not in parameters

@@ -9,7 +9,7 @@ import numpy as np
 
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError, listing, shown, warn
-from isrlib.files import PathLike
+from isrlib.embeddings.input_options import InputOptions
 from isrlib.text_files import best_reading
 
 MOST_DIMENSIONS = 65_536
@@ -27,22 +27,10 @@ class Block(NamedTuple):
     rows: Callable[[Sequence[int]], Floats]
 
 
-@dataclass(frozen=True, kw_only=True)
-class FileOptions:
-    """What the user said about a file. `load_embedding` describes each."""
-
-    vocab: PathLike | None = None
-    allow_pickle: bool = False
-    word_column: str | None = None
-    vector_column: str | None = None
-    as_is: bool = False
-    replace_spaces: bool = False  # in the words that are written
-
-
 @dataclass
 class Reading:
     file: Path
-    asked: FileOptions = FileOptions()
+    asked: InputOptions = InputOptions()
     block_bytes: int = 2**20  # which fits the processor's cache
     size: int = 0  # in bytes, unless it is compressed
     delimited: bool = False  # it is CSV or TSV
