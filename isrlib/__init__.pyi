@@ -12,7 +12,7 @@ from .audit.of_words.compare import (
     held_out as held_out,
     sweat as sweat,
 )
-from .concepts import Concept as Concept, load_concept as load_concept
+from .concepts import Concept as Concept, load_concept as load_concept, load_concepts as load_concepts
 from .concepts.grow import grow_list as grow_list
 from .concepts.splits import splits as splits
 from .concepts.twins import twins as twins

@@ -15,6 +15,9 @@ from isrlib import Concept
 from isrlib.cli import app
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import WordVectors, keyed_vectors
+from isrlib.embeddings.input_options import InputOptions
+from isrlib.embeddings.table import Table
+from isrlib.embeddings.table_rewrite import rewrite
 from isrlib.errors import UnavailableError
 
 
@@ -135,3 +138,11 @@ def command(line):
     with redirect_stdout(io.StringIO()) as printed:
         app(shlex.split(line), standalone_mode=False)
     return printed.getvalue()
+
+
+def table_of(path, vector):
+    return Table(path, InputOptions(vector=vector))
+
+
+def rewrite_with(table, change, output, marks):
+    return rewrite(table, ((batch, change(rows)) for batch, rows in table.batches()), output, marks)

@@ -87,5 +87,5 @@ def input_options(context: Context, **others: str) -> "InputOptions":
     """What a command's options say about its input."""
     from isrlib.embeddings.input_options import InputOptions
 
-    given = context.params | others
+    given = {**context.params, **others}
     return InputOptions(**{each.name: given[each.name] for each in fields(InputOptions) if each.name in given})

@@ -42,7 +42,20 @@ def load_concept(spec: "PathLike | Concept", *, paired: bool = False, header: bo
 
 
 def load_concepts(specs: "Iterable[PathLike | Concept]", *, paired: bool = False, header: bool = True) -> list[Concept]:
-    """Each spec's concept, or the two of a file that holds a test. `paired` is of the first."""
+    """Load several concepts. One file may hold two: the targets and the attributes of a test.
+
+    Args:
+        specs: each as for `load_concept`.
+        paired: as for `load_concept`, of the first alone.
+        header: as for `load_concept`.
+
+    Returns:
+        The Concepts, in order.
+
+    >>> import isrlib
+    >>> len(isrlib.load_concepts(["gender", "career-family"]))
+    2
+    """
     concepts: list[Concept] = []
     for spec in specs:
         if isinstance(spec, Concept):

@@ -8,7 +8,7 @@ from isrlib.concepts.lookup import spellings
 from isrlib.core.vectors import Vectors, keyed_vectors, take
 from isrlib.embeddings import named
 from isrlib.embeddings.formats.reading import Reading
-from isrlib.embeddings.input_options import InputOptions
+from isrlib.embeddings.input_options import UNSAID, InputOptions
 from isrlib.embeddings.source import ALL, Source
 from isrlib.embeddings.writers import write_embedding
 from isrlib.errors import IsrError, UnavailableError, listing, warn, whole_number
@@ -61,9 +61,7 @@ def load_embedding(
     if is_named(name):
         rows = named.rows_of(name, ordinary if ordinary and name.startswith(named.MODELS) else limit, wanted or ())
     else:
-        options = InputOptions(
-            vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector=vector_column
-        )
+        options = InputOptions(vocab=vocab, allow_pickle=allow_pickle, word_column=word_column, vector=vector_column)
         head = ALL if wanted is None else ordinary
         rows = open_source(name, options=options).survey(wanted or (), head, limit or ALL).rows
     if wanted is not None and not name.startswith(named.MODELS):
@@ -117,7 +115,7 @@ def open_source(
     words: Iterable[str] = (),
     *,
     encode: int | None = None,
-    options: InputOptions = InputOptions(),
+    options: InputOptions = UNSAID,
 ) -> Source:
     """A source that holds `words`, if it can. A model also gets its first `encode` whole words."""
     name = resolve(source)

@@ -36,4 +36,7 @@ class InputOptions:
         if self.name and not self.swap:
             raise IsrError("--name says which names to replace, so it needs --swap.")
         if self.swap and (not self.text or self.role == "query"):
-            raise IsrError("--swap makes documents from their texts, so it needs --text and --model, and no --role query.")
+            raise IsrError("--swap rewords documents, so it needs --text and --model, and no --role query.")
+
+
+UNSAID = InputOptions()

@@ -38,7 +38,7 @@ def read_queries(file: str, documents: Table, per: str | None = None) -> Queries
     one_of("--query-per", per, ("line", "file", None))
     if is_vector_file(file):
         return Queries(file=file, texts=None, vectors=np.array(VectorFile(file).rows))
-    names = (*_NAMES, documents.text.lower() or "text")
+    names = (*_NAMES, documents.text.lower()) if documents.text else _NAMES
     vector = documents.asked.vector
     lines = plain_lines(Reading(existing_table(file)))
     if lines is not None and not _is_a_table(lines, names, vector):

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 
 from isrlib.core.vectors import Floats, Vectors, WordVectors, loose
-from isrlib.embeddings.formats.reading import BLOCK_VALUES, Batches, Block, Reading, Shape, as_float32
+from isrlib.embeddings.formats.reading import BLOCK_VALUES, Block, Reading, Shape, as_float32
 from isrlib.embeddings.reader import read_blocks
 
 ALL = sys.maxsize
@@ -31,11 +31,11 @@ class Survey:
 
 def ahead(items: Iterator[Item]) -> Iterator[Item]:
     """Make the next item on another thread while the caller works on this one."""
-    in_this_job = copy_context().run  # so that files which it opens still count as inputs
+    step = partial(copy_context().run, next, items, None)  # so that files which it opens still count as inputs
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(in_this_job, next, items, None)
+        coming = pool.submit(step)
         while (item := coming.result()) is not None:
-            coming = pool.submit(in_this_job, next, items, None)
+            coming = pool.submit(step)
             yield item
 
 

@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from isrlib.core.made_by import MadeBy
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import WordVectors
 from isrlib.embeddings import open_source
-from isrlib.embeddings.formats.reading import Reading
 from isrlib.embeddings.input_options import InputOptions
 from isrlib.embeddings.source import Survey, ahead
 from isrlib.embeddings.writers import WRITERS, format_of, output_files, write_embedding, writer_for
 from isrlib.errors import IsrError, listing, warn
-from isrlib.core.made_by import MadeBy
 from isrlib.files import PathLike, will_write, writing
 
 if TYPE_CHECKING:

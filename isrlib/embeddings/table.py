@@ -17,7 +17,7 @@ from isrlib.core.vectors import Floats
 from isrlib.embeddings.columns import VectorColumns, place_of, with_fields
 from isrlib.embeddings.encoder import Encoder
 from isrlib.embeddings.formats.reading import Reading
-from isrlib.embeddings.input_options import InputOptions
+from isrlib.embeddings.input_options import UNSAID, InputOptions
 from isrlib.embeddings.reader import read_batches
 from isrlib.embeddings.vector_file import VectorFile, is_vector_file
 from isrlib.errors import IsrError, progress, warn
@@ -33,7 +33,7 @@ def existing_table(path: PathLike) -> Path:
 class LabelTable:
     """A table's columns of labels and of texts."""
 
-    def __init__(self, path: PathLike, asked: InputOptions = InputOptions()) -> None:
+    def __init__(self, path: PathLike, asked: InputOptions = UNSAID) -> None:
         self.asked, self.reading = asked, Reading(existing_table(path), asked)
         self.first: pa.RecordBatch
         self.first, _ = next(read_batches(self.reading), (None, 0))
@@ -111,7 +111,9 @@ class Table(LabelTable):
     def encoder(self) -> Encoder:
         """Only if a model was named."""
         asked = self.asked
-        return Encoder(str(asked.model), query_prefix=asked.query_prefix or "", document_prefix=asked.document_prefix or "")
+        return Encoder(
+            str(asked.model), query_prefix=asked.query_prefix or "", document_prefix=asked.document_prefix or ""
+        )
 
     def label(self, name: str) -> str:
         name = super().label(name)

@@ -3,25 +3,23 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
 
 from isrlib.concepts.names import SLOT, is_a_few
+from isrlib.concepts.twins import notes_for
 from isrlib.core.text_rule import SWAPPED, TextRule
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, WordVectors
 from isrlib.embeddings import open_source
 from isrlib.embeddings.cells import keeps_its_text
-from isrlib.embeddings.input_options import InputOptions
 from isrlib.embeddings.named import ENCODED_WORDS
 from isrlib.embeddings.reader import read_batches
 from isrlib.embeddings.source import Survey, ahead
 from isrlib.embeddings.table import Table
 from isrlib.embeddings.twin_table import maker_of, texts_in
-from isrlib.concepts.twins import notes_for
-from isrlib.embeddings.writers import format_of, write_table, writer_for
+from isrlib.embeddings.writers import format_of, write_table
 from isrlib.errors import AS_IS, IsrError, listing, progress, warn
 from isrlib.files import PathLike
 
@@ -77,7 +75,7 @@ class TableRewrite:
             return marks[:-1]
         mark = f"{transform.method} {transform.digest}"
         if mark in marks and not table.asked.any_model:
-            raise table.reading.error(f"it has been through this map already. To do so again, pass --any-model.")
+            raise table.reading.error("it has been through this map already. To do so again, pass --any-model.")
         if marks:
             warn(f"{table.reading.file} has been debiased already, by {listing(each.split()[0] for each in marks)}.")
         return [*marks, mark]
@@ -89,7 +87,9 @@ class TableRewrite:
         for batch, rows in ahead(table.batches()):
             words = batch[word_column].to_pylist() if word_column in table.names else None
             if words and landmark and landmark.word in words:
-                transform.check_embedding(WordVectors([landmark.word], rows[[words.index(landmark.word)]]), table.reading.file)
+                transform.check_embedding(
+                    WordVectors([landmark.word], rows[[words.index(landmark.word)]]), table.reading.file
+                )
             yield batch, transform.apply(rows, words=words)
 
     def _documents(self, rule: TextRule) -> Changed:

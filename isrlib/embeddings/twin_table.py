@@ -9,8 +9,8 @@ import pyarrow as pa
 from isrlib.concepts.twins import Texts, TwinMaker, maker_for
 from isrlib.embeddings.reader import read_batches
 from isrlib.embeddings.table import LabelTable
-from isrlib.embeddings.writers import write_table, writer_for
-from isrlib.errors import IsrError, listing, whole_number
+from isrlib.embeddings.writers import write_table
+from isrlib.errors import listing, whole_number
 from isrlib.files import PathLike
 
 ADDED = {"source": "int64", "group": "string", "original": "bool"}
@@ -23,7 +23,9 @@ def texts_in(table: LabelTable, batch: pa.RecordBatch, done: int = 0) -> Texts:
 
 def all_texts(table: LabelTable) -> Texts:
     columns = [table.column(name) for name in (table.text, table.asked.name) if name]
-    return texts_in(table, pa.Table.from_batches(batch.select(columns) for batch, _ in read_batches(table.reading, columns)))
+    return texts_in(
+        table, pa.Table.from_batches(batch.select(columns) for batch, _ in read_batches(table.reading, columns))
+    )
 
 
 def maker_of(table: LabelTable, given: Texts) -> TwinMaker:
@@ -56,7 +58,9 @@ def write_twins(table: LabelTable, output: PathLike, *, draws: int, seed: int) -
             for name, kind in ADDED.items():
                 twins = twins.append_column(name, pa.array(frame[name], kind))
             yield twins.replace_schema_metadata()
-            counts.update(texts=len(batch), rows=len(frame), lone=frame["group"].isna().sum(), unsure=frame["unsure"].sum())
+            counts.update(
+                texts=len(batch), rows=len(frame), lone=frame["group"].isna().sum(), unsure=frame["unsure"].sum()
+            )
 
     write_table(output, batches(), **table.reading.parquet_options)
     return counts

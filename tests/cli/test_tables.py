@@ -7,9 +7,8 @@ import pytest
 
 import isrlib
 from isrlib.embeddings import table_sample
-from isrlib.embeddings.table import Table
 from isrlib.sklearn import Debiaser
-from tests.helpers import confounded, isr
+from tests.helpers import confounded, isr, table_of
 
 
 @pytest.fixture
@@ -50,7 +49,9 @@ def test_nothing_is_lost_or_confounded_in_silence(command, code, message, people
 def test_a_large_table_is_fitted_on_a_sample_of_every_cell(people, tmp_path, monkeypatch):
     pd.concat([people] * 10).to_parquet(tmp_path / "large.parquet", index=False)
     monkeypatch.setattr(table_sample, "FIT_VALUES", 8000)
-    data = table_sample.rows_to_fit(Table(tmp_path / "large.parquet", "v"), ["sex"], "job", None, cross=False, seed=0)
+    data = table_sample.rows_to_fit(
+        table_of(tmp_path / "large.parquet", "v"), ["sex"], "job", None, cross=False, seed=0
+    )
     (concept,) = data.concept_vectors()
     assert [np.bincount(levels).tolist() for levels in concept.levels] == [[250, 250]] * 2
     assert concept.unit_direction()[0] > 0.98

@@ -17,11 +17,9 @@ from isrlib import IsrError, IsrWarning
 from isrlib.concepts.label_checks import classes_in
 from isrlib.concepts.labels import Labels
 from isrlib.embeddings.queries import read_queries
-from isrlib.embeddings.table import Table
-from isrlib.embeddings.table_rewrite import rewrite
 from isrlib.files import parsing
 from isrlib.text_files import read_lines
-from tests.helpers import confounded
+from tests.helpers import confounded, rewrite_with, table_of
 
 ROWS = np.random.default_rng(0).integers(-16, 16, (24, 12)) / 8
 SEX = ["f", "m"] * 12
@@ -34,7 +32,7 @@ def with_vectors(column):
 
 
 def rewritten(source, output, vector="v"):
-    rewrite(Table(source, vector), lambda rows, batch: -rows, output, ["lp"])
+    rewrite_with(table_of(source, vector), lambda rows: -rows, output, ["lp"])
     return output
 
 
@@ -67,9 +65,9 @@ def arrow_stream(path):
 @pytest.mark.filterwarnings("error::isrlib.IsrWarning")
 def test_a_container_is_read_and_rewritten_like_a_clean_table(write, output, tmp_path):
     write(tmp_path / "in")
-    after = Table(rewritten(tmp_path / "in", tmp_path / output), "v")
+    after = table_of(rewritten(tmp_path / "in", tmp_path / output), "v")
     assert np.array_equal(after.vectors(), -ROWS) and after.labels("sex").tolist() == SEX
-    assert after.names == Table(tmp_path / "in", "v").names and ("year" in after.names) == (write is parts)
+    assert after.names == table_of(tmp_path / "in", "v").names and ("year" in after.names) == (write is parts)
 
 
 @pytest.mark.parametrize(
@@ -93,13 +91,13 @@ def test_a_container_is_read_and_rewritten_like_a_clean_table(write, output, tmp
 def test_a_cell_that_would_be_misread_is_refused_with_its_cause(cell, cause, tmp_path):
     pq.write_table(with_vectors([cell] * 24), tmp_path / "in.parquet")
     with pytest.raises(IsrError, match=f"in.parquet: .*{cause}"):
-        Table(tmp_path / "in.parquet", "v")
+        table_of(tmp_path / "in.parquet", "v")
 
 
 @pytest.mark.parametrize("cell", ["[1,2,3]", "[1, 2, 3]", "{1.0,2.0,3.0}", "[1. 2. 3.]", "(1e0,2,\n 3)"])
 def test_ordinary_cells_are_not_taken_for_those(cell, tmp_path):
     pq.write_table(with_vectors([cell] * 24), tmp_path / "in.parquet")
-    assert Table(tmp_path / "in.parquet", "v").vectors()[0].tolist() == [1, 2, 3]
+    assert table_of(tmp_path / "in.parquet", "v").vectors()[0].tolist() == [1, 2, 3]
 
 
 def test_packed_bits_and_zero_vectors_are_refused_until_the_user_settles_it():
@@ -116,14 +114,14 @@ def test_packed_bits_and_zero_vectors_are_refused_until_the_user_settles_it():
 def test_a_pattern_takes_no_stray_and_no_label_and_goes_by_number(tmp_path):
     WIDE.assign(doc_id=range(24)).to_csv(tmp_path / "stray.csv", index=False)
     with pytest.raises(IsrError, match=r"also takes doc_id.*'d\[0-9\]\*'"):
-        Table(tmp_path / "stray.csv", "d*")
-    assert np.array_equal(Table(tmp_path / "stray.csv", "d[0-9]*").vectors(), ROWS)
+        table_of(tmp_path / "stray.csv", "d*")
+    assert np.array_equal(table_of(tmp_path / "stray.csv", "d[0-9]*").vectors(), ROWS)
     pd.DataFrame(ROWS[:, :3], columns=["va", "vb", "verdict"]).to_csv(tmp_path / "label.csv", index=False)
     with pytest.raises(IsrError, match="verdict is a label"):
-        Table(tmp_path / "label.csv", "v*").labels("verdict")
+        table_of(tmp_path / "label.csv", "v*").labels("verdict")
     WIDE.sort_index(axis=1).to_csv(tmp_path / "sorted.csv", index=False)
     after = pd.read_csv(rewritten(tmp_path / "sorted.csv", tmp_path / "out.csv", "d*"))
-    assert np.array_equal(Table(tmp_path / "sorted.csv", "D*").vectors(), ROWS)
+    assert np.array_equal(table_of(tmp_path / "sorted.csv", "D*").vectors(), ROWS)
     assert list(after) == sorted(WIDE) and np.array_equal(after[WIDE.columns[:12]], -ROWS)
 
 
@@ -132,13 +130,15 @@ def test_vectors_beside_a_table_and_labels_inside_a_record(tmp_path):
         tmp_path / "in.jsonl", orient="records", lines=True
     )
     np.save(tmp_path / "rows.npy", ROWS)
-    after = Table(rewritten(tmp_path / "in.jsonl", tmp_path / "out.parquet", str(tmp_path / "rows.npy")), "embedding")
+    after = table_of(
+        rewritten(tmp_path / "in.jsonl", tmp_path / "out.parquet", str(tmp_path / "rows.npy")), "embedding"
+    )
     assert after.labels("payload.who.sex").tolist() == SEX and np.array_equal(after.vectors(), -ROWS)
     with pytest.raises(IsrError, match="Did you mean payload.who.sex"):
         after.labels("payload.sex")
     np.save(tmp_path / "rows.npy", ROWS[1:])
     with pytest.raises(IsrError, match="24 rows, and .*rows.npy has 23"):
-        Table(tmp_path / "in.jsonl", str(tmp_path / "rows.npy"))
+        table_of(tmp_path / "in.jsonl", str(tmp_path / "rows.npy"))
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_json_that_is_no_table_names_its_cause(more, cause, tmp_path):
     records = [{"v": [1, 2], "about": {"page": page}} for page in (1, more)]
     (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)))
     with pytest.raises(IsrError, match=cause):
-        Table(tmp_path / "in.jsonl", "v")
+        table_of(tmp_path / "in.jsonl", "v")
 
 
 def test_a_rewrite_keeps_compression_timestamps_and_uuids_and_leaves_no_stale_account(tmp_path):
@@ -227,19 +227,19 @@ def test_a_delta_table_is_refused_by_name_and_so_is_its_partition(tmp_path):
     (tmp_path / "_delta_log").mkdir()
     for folder in (tmp_path, tmp_path / "year=2024"):
         with pytest.raises(IsrError, match="a Delta table"):
-            Table(folder, "v")
+            table_of(folder, "v")
 
 
 def test_arrows_view_types(tmp_path):
     views = {"Sex": pa.array(SEX, pa.string_view()), "v": pa.array(ROWS.tolist(), pa.list_view(pa.float64()))}
     feather.write_feather(pa.table(views), tmp_path / "in.arrow")
-    after = Table(rewritten(tmp_path / "in.arrow", tmp_path / "out.csv"), "V")
+    after = table_of(rewritten(tmp_path / "in.arrow", tmp_path / "out.csv"), "V")
     assert after.labels("sex").tolist() == SEX and np.array_equal(after.vectors(), -ROWS)
 
 
 def test_the_first_windows_accent_may_come_late(tmp_path):
     (tmp_path / "in.csv").write_text("name,v\n" + 'cook,"[1, 2]"\n' * 100_000 + 'café,"[3, 4]"\n', "cp1252")
-    assert Table(tmp_path / "in.csv", "v").labels("name").iloc[[0, -1]].tolist() == ["cook", "café"]
+    assert table_of(tmp_path / "in.csv", "v").labels("name").iloc[[0, -1]].tolist() == ["cook", "café"]
 
 
 def test_only_damage_is_called_damage():
@@ -278,7 +278,7 @@ def test_queries_however_they_are_saved(name, text, tmp_path):
 
 def queries_in(file, per=None):
     pq.write_table(CLEAN, file.with_name("in.parquet"))
-    documents = Table(file.with_name("in.parquet"), "v")
+    documents = table_of(file.with_name("in.parquet"), "v")
     documents.encoder = object()
     return read_queries(str(file), documents, per).texts
 
@@ -310,7 +310,7 @@ def test_a_short_file_is_read_as_it_was_saved(word, encoding, tmp_path):
 def test_a_table_with_no_numbers_to_read_says_why_and_nothing_else(text, cause, tmp_path, caplog):
     (tmp_path / "in.csv").write_text(text)
     with pytest.raises(IsrError, match=cause):
-        Table(tmp_path / "in.csv", "d*").vectors()
+        table_of(tmp_path / "in.csv", "d*").vectors()
     assert not caplog.records
 
 

@@ -10,8 +10,7 @@ import pytest
 
 from isrlib import IsrError, IsrWarning, load_embedding, save_embedding
 from isrlib.core.vectors import WordVectors
-from isrlib.embeddings.table import Table
-from isrlib.embeddings.table_rewrite import rewrite
+from tests.helpers import rewrite_with, table_of
 
 WORDS = ["he", "007", "café", "a, b", "null", "she"]
 MATRIX = np.arange(18, dtype=np.float32).reshape(6, 3) / [4, 1, -8]
@@ -106,7 +105,10 @@ def test_parquet_keeps_every_row_column_and_type(kind, tmp_path):
     pq.write_table(
         pa.table({**others, "v": vectors, "at": pa.array(range(count), pa.timestamp("ms"))}), tmp_path / "in.parquet"
     )
-    assert rewrite(Table(tmp_path / "in.parquet", "v"), lambda rows, _: 2 * rows, tmp_path / "out.parquet", []) == count
+    assert (
+        rewrite_with(table_of(tmp_path / "in.parquet", "v"), lambda rows: 2 * rows, tmp_path / "out.parquet", [])
+        == count
+    )
     before, after = (pq.read_table(tmp_path / name) for name in ("in.parquet", "out.parquet"))
     assert after.schema == before.schema and after.drop(["v"]).to_pylist() == before.drop(["v"]).to_pylist()
     assert np.array_equal(after["v"].to_pylist(), 2 * np.resize(MATRIX, (count, 3)))
@@ -117,8 +119,8 @@ def test_parquet_keeps_every_row_column_and_type(kind, tmp_path):
 def test_text_formats_keep_their_cells(start, end, tmp_path):
     frame = CELLS.assign(zip=["007", "1", "2", "3", "4", "5"], age=range(6), day="2020-01-01")
     output = tmp_path / f"out.{end}"
-    rewrite(Table(saved(frame, tmp_path / f"in.{start}"), "embedding"), lambda rows, _: -rows, output, [])
-    after = Table(output, "embedding")
+    rewrite_with(table_of(saved(frame, tmp_path / f"in.{start}"), "embedding"), lambda rows: -rows, output, [])
+    after = table_of(output, "embedding")
     assert after.names == list(frame) and np.array_equal(after.vectors(), -MATRIX)
     for name in ("text", "zip", "day", "age"):
         assert after.labels(name).tolist() == frame[name].map(str if end == "csv" else lambda cell: cell).tolist()

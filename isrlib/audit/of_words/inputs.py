@@ -12,7 +12,7 @@ from isrlib.concepts.lookup import ConceptLookup, find, spellings
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import Vectors, loose
 from isrlib.embeddings import open_source
-from isrlib.embeddings.input_options import InputOptions
+from isrlib.embeddings.input_options import UNSAID, InputOptions
 from isrlib.errors import IsrError, quietly, unknown
 from isrlib.files import PathLike
 from isrlib.fitter import Fitter
@@ -56,7 +56,7 @@ class Asked:
         words += [word for side in _longer_lists(self.concepts[0].sides) for word in side]
         return words, max([ORDINARY, *(fitter.ranked_words for fitter in fitters)])
 
-    def read(self, source: PathLike, fitters: Sequence[Fitter], options: InputOptions | None = None) -> WordInputs:
+    def read(self, source: PathLike, fitters: Sequence[Fitter], options: InputOptions = UNSAID) -> WordInputs:
         """From one pass over an embedding."""
         words, ranked = self.needs(fitters)
         survey = open_source(source, words, encode=MODEL_WORDS, options=options).survey(words, ranked)

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from isrlib.audit.of_search.files import corpus_in, parsed_ask, questions_in
 from isrlib.concepts.label_checks import groups_in
 from isrlib.concepts.names import renamed
+from isrlib.embeddings.input_options import InputOptions
 from isrlib.embeddings.queries import read_queries
 from isrlib.embeddings.table import Table
 from isrlib.embeddings.twin_table import all_texts
@@ -47,7 +48,8 @@ def own_table(
         raise IsrError(f"group and task are both {group}. Say which two columns hold the groups and the classes.")
     if not (group or text):
         raise IsrError(f"Say which column of {path} holds the texts, as text.")
-    table = Table(path, vector or None, text or None, model or None, role="document" if queries else None)
+    role, swap = "document" if queries else None, "" if group else "names"
+    table = Table(path, InputOptions(vector=vector or None, text=text, model=model, role=role, swap=swap, name=name))
 
     if queries is None:
         assert group and task
@@ -55,7 +57,7 @@ def own_table(
         return {"groups": groups, "task": table.labels(task), "rows": table.vectors()}
 
     if group is None:
-        given = all_texts(table, table.column(text), Swap(concept="names", name_column=name))
+        given = all_texts(table)
         return {
             "texts": given.texts,
             "names": given.names,

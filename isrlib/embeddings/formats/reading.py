@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from isrlib.core.vectors import Floats
+from isrlib.embeddings.input_options import UNSAID, InputOptions
 from isrlib.errors import IsrError, listing, shown, warn
-from isrlib.embeddings.input_options import InputOptions
 from isrlib.text_files import best_reading
 
 MOST_DIMENSIONS = 65_536
@@ -30,7 +30,7 @@ class Block(NamedTuple):
 @dataclass
 class Reading:
     file: Path
-    asked: InputOptions = InputOptions()
+    asked: InputOptions = UNSAID
     block_bytes: int = 2**20  # which fits the processor's cache
     size: int = 0  # in bytes, unless it is compressed
     delimited: bool = False  # it is CSV or TSV
