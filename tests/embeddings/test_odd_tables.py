@@ -16,7 +16,9 @@ import isrlib
 from isrlib import IsrError, IsrWarning
 from isrlib.concepts.label_checks import classes_in
 from isrlib.concepts.labels import Labels
+from isrlib.embeddings.input_options import InputOptions
 from isrlib.embeddings.queries import read_queries
+from isrlib.embeddings.table import Table
 from isrlib.files import parsing
 from isrlib.text_files import read_lines
 from tests.helpers import confounded, rewrite_with, table_of
@@ -278,8 +280,7 @@ def test_queries_however_they_are_saved(name, text, tmp_path):
 
 def queries_in(file, per=None):
     pq.write_table(CLEAN, file.with_name("in.parquet"))
-    documents = table_of(file.with_name("in.parquet"), "v")
-    documents.encoder = object()
+    documents = Table(file.with_name("in.parquet"), InputOptions(vector="v", model="st:unused"))
     return read_queries(str(file), documents, per).texts
 
 
