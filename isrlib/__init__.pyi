@@ -14,6 +14,7 @@ from .audit.of_words.compare import (
 )
 from .concepts import Concept as Concept, load_concept as load_concept, load_concepts as load_concepts
 from .concepts.grow import grow_list as grow_list
+from .concepts.published import load_suite as load_suite
 from .concepts.splits import splits as splits
 from .concepts.twins import twins as twins
 from .core.transform import Transform as Transform

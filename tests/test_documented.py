@@ -18,7 +18,6 @@ import pytest
 from packaging.requirements import Requirement
 
 import isrlib
-from isrlib.concepts import published
 from isrlib.embeddings.encoder import SMALL_MODEL
 from tests.helpers import confounded, or_skip
 
@@ -81,7 +80,7 @@ def only(install, folder):
 
 def write_files(folder):
     with or_skip():
-        tests = published.suite("caliskan")
+        tests = isrlib.load_suite("caliskan")
     jobs = isrlib.load_concept("occupations-downstream")
     concepts = [jobs, isrlib.load_concept("gender-large"), isrlib.load_concept("names"), *tests["7"]]
     words = list(dict.fromkeys(["pilot", "nurse", *(word for concept in concepts for word in concept.words)]))
