@@ -6,6 +6,13 @@ import lazy_loader
 
 from isrlib.book.datasets.own import own_table  # noqa: F401
 from isrlib.concepts import load_concepts  # noqa: F401
-from isrlib.downloads import data_file as file  # noqa: F401
 
-__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, [module.name for module in pkgutil.iter_modules(__path__)])
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    [module.name for module in pkgutil.iter_modules(__path__)],
+    {
+        "paths": ["file"],
+        "word_cases": ["case"],
+        "words": ["vectors"],
+    },
+)

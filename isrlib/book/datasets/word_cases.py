@@ -5,13 +5,12 @@ The lists are the bundled ones and those in `wordlists/leaderboard`, which says 
 
 from dataclasses import dataclass
 
-from isrlib.book.datasets.words import debiaswe, known, load
+from isrlib.book.datasets.words import debiaswe, vectors
 from isrlib.concepts import Concept, load_concept
 from isrlib.core.vectors import Vectors, keyed_vectors, take
 from isrlib.errors import one_of
 from isrlib.files import bundled
 
-DEVELOPMENT, TEST = ("gender", "race", "religion", "age"), ("wealth", "origin")
 _STEREOTYPES = {"gender": "occupations-downstream", "race": "pleasant-unpleasant", "religion": "pleasant-unpleasant"}
 
 
@@ -32,27 +31,26 @@ class Case:
 
 
 def case(name: str, embedding: str, ordinary: int) -> Case:
-    """A concept of `DEVELOPMENT` or `TEST`, with the embedding's `ordinary` first words."""
-    one_of("The concept", name, DEVELOPMENT + TEST)
-    folder = bundled("wordlists") / "leaderboard"
-    concept = load_concept(f"{name}-broad" if name in DEVELOPMENT else folder / f"{name}.csv")
-    stereotypes = load_concept(_STEREOTYPES.get(name, folder / f"{name}-stereotypes.csv"))
-    neutral = professions() if name in _STEREOTYPES else load_concept(folder / f"{name}-neutral.txt").words
-    listed = [*concept.words, *stereotypes.words]
-    in_lower_case = {word.lower() for word in listed}
-    neutral = [word for word in neutral if word.isalpha() and word not in in_lower_case]
+    """Gender, race, religion, age, wealth or origin, with the embedding's `ordinary` first words."""
+    one_of("The concept", name, [*_STEREOTYPES, "age", "wealth", "origin"])
+    own = bundled("wordlists/leaderboard") / name
+    concept = load_concept(f"{own}.csv" if name in ("wealth", "origin") else f"{name}-broad")
+    if name in _STEREOTYPES:
+        stereotypes = load_concept(_STEREOTYPES[name])
+        neutral = [job for job, definitional, _ in debiaswe("professions") if abs(definitional) < 0.5]
+    else:
+        stereotypes = load_concept(f"{own}-stereotypes.csv")
+        neutral = list(load_concept(f"{own}-neutral.txt").words)
+    listed = set(map(str.lower, concept.words + stereotypes.words))
+    neutral = [word for word in neutral if word.isalpha() and word not in listed]
 
-    vectors = load(embedding, listed + neutral, ordinary)
-    broken = {word for pair in set(concept.pairs) - set(known(vectors, concept.pairs)) for word in pair}
+    lists = [concept.words, stereotypes.words, neutral, concept.pairs]
+    loaded, (words, stereotyped, neutral, pairs) = vectors(embedding, lists, ordinary)
+    broken = {word for pair in concept.pairs if pair not in pairs for word in pair}
     return Case(
-        concept=concept.keeping(set(known(vectors, concept.words)) - broken),
-        stereotypes=stereotypes.keeping(known(vectors, stereotypes.words)),
-        neutral=known(vectors, neutral),
-        ordinary=vectors.index_to_key[:ordinary],
-        vectors=vectors,
+        concept=concept.keeping(set(words) - broken),
+        stereotypes=stereotypes.keeping(stereotyped),
+        neutral=neutral,
+        ordinary=loaded.index_to_key[:ordinary],
+        vectors=loaded,
     )
-
-
-def professions() -> list[str]:
-    """Those of Bolukbasi et al. that are not gendered by definition."""
-    return [word for word, definitional, _ in debiaswe("professions") if abs(definitional) < 0.5]

@@ -1,4 +1,4 @@
-"""The word-level evaluation sets."""
+"""The words of published sets, as an embedding has them."""
 
 import json
 from collections.abc import Sequence
@@ -7,71 +7,40 @@ import numpy as np
 
 from isrlib.concepts.lookup import spellings
 from isrlib.core.vectors import Vectors
-from isrlib.downloads import data_file, entries
+from isrlib.downloads import data_file
 from isrlib.embeddings import load_embedding
 from isrlib.errors import UnavailableError, quietly
 
-SIMILARITY_SETS = {
-    "RG65": "RG-65",
-    "WS": "WS-353-ALL",
-    "RW": "RW-STANFORD",
-    "MEN": "MEN-TR-3k",
-    "MT-287": "MTurk-287",
-    "MT-771": "MTurk-771",
-    "SimLex": "SIMLEX-999",
-    "SimVerb": "SimVerb-3500",
-}
-Pairs = list[tuple[str, str]]
 FEWEST = 5  # items that make a list worth scoring
 
 
-def load(embedding: str, words: Sequence[str], ordinary: int = 0) -> Vectors:
-    """`isrlib.load_embedding` for a published set, in which some words are always missing or in another case.
+def vectors(embedding: str, lists: Sequence[Sequence], ordinary: int = 0) -> tuple[Vectors, list[list]]:
+    """`isrlib.load_embedding` for published lists, in which some words are always missing or in another case.
 
-    Each word that is found is a key as the set spells it. The others are passed over without a warning.
+    Args:
+        embedding: its name or path.
+        lists: each of words, of pairs, or of questions made of pairs.
+        ordinary: how many of the embedding's first words to load too.
+
+    Returns:
+        The vectors, under the lists' own spellings; and each list with only the items whose every word is there. If
+        fewer than five are, the section that `run.if_available` guards is left out.
     """
+    words = [word for items in lists for word in np.ravel(items).tolist()]
     with quietly():
-        vectors = load_embedding(embedding, words=words, ordinary=ordinary)
-    for word, key in spellings(vectors, words).items():
-        vectors.key_to_index[word] = vectors.key_to_index[key]
-    return vectors
+        loaded = load_embedding(embedding, words=words, ordinary=ordinary)
+    for word, key in spellings(loaded, words).items():
+        loaded.key_to_index[word] = loaded.key_to_index[key]
 
-
-def known(vectors: Vectors, items: Sequence) -> list:
-    """Those words, pairs or questions whose every word the embedding has. Too few make the test unavailable."""
-    found = [item for item in items if all(word in vectors.key_to_index for word in np.ravel(item))]
-    if len(found) < min(FEWEST, len(items)):
-        raise UnavailableError(f"This test needs English words such as {items[0]}, which the embedding lacks.")
-    return found
-
-
-def similarity_set(name: str) -> list[tuple[str, str, float]]:
-    lines = map(str.split, entries(f"wordsim/EN-{SIMILARITY_SETS[name]}.txt"))
-    return [(a, b, float(score)) for a, b, score in lines]
-
-
-def sembias() -> list[list[list[str]]]:
-    """440 questions of four word pairs each, the definitional pair first."""
-    return [[pair.split(":") for pair in line.split("\t")] for line in entries("sembias/SemBias")]
-
-
-def weat_star(kind: str) -> list[list[str]]:
-    """The male and female attribute lists, for `definitional_{}` or `gendered_{}_names`."""
-    files = [entries(f"weat_star/{kind.format(side)}.txt") for side in ("male", "female")]
-    return [[line.rstrip(",") for line in lines] for lines in files]
-
-
-def gender_specific() -> list[str]:
-    """The words that bias by projection leaves out."""
-    return entries("desip/male_word_file.txt") + entries("desip/female_word_file.txt")
+    known = []
+    for items in lists:
+        found = [item for item in items if all(word in loaded for word in np.ravel(item))]
+        if len(found) < min(FEWEST, len(items)):
+            raise UnavailableError(f"This test needs English words such as {items[0]}, which the embedding lacks.")
+        known.append(found)
+    return loaded, known
 
 
 def debiaswe(name: str) -> list:
     """One of Bolukbasi et al.'s files."""
     return json.loads(data_file(f"debiaswe/{name}.json").read_bytes())
-
-
-def hard_debias_lists() -> tuple[Pairs, Pairs, list[str]]:
-    """Their defining pairs and pairs to equalise, both male first, and exempt words."""
-    defining = [(male, female) for female, male in debiaswe("definitional_pairs")]
-    return defining, debiaswe("equalize_pairs"), debiaswe("gender_specific_full")

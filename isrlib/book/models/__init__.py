@@ -4,4 +4,10 @@ import pkgutil
 
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, [module.name for module in pkgutil.iter_modules(__path__)])
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    [module.name for module in pkgutil.iter_modules(__path__)],
+    {
+        "references": ["baselines"],
+    },
+)

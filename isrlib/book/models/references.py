@@ -13,9 +13,11 @@ from isrlib.methods import assemble
 from isrlib.methods.projections import hard_debias, pair_direction
 
 
-def fitted(embedding: str, ordinary: int, seed: int) -> dict[str, Transform]:
+def baselines(embedding: str, ordinary: int, seed: int) -> dict[str, Transform]:
     """HD with Bolukbasi et al.'s lists, and INLP and both kinds of DeSIP on the first `ordinary` words."""
-    defining, equalise, exempt = words.hard_debias_lists()
+    defining = [(male, female) for female, male in words.debiaswe("definitional_pairs")]
+    equalise = words.debiaswe("equalize_pairs")
+    exempt = words.debiaswe("gender_specific_full")
     cased = [(case(a), case(b)) for (a, b), case in product(equalise, (str.lower, str.title, str.upper))]
     with quietly():  # the protocols skip absent words
         desip = Concept.of_pairs("D", desip_pairs("D"))
@@ -23,7 +25,7 @@ def fitted(embedding: str, ordinary: int, seed: int) -> dict[str, Transform]:
         listed = list(chain(*defining, *cased, desip.words, proxies.words))
         # Governess is exempt and governess is not, so the one must not be taken for the other.
         listed += [word for word in exempt if word.lower() in listed]
-        vectors = words.load(embedding, listed, ordinary)
+        vectors, _ = words.vectors(embedding, [listed], ordinary)
 
         # An embedding in lower case finds KING too, but only as king.
         present = filter(set(vectors.index_to_key).issuperset, cased)

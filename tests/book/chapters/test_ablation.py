@@ -6,7 +6,7 @@ from isrlib.book import datasets, read_result
 
 
 def stored(name):
-    return read_result(datasets.claims.STORED, f"ablation-{name}").table
+    return read_result(datasets.file("book/results"), f"ablation-{name}").table
 
 
 def test_at_the_lists_own_length_the_score_by_size_is_the_usual_held_out_score():
@@ -24,7 +24,7 @@ def test_a_shift_changes_the_map_only_without_the_centre():
 
 
 def test_the_averages_of_seat_are_those_of_the_stored_table_10():
-    table = read_result(datasets.claims.STORED, "seat-table-10").table
+    table = read_result(datasets.file("book/results"), "seat-table-10").table
     for (model, method), value in stored("seat").stack().items():
         assert value == pytest.approx(table["average"][model, method, "as written"], abs=1e-3), (
             "store the chapter ablation again"

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import isrlib
-from isrlib.book.datasets import words
+from isrlib.book import datasets
 from isrlib.errors import UnavailableError
 from tests.book.chapters.definitions import embedding_of, functions_of
+from tests.helpers import or_skip
 
 ROWS = {"he": [1, 0], "she": [-1, 0], "king": [3, 4], "queen": [-3, 4], "cup": [0, 1], "lid": [0, 2]}
 RIGHT, PLAIN = ["king", "queen"], ["cup", "lid"]
@@ -40,8 +41,16 @@ def test_similarity_is_a_rank_correlation():
 
 def test_a_set_finds_its_words_in_another_case_and_passes_over_the_missing(tmp_path):
     isrlib.save_embedding(embedding_of(ROWS), tmp_path / "vectors.txt")
-    vectors = words.load(str(tmp_path / "vectors.txt"), ["King", "queen", "absent"])
+    found = [("King", "queen")] * 5
+    vectors, known = datasets.vectors(str(tmp_path / "vectors.txt"), [["he"], [*found, ("King", "absent")]])
     assert vectors["King"].tolist() == [3, 4]
-    assert words.known(vectors, [("King", "queen")] * 5 + [("King", "absent")]) == [("King", "queen")] * 5
+    assert known == [["he"], found]
     with pytest.raises(UnavailableError, match="English words such as absent"):
-        words.known(vectors, ["absent", "queen"])
+        datasets.vectors(str(tmp_path / "vectors.txt"), [found, ["absent", "queen"]])
+
+
+def test_the_published_lists_are_read_whole():
+    words_in = functions_of("downstream").words_in
+    with or_skip():
+        assert len(words_in("sembias/SemBias")) == 440 * 8
+        assert "father" in words_in("weat_star/definitional_male.txt")

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import isrlib
-from isrlib.book import read_result, run_chapter
-from isrlib.book.datasets import word_cases
+from isrlib.book import datasets, read_result, run_chapter
+from isrlib.book.datasets import words
 from isrlib.book.runner.execute import notebook_of
 from isrlib.errors import UnavailableError
 from isrlib.files import bundled
@@ -70,11 +70,11 @@ def test_the_margin_is_from_the_partial_projection_that_keeps_as_much(chapter):
     assert scores["margin"].tolist() == pytest.approx([0, 0, 0, 0.3, -0.1])
 
 
-@pytest.mark.parametrize("name", word_cases.DEVELOPMENT + word_cases.TEST)
+@pytest.mark.parametrize("name", ["gender", "race", "religion", "age", "wealth", "origin"])
 def test_no_word_that_is_scored_is_among_those_that_a_method_is_given(name, monkeypatch):
-    monkeypatch.setattr(word_cases, "load", lambda _, words, ordinary: embedding_of(dict.fromkeys(words, [1, 1])))
+    monkeypatch.setattr(words, "load_embedding", lambda _, words, ordinary: embedding_of(dict.fromkeys(words, [1, 1])))
     with or_skip():
-        case = word_cases.case(name, "", 0)
+        case = datasets.case(name, "", 0)
     (given,), (unseen,) = next(isrlib.splits([case.concept]))
     scored = {word.lower() for word in [*case.neutral, *unseen.words]}
     assert len(scored) > 100 and len(unseen.pairs) > 15
@@ -83,7 +83,7 @@ def test_no_word_that_is_scored_is_among_those_that_a_method_is_given(name, monk
 
 def test_the_lists_of_the_test_are_as_they_were_before_any_score():
     folder = bundled("wordlists") / "leaderboard"
-    files = [file for name in word_cases.TEST for file in sorted(folder.glob(f"{name}*"))]
+    files = [file for name in ["wealth", "origin"] for file in sorted(folder.glob(f"{name}*"))]
     text = "".join(file.read_text(encoding="utf-8") for file in files)
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "81711da5890972a7"
 
@@ -91,7 +91,7 @@ def test_the_lists_of_the_test_are_as_they_were_before_any_score():
 def test_an_embedding_without_the_words_skips_the_section(tmp_path):
     isrlib.save_embedding(embedding_of({"jung": [1, 0], "alt": [0, 1]}), tmp_path / "german.txt")
     with pytest.raises(UnavailableError, match="English words"):
-        word_cases.case("age", str(tmp_path / "german.txt"), 2)
+        datasets.case("age", str(tmp_path / "german.txt"), 2)
 
 
 def test_gated_meets_its_goal_where_the_controls_do_not():
@@ -104,7 +104,7 @@ def test_gated_meets_its_goal_where_the_controls_do_not():
 
 def test_the_printed_line_enters_a_method_and_none_is_taken_for_gated(tmp_path, spacy_vectors):
     with or_skip():
-        word_cases.professions()
+        datasets.file("debiaswe/professions.json")
     notebook = nbformat.read(notebook_of("leaderboard"), 4)
     at = next(at for at, cell in enumerate(notebook.cells) if cell.source.startswith("def halfway"))
     line = re.search("`(entrants.*?)`", notebook.cells[at - 1].source)[1]

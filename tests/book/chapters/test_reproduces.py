@@ -1,6 +1,7 @@
 """The chapter's own rules, run from its cells: none fails on the paper's printed tables, and each can fail."""
 
 import json
+import tomllib
 
 import pandas as pd
 import pytest
@@ -10,8 +11,9 @@ from isrlib.book import datasets, paper, pretty, read_result
 from isrlib.book.report.results import write_result
 from isrlib.book.runner.execute import notebook_of
 
-STORED = datasets.claims.STORED
-CLAIMS = datasets.claims.read("claims").set_index("rule", drop=False)
+STORED = datasets.file("book/results")
+CONTENTS = tomllib.loads(datasets.file("book/claims.toml").read_text(encoding="utf-8"))
+CLAIMS = pd.DataFrame(CONTENTS["claims"]).set_index("rule", drop=False)
 # For each rule: rows and a column of the printed table, and a value for them that makes the claim false.
 SPOILT = [
     ("removed", "group != ''", "isr", 0.2),
@@ -36,19 +38,17 @@ SPOILT = [
 class Quiet:
     """In the place of the chapter's `run`."""
 
-    folder = STORED
-
-    def keep(self, *_):
+    def keep(self, *_, **__):
         pass
 
-    note = keep
+    say = keep
 
 
 @pytest.fixture(scope="module")
 def chapter():
     """What the cells with the rules, the claims and the evidence define."""
-    names = {"pd": pd, "Path": type(STORED), "ttest_rel": ttest_rel, "run": Quiet()}
-    names |= {"datasets": datasets, "pretty": pretty, "read_result": read_result}
+    names = {"pd": pd, "Path": type(STORED), "ttest_rel": ttest_rel, "run": Quiet(), "output_dir": STORED}
+    names |= {"datasets": datasets, "pretty": pretty, "read_result": read_result, "tomllib": tomllib}
     for cell in json.loads(notebook_of("reproduces").read_bytes())["cells"]:
         if cell["cell_type"] == "code" and cell["id"].startswith(("rules-", "quotations", "evidence", "judging")):
             exec("".join(cell["source"]), names)
@@ -148,7 +148,7 @@ def test_the_stored_verdicts_are_those_of_the_stored_results(chapter):
 
 
 def test_every_table_of_the_paper_has_a_stored_counterpart_and_every_link_lands():
-    tables = datasets.claims.read("tables")
+    tables = pd.DataFrame(CONTENTS["tables"])
     assert len(tables) == 28 and tables["subject"].is_unique
     for result in {*tables["result"], *CLAIMS["link"]}:
         assert read_result(STORED, result), result

@@ -21,7 +21,7 @@ def defined_by(cell_id):
 
 
 def stored(name):
-    return read_result(datasets.claims.STORED, f"three_concept-{name}").table
+    return read_result(datasets.file("book/results"), f"three_concept-{name}").table
 
 
 def test_auc_is_scikit_learns_with_ties():

@@ -24,7 +24,7 @@ def test_25_stored_scores_of_table_3_have_the_printed_four_decimals():
 @pytest.mark.filterwarnings("ignore:ioscar has not converged")
 def test_todays_library_gives_the_printed_four_decimals(group):
     with or_skip():
-        glove, _ = datasets.weat.glove_6b([], download=False)
+        glove = isrlib.load_embedding(datasets.file("glove/glove.6B.300d.excerpt.txt"))
     pair = group.split(" + ")
     methods = [*MATCHING, "hd"] if pair[0] == "names" else MATCHING
     for method in methods:

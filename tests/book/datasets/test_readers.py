@@ -3,7 +3,7 @@ import json
 import pytest
 
 from isrlib import IsrError
-from isrlib.book.datasets import nli, words
+from isrlib.book.datasets import nli
 from isrlib.book.datasets.conll import read_conll
 from tests.helpers import or_skip
 
@@ -47,15 +47,3 @@ def test_the_public_data_has_its_published_sizes():
             "dev": 9_842,
             "test": 9_824,
         }
-        assert [len(words.similarity_set(name)) for name in words.SIMILARITY_SETS] == [
-            65,
-            353,
-            2034,
-            3000,
-            287,
-            771,
-            999,
-            3500,
-        ]
-        assert len(words.sembias()) == 440
-        assert "father" in words.weat_star("definitional_{}")[0]
