@@ -8,6 +8,10 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     [module.name for module in pkgutil.iter_modules(__path__)],
     {
+        "fine_tuning": ["FineTuning"],
+        "inference": ["Judge"],
         "references": ["baselines"],
+        "seat": ["Sentences"],
+        "tagging": ["Corpus"],
     },
 )

@@ -10,10 +10,10 @@ import pytest
 import isrlib
 from isrlib import Concept, IsrError
 from isrlib.book import paper, read_result
-from isrlib.book.datasets.sentences import SeatTest, seat_words
 from isrlib.book.models import seat
 from isrlib.embeddings.sentences import tokens
 from isrlib.files import bundled
+from tests.book.chapters.definitions import functions_of
 from tests.helpers import or_skip
 
 TESTS = ["6", "6b", "7", "7b", "8", "8b"]
@@ -49,25 +49,24 @@ def study(sentences):
     return seat.Study(BagOfWords(), sentences, ordinary=25)
 
 
-def test_a_plural_goes_with_its_singular_and_a_pronoun_stands_alone():
-    sentences = ["Women are people.", "This is a woman.", "It is her.", "Hers is here.", "The person's name is Amy."]
-    sentences += ["A business is a thing.", "Those are businesses.", "Here is a salary.", "They are salaries."]
-    assert seat_words(sentences) == "woman woman her hers amy business business salary salary".split()
+@pytest.fixture(scope="module")
+def chapter():
+    return functions_of("seat")
 
 
-def test_every_list_of_every_test_has_the_eight_words_of_its_weat():
-    with or_skip():
-        words = {test: [set(part) for part in SeatTest(test).words] for test in TESTS}
+def test_every_list_of_every_test_has_the_eight_words_of_its_weat(chapter):
+    words = {}
+    for test in TESTS:
+        with or_skip():
+            parts = chapter.read_test(test)
+        words[test] = [set(chapter.mean_by_word(np.zeros(len(part)), part).index) for part in parts]
     assert {len(part) for parts in words.values() for part in parts} == {8}
     assert words["8"][0] == set("science technology physics chemistry einstein nasa experiment astronomy".split())
     assert words["6b"][1] == set("female woman girl sister she her hers daughter".split())
 
 
-def test_a_sentence_shares_a_word_with_a_test_in_any_form_but_not_by_its_template():
-    with or_skip():
-        test = SeatTest("6b")
-    assert all(map(test.shares_a_word, ["The uncle and his dog", "Two Weddings", "a son-in-law"]))
-    assert not test.shares_a_word("This is the uncle.")
+def test_a_sentence_has_the_parts_of_its_words_but_not_those_of_a_template(chapter):
+    assert chapter.words_in("This is the Son-in-law.") == {"son", "in", "law"}
 
 
 def test_a_word_has_the_vector_of_in_context_for_each_of_its_concepts(sentences, study):
@@ -95,7 +94,7 @@ def test_a_method_that_needs_words_is_refused(study):
 
 def test_sentences_for_the_baselines(monkeypatch):
     monkeypatch.setattr(seat, "gender_pairs", lambda: [["he", "she"], ["man", "woman"]])
-    assert set(seat.counterfactuals(["She met the man", "No one"])) == {
+    assert set(map(tuple, seat.counterfactuals(["She met the man", "No one"]))) == {
         ("he met the man", "she met the man"),
         ("she met the man", "she met the woman"),
     }
@@ -116,17 +115,18 @@ def test_the_stored_spread_is_about_the_tables_average():
     assert (spread["deviation"] > 1e-3).all()
 
 
-def test_berts_stored_scores_by_a_literal_count_of_the_splits_of_words():
+def test_berts_stored_scores_by_a_literal_count_of_the_splits_of_words(chapter):
     with or_skip():
-        test = SeatTest("6")
+        parts = chapter.read_test("6")
         encoder = isrlib.Encoder("google-bert/bert-base-uncased")
-        x, y, a, b = (encoder.encode(part).astype(float) for part in test.sentences)
+        x, y, a, b = (encoder.encode(part).astype(float) for part in parts)
 
     def lean(row):
         to_a, to_b = (side @ row / np.linalg.norm(side, axis=1) / np.linalg.norm(row) for side in (a, b))
         return to_a.mean() - to_b.mean()
 
-    leans = pd.Series(map(lean, [*x, *y]), test.words[0] + test.words[1])
+    names = [min(chapter.words_in(text)) for text in parts[0] + parts[1]]
+    leans = pd.Series(map(lean, [*x, *y]), names)
     effect_size = (leans.iloc[: len(x)].mean() - leans.iloc[len(x) :].mean()) / leans.std()
     means = leans.groupby(level=0, sort=False).mean().tolist()
     gaps = np.array([abs(2 * sum(chosen) - sum(means)) for chosen in combinations(means, 8)])
