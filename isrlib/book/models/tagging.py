@@ -1,22 +1,21 @@
 """Training and testing a small tagger on frozen word vectors."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from isrlib.book.datasets.conll import Sentence, read_parts
+from isrlib.book.datasets.conll import read_conll
 from isrlib.book.models.inputs import debiased_rows, digest
 from isrlib.book.models.spans import span_scores
 from isrlib.cache import fingerprint, remember
 from isrlib.concepts.lookup import spellings
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, Vectors
-from isrlib.errors import progress, require
+from isrlib.downloads import data_file
+from isrlib.errors import IsrError, progress, require
 
 if TYPE_CHECKING:
     import torch
@@ -27,13 +26,12 @@ TASKS = {1: ["tagging"], 2: ["POS", "chunking"], 3: ["POS", "chunking", "NER"]} 
 BATCH = 64
 UNITS = 20
 LEARNING_RATE = 0.01
-Numbered = NDArray[np.int64]  # a sentence, with the number of each word and of each tag in its place
 
 
 class Tagger(torch.nn.Module):
-    """A bidirectional LSTM for one column of tags. A batch is a stack of `Numbered` sentences."""
+    """A bidirectional LSTM for one column of tags. A batch has the axes sentence, token and column."""
 
-    def __init__(self, dim: int, column: int, tags: list[str]) -> None:
+    def __init__(self, dim: int, column: int, tags: pd.Index) -> None:
         super().__init__()
         self.column = column
         self.tags = tags
@@ -61,24 +59,35 @@ class Corpus:
     Attributes:
         tokens: the distinct words, in lower case.
         tasks: a name for each column of tags.
-        parts: the sentences of `train`, `dev` and `test`, as numbers.
+        parts: the sentences of `train`, `dev` and `test`, each with the number of every word and tag in its place.
     """
 
     def __init__(self, files: Sequence[str] = (), limit: int | None = None) -> None:
-        parts = [_evenly_spaced(sentences, limit) for sentences in read_parts(files)]
-        rows = []
-        for sentences in parts:
-            for sentence in sentences:
-                rows += [[word.lower(), *tags] for word, *tags in sentence]
-        self._key = fingerprint(parts)
-        self._values = [sorted(set(column)) for column in zip(*rows, strict=True)]
-        self.tokens, *tag_sets = self._values
-        self.tasks = TASKS.get(len(tag_sets)) or [f"column {at + 2}" for at in range(len(tag_sets))]
+        if len(files) not in (0, 3):
+            raise IsrError(f"files lists {len(files)} paths. Give three: training, development and test.")
+        paths = files or [str(data_file(f"conll2003/{part}.txt")) for part in ("train", "valid", "test")]
+        parts = []
+        for path in paths:
+            part = read_conll(path)
+            if limit:
+                sentences = part.index.unique()
+                stride = max(1, len(sentences) // limit)
+                part = part.loc[sentences[::stride][:limit]]
+            parts.append(part)
+            if part.shape[1] != parts[0].shape[1]:
+                raise IsrError(f"{path} has {part.shape[1]} columns, unlike {paths[0]}. Make them agree.")
 
-        numbers = [{value: at for at, value in enumerate(values)} for values in self._values]
-        self.parts: dict[str, list[Numbered]] = {}
-        for name, sentences in zip(("train", "dev", "test"), parts, strict=True):
-            self.parts[name] = [_numbered(sentence, numbers) for sentence in sentences]
+        table = pd.concat(parts, keys=["train", "dev", "test"])
+        table.iloc[:, 0] = table.iloc[:, 0].str.lower()
+        self._key = fingerprint(table.to_csv())
+        self._values = []
+        for column in table:
+            table[column], values = pd.factorize(table[column], sort=True)
+            self._values.append(values)
+        self.parts = table.groupby(level=[0, 1]).apply(np.array)
+        self.tokens = list(self._values[0])
+        count = table.shape[1] - 1
+        self.tasks = TASKS.get(count) or [f"column {at + 2}" for at in range(count)]
 
     def coverage(self, vectors: Vectors) -> float:
         """The share of the tokens that have a vector."""
@@ -106,60 +115,38 @@ class Corpus:
 
     def _best_weights(self, tagger: Tagger, inputs: Floats, epochs: int, seed: int) -> dict[str, list]:
         """Those after the epoch with the least development loss."""
-        train = _batches(self.parts["train"], seed)
-        dev = _batches(self.parts["dev"], seed)
+        train = self._batches("train", seed)
+        dev = self._batches("dev", seed)
         rng = np.random.default_rng(seed)
         optimizer = torch.optim.Adam(tagger.parameters(), LEARNING_RATE, fused=True)
-        weights = []
-        dev_losses = []
+        by_loss = {}
         for _ in progress(range(epochs), desc="Training a tagger"):
             for at in rng.permutation(len(train)):
                 optimizer.zero_grad()
                 tagger.loss(inputs, train[at]).backward()
                 optimizer.step()
             with torch.no_grad():
-                dev_losses.append(sum(tagger.loss(inputs, batch).item() for batch in dev))
-            weights.append({name: values.tolist() for name, values in tagger.state_dict().items()})
-        return weights[np.argmin(dev_losses)]
+                dev_loss = sum(tagger.loss(inputs, batch).item() for batch in dev)
+            by_loss[dev_loss] = {name: values.tolist() for name, values in tagger.state_dict().items()}
+        return by_loss[min(by_loss)]
 
+    @torch.no_grad()
     def test(self, tagger: Tagger, inputs: Floats) -> dict[str, float]:
         """F1, precision and recall on the test sentences where the tags mark spans, and otherwise accuracy."""
         tags = np.array(tagger.tags)
         truth = []
         guessed = []
-        with torch.no_grad():
-            for batch in _batches(self.parts["test"], seed=0):
-                truth += tags[batch[..., tagger.column].numpy()].tolist()
-                guessed += tags[tagger(inputs, batch).argmax(-1).numpy()].tolist()
-        marks_spans = all(re.match("O$|[BIESLU]-", tag) for tag in tagger.tags)
-        if marks_spans:
+        for batch in self._batches("test", seed=0):
+            truth += tags[batch[..., tagger.column].numpy()].tolist()
+            guessed += tags[tagger(inputs, batch).argmax(-1).numpy()].tolist()
+        if tagger.tags.str.match("O$|[BIESLU]-").all():
             return span_scores(truth, guessed)
-        right = np.concatenate(truth) == np.concatenate(guessed)
-        return {"accuracy": float(right.mean())}
+        return {"accuracy": np.mean(np.concatenate(truth) == np.concatenate(guessed))}
 
-
-def _evenly_spaced(sentences: list[Sentence], limit: int | None) -> list[Sentence]:
-    if not limit:
-        return sentences
-    stride = max(1, len(sentences) // limit)
-    return sentences[::stride][:limit]
-
-
-def _numbered(sentence: Sentence, numbers: list[dict[str, int]]) -> Numbered:
-    rows = []
-    for word, *tags in sentence:
-        rows.append([column[value] for column, value in zip(numbers, [word.lower(), *tags], strict=True)])
-    return np.array(rows, np.int64)
-
-
-def _batches(sentences: list[Numbered], seed: int) -> list["torch.Tensor"]:
-    """Sentences of one length share a batch, so the LSTM needs no padding."""
-    by_length = defaultdict(list)
-    for at in np.random.default_rng(seed).permutation(len(sentences)):
-        sentence = sentences[at]
-        by_length[len(sentence)].append(sentence)
-
-    batches: list[torch.Tensor] = []
-    for equally_long in by_length.values():
-        batches += torch.from_numpy(np.stack(equally_long)).split(BATCH)
-    return batches
+    def _batches(self, part: str, seed: int) -> list["torch.Tensor"]:
+        """Sentences of one length share a batch, so the LSTM needs no padding."""
+        shuffled = pd.Series(np.random.default_rng(seed).permutation(self.parts[part]))
+        batches = []
+        for _, equally_long in shuffled.groupby(shuffled.map(len), sort=False):
+            batches += torch.from_numpy(np.stack(equally_long)).split(BATCH)
+        return batches

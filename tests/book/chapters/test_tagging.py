@@ -25,8 +25,8 @@ def corpus_of(folder, *texts):
 
 def test_spans_by_hand():
     iob1 = ["I-PER", "I-PER", "B-PER", "O", "I-LOC", "I-ORG"]
-    assert spans([iob1]) == {(0, 0, 2, "PER"), (0, 2, 3, "PER"), (0, 4, 5, "LOC"), (0, 5, 6, "ORG")}
-    assert spans([["S-A", "S-A", "B-A", "E-A"]]) == {(0, 0, 1, "A"), (0, 1, 2, "A"), (0, 2, 4, "A")}
+    assert spans([iob1]) == {((0, 0, "PER"), 1), ((0, 2, "PER"), 2), ((0, 4, "LOC"), 4), ((0, 5, "ORG"), 5)}
+    assert spans([["S-A", "S-A", "B-A", "E-A"]]) == {((0, 0, "A"), 0), ((0, 1, "A"), 1), ((0, 2, "A"), 3)}
     scores = span_scores([["B-A", "I-A", "O", "B-B"]], [["B-A", "B-A", "O", "B-B"]])
     assert scores == pytest.approx({"precision": 1 / 3, "recall": 1 / 2, "F1": 0.4})
 
@@ -68,7 +68,14 @@ def test_a_tagger_is_trained_once_for_its_inputs(tmp_path, monkeypatch):
     assert len(trained) == 2
 
 
-def test_files_that_disagree_are_refused(tmp_path):
+def test_the_universal_tag_of_conll_u_is_the_one_task(tmp_path):
+    corpus = corpus_of(tmp_path, *["1\tI\t_\tPRON" + "\t_" * 6] * 3)
+    assert (corpus.tokens, corpus.tasks) == (["i"], ["tagging"])
+
+
+def test_files_that_are_empty_or_disagree_are_refused(tmp_path):
+    with pytest.raises(IsrError, match="dev holds no sentences"):
+        corpus_of(tmp_path, "a X\n", "", "a X\n")
     with pytest.raises(IsrError, match="dev has 3 columns"):
         corpus_of(tmp_path, "a X\n", "a X Y\n", "a X\n")
     with pytest.raises(IsrError, match="Give three"):
