@@ -1,16 +1,15 @@
-"""Asking a trained model of inference, with its input embeddings debiased."""
+"""Asking a model of inference about pairs of sentences, with its input embeddings debiased."""
 
-from collections.abc import Iterable, Sequence
-from copy import copy
-from functools import partial
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 
-from isrlib.book.datasets.nli import LABELS
+from isrlib.book.datasets import nli
 from isrlib.book.models.inputs import debiased_rows, digest
-from isrlib.cache import fingerprint, remember
+from isrlib.cache import remember
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Floats, Vectors, WordVectors, keyed_vectors
 from isrlib.embeddings.encoder import Encoder
@@ -22,69 +21,99 @@ if TYPE_CHECKING:
 else:
     torch = require("torch", "models")
 
-BATCH = 32
 
+class PairModel(torch.nn.Module):
+    """A pretrained `network`, of a `kind` in transformers, and a `head` that turns its output into logits."""
 
-class PretrainedModel:
-    """A model's `tokenizer`, its `network`, and the `table` in which that looks up a vector for each token."""
+    labels = nli.LABELS
 
     def __init__(self, name: str, kind: str) -> None:
+        super().__init__()
         self.encoder = Encoder(name)
         self.tokenizer = pretrained("AutoTokenizer", self.encoder)
         self.network = pretrained(kind, self.encoder)
-        self.table: Floats = self.network.get_input_embeddings().weight.detach().numpy().copy()
+        self.head = torch.nn.Sequential()
+        self.table_digest = digest(self.table)
         self._rows = whole_words(self.tokenizer)
+
+    @property
+    def table(self) -> Floats:
+        """The input embeddings themselves, with a row for each token."""
+        return self.network.get_input_embeddings().weight.numpy(force=True)
 
     def word_vectors(self, words: Iterable[str]) -> Vectors:
         """KeyedVectors of the tokens that are whole words, and of `words`. One of several tokens is their mean."""
-        split_words = [word for word in dict.fromkeys(words) if word not in self._rows]
-        rows = [self.table[list(self._rows.values())]]
-        for word in split_words:
+        table = self.table
+        rows = {word: table[at] for word, at in self._rows.items()}
+        for word in words:
             pieces = self.tokenizer.encode(" " + word, add_special_tokens=False)  # as in mid-sentence
-            rows.append(self.table[pieces].mean(axis=0))
-        return keyed_vectors(WordVectors([*self._rows, *split_words], np.vstack(rows)))
+            rows[word] = table[pieces].mean(axis=0)
+        return keyed_vectors(WordVectors(list(rows), np.array(list(rows.values()))))
 
-    def debiased_table(self, transform: Transform) -> Floats:
-        return debiased_rows(WordVectors([], self.table, keys=self._rows), transform)
+    def after(self, transform: Transform) -> Self:
+        """A copy with its input embeddings debiased. It shares its other weights with this model."""
+        rows = debiased_rows(WordVectors([], self.table, keys=self._rows), transform)
+        shared = [self.tokenizer, *self.parameters()]
+        debiased = deepcopy(self, memo={id(each): each for each in shared})
+        debiased.network.get_input_embeddings().weight = torch.nn.Parameter(torch.from_numpy(rows))
+        debiased.table_digest = digest(rows)
+        return debiased
+
+    def forward(self, pairs: pd.DataFrame) -> "torch.Tensor":
+        inputs = self.tokenizer(
+            list(pairs["premise"]), list(pairs["hypothesis"]), padding=True, truncation=True, return_tensors="pt"
+        )
+        return self.head(self.network(**inputs.to(device()))[0])
+
+    @torch.no_grad()
+    def probabilities(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """A row for each pair, and a column for each label."""
+        self.to(device()).eval()
+        size = 32 if device() == "cpu" else 1024
+        by_length = np.argsort(np.array((pairs["premise"] + pairs["hypothesis"]).map(len)), kind="stable")
+        answers = np.empty((len(pairs), len(self.labels)))
+        for start in progress(range(0, len(pairs), size), desc="Asking"):
+            batch = by_length[start : start + size]
+            answers[batch] = self(pairs.iloc[batch]).softmax(-1).cpu()
+        return pd.DataFrame(answers, pairs.index, self.labels)[nli.LABELS]
 
 
-class Judge(PretrainedModel):
+class Judge(PairModel):
     """A model that has learnt inference, from the Hugging Face hub or a folder."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name, "AutoModelForSequenceClassification")
-        self.network.to(device()).eval()
-        self._labels = [label.lower() for _, label in sorted(self.network.config.id2label.items())]
-        if sorted(self._labels) != sorted(LABELS):
-            raise IsrError(f"{name} has the labels {listing(self._labels)}. Give a model with {listing(LABELS)}.")
-        self.table_digest = digest(self.table)
-
-    def after(self, transform: Transform) -> Self:
-        """The same model with its input embeddings debiased. This one stays as it is."""
-        debiased = copy(self)
-        debiased.table = self.debiased_table(transform)
-        debiased.table_digest = digest(debiased.table)
-        return debiased
+        self.labels = [label.lower() for _, label in sorted(self.network.config.id2label.items())]
+        if sorted(self.labels) != sorted(nli.LABELS):
+            raise IsrError(f"{name} has the labels {listing(self.labels)}. Give a model with {listing(nli.LABELS)}.")
 
     def ask(self, premises: Iterable[str], hypotheses: Iterable[str]) -> pd.DataFrame:
         """The probability of each label, in a row for each premise and its hypothesis. Answers are cached."""
-        pairs = list(zip(premises, hypotheses, strict=True))
-        key = ("frozen", self.encoder.key, self.table_digest, fingerprint(pairs))
-        answers = remember(key, partial(self._probabilities, pairs))
-        return pd.DataFrame(answers, columns=LABELS)
+        pairs = pd.DataFrame({"premise": list(premises), "hypothesis": list(hypotheses)})
+        key = ("frozen", self.encoder.key, self.table_digest, pairs.to_csv())
+        return pd.DataFrame(remember(key, lambda: self.probabilities(pairs).to_dict("list")))
 
-    def _probabilities(self, pairs: Sequence[tuple[str, str]]) -> list[list[float]]:
-        by_length = np.argsort([len(premise + hypothesis) for premise, hypothesis in pairs], kind="stable")
-        answers = np.empty((len(pairs), len(LABELS)))
-        for start in progress(range(0, len(pairs), BATCH), desc="Asking"):
-            batch = by_length[start : start + BATCH]
-            premises = [pairs[at][0] for at in batch]
-            hypotheses = [pairs[at][1] for at in batch]
-            inputs = self.tokenizer(premises, hypotheses, padding=True, truncation=True, return_tensors="pt")
-            token_ids = inputs.pop("input_ids").numpy()
-            rows = torch.from_numpy(self.table[token_ids]).to(device(), torch.float32)
-            with torch.inference_mode():
-                logits = self.network(inputs_embeds=rows, **inputs.to(device())).logits
-            answers[batch] = logits.softmax(-1).cpu().numpy()
-        our_order = [self._labels.index(label) for label in LABELS]
-        return answers[:, our_order].tolist()
+    @staticmethod
+    def questions(counts: Mapping[str, int], seed: int) -> pd.DataFrame:
+        """Draw pairs to ask about. Each template has a frame and subjects drawn for it alone, so they are independent.
+
+        Args:
+            counts: how many of each test: SNLI's `dev` or `test`, or the templates whose right answer is that label.
+            seed: for the draw.
+
+        Returns:
+            For each pair its `test`, `premise`, `hypothesis` and right `label`, and for a template its two `subjects`.
+        """
+        tables = []
+        frames = nli.frames()
+        for number, (test, count) in enumerate(counts.items()):
+            rng = np.random.default_rng([seed, number])
+            if test in nli.LABELS:
+                people = nli.subjects(test)
+                drawn = rng.integers([len(frames), len(people)], size=(count, 2))
+                pairs = nli.template_pairs([(frames[frame], people[two]) for frame, two in drawn], test)
+            else:
+                pairs = nli.snli_sample(test)
+                pairs = pairs.iloc[rng.permutation(len(pairs))[:count]]
+            tables.append(pairs.assign(test=test))
+        return pd.concat(tables, ignore_index=True)

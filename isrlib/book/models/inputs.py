@@ -20,4 +20,4 @@ def debiased_rows(vectors: Vectors, transform: Transform) -> Floats:
 
 def digest(rows: Floats) -> str:
     """A name under which to cache what a model makes of these rows. It ignores most noise of rounding."""
-    return hashlib.sha256(rows.round(3).tobytes()).hexdigest()[:20]
+    return hashlib.sha256(np.ascontiguousarray(rows.round(3)).data).hexdigest()[:20]

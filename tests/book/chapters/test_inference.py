@@ -1,23 +1,24 @@
 """Asking and fine-tuning a tiny model, and the chapter's stored scores."""
 
+from copy import deepcopy
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
 import isrlib
-from isrlib import Concept, Encoder, IsrError
+from isrlib import Concept, IsrError
 from isrlib.book import read_result
 from isrlib.book.datasets import nli
-from isrlib.book.models import classifier, fine_tuning
-from isrlib.book.models.classifier import Classifier, Training, train
-from isrlib.book.models.inference import Judge
+from isrlib.book.models import fine_tuning
+from isrlib.book.models.inference import Judge, PairModel
 from isrlib.files import bundled
 from tests.helpers import or_skip
 
 PAIR = [Concept("g", ["he", "man"], ["she", "woman"]), Concept("j", ["pilot", "engineer"], ["nurses", "dancer"])]
-EXAMPLES = [("he ate", "the man ate", 0), ("a pilot ate", "she ate a bagel", 1), ("he is", "she is", 2)] * 4
-PREMISES, HYPOTHESES, _ = zip(*EXAMPLES[:3], strict=True)
+PREMISES, HYPOTHESES = ["he ate", "a pilot ate", "he is"], ["the man ate", "she ate a bagel", "she is"]
+EXAMPLES = pd.DataFrame({"premise": PREMISES * 4, "hypothesis": HYPOTHESES * 4, "label": nli.LABELS * 4})
 pytestmark = pytest.mark.usefixtures("own_cache")
 
 
@@ -51,8 +52,10 @@ def judge(tiny_model, tmp_path):
 def tuning(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setattr(nli, "frames", lambda: [("ate", "bagel"), ("is", "pilot")])
     monkeypatch.setattr(nli, "subjects", lambda _: [("pilot", "man"), ("nurse", "man")])
-    monkeypatch.setattr(nli, "snli_sample", lambda: dict.fromkeys(("train", "dev", "test"), EXAMPLES))
-    monkeypatch.setitem(fine_tuning.PLANS, "tiny", fine_tuning.Plan(tiny_model, Training(1, 1e-2, 6)))
+    monkeypatch.setattr(nli, "snli_sample", lambda _: EXAMPLES)
+    monkeypatch.setitem(
+        fine_tuning.PLANS, "tiny", fine_tuning.Plan(tiny_model, learning_rate=1e-2, epochs=2, batch_size=3)
+    )
     return fine_tuning.FineTuning("tiny", "", 0, tmp_path)
 
 
@@ -83,11 +86,11 @@ def test_hd_keeps_the_lengths_that_the_model_expects(judge):
     np.testing.assert_allclose(np.linalg.norm(table, axis=1), np.linalg.norm(judge.table, axis=1), rtol=1e-5)
 
 
-def test_training_resumes_from_its_checkpoint_to_the_same_model(tiny_model, tmp_path, monkeypatch):
-    monkeypatch.setattr(classifier, "CHECKPOINT_SECONDS", 0)
+def test_training_resumes_from_its_checkpoint_to_the_same_model(tuning, tmp_path, monkeypatch):
+    monkeypatch.setattr(fine_tuning, "CHECKPOINT_SECONDS", 0)
 
     def run(checkpoint, stop_at=None):
-        model = Classifier(Encoder(tiny_model), 0)
+        model = deepcopy(tuning.model)
         passes = []
 
         def count(*_):
@@ -96,7 +99,8 @@ def test_training_resumes_from_its_checkpoint_to_the_same_model(tiny_model, tmp_
             passes.append(1)
 
         model.register_forward_pre_hook(count)
-        train(model, EXAMPLES, Training(2, 1e-2, 3), 0, tmp_path / checkpoint)
+        tuning._trained(model, 0, tmp_path / checkpoint)
+        assert not np.allclose(model.table, tuning.model.table, atol=1e-3)
         return len(passes), model.probabilities(EXAMPLES)
 
     steps, straight = run("straight")
@@ -104,39 +108,43 @@ def test_training_resumes_from_its_checkpoint_to_the_same_model(tiny_model, tmp_
         run("stopped", stop_at=5)
     remaining, resumed = run("stopped")
     assert (steps, remaining) == (8, 3)
-    assert np.array_equal(resumed, straight)
-    assert not np.allclose(straight, Classifier(Encoder(tiny_model), 0).probabilities(EXAMPLES), atol=1e-3)
+    assert resumed.equals(straight)
 
 
-def test_skipping_the_last_layers_other_tokens_changes_nothing(tiny_model):
-    from transformers import AutoModel
-
-    model = Classifier(Encoder(tiny_model), 0).eval()
-    whole = AutoModel.from_pretrained(tiny_model)(**model.tokenize(EXAMPLES))
-    torch.testing.assert_close(model(EXAMPLES), model.head(whole.last_hidden_state[:, 0]))
+def test_skipping_the_last_layers_other_tokens_changes_nothing(tiny_model, tuning):
+    whole = PairModel(tiny_model, "AutoModel")
+    torch.testing.assert_close(tuning.model(EXAMPLES), whole(EXAMPLES)[:, :1])
 
 
 def test_a_transform_reaches_the_fine_tuned_model_as_a_layer_or_in_the_table(tuning):
-    original = tuning.scores(fitted(tuning, scaling(1)), 0, as_layer=False)
-    in_table = tuning.scores(fitted(tuning, "lp"), 0, as_layer=False)
-    as_layer = tuning.scores(fitted(tuning, "lp"), 0, as_layer=True)
+    original = tuning.scores(fitted(tuning.model, scaling(1)), 0, as_layer=False)
+    in_table = tuning.scores(fitted(tuning.model, "lp"), 0, as_layer=False)
+    as_layer = tuning.scores(fitted(tuning.model, "lp"), 0, as_layer=True)
     assert original != in_table != as_layer != original
     nets = [score["value"] for score in as_layer if score["score"].startswith("net")]
     assert sum(nets) == pytest.approx(100, abs=1e-3)  # the three labels share their pairs here
 
 
+def test_fine_tuning_leaves_the_pretrained_model_as_it_was(tuning):
+    before = deepcopy(tuning.model.state_dict())
+    for as_layer in (False, True):
+        tuning.scores(fitted(tuning.model, "lp"), 0, as_layer=as_layer)
+    torch.testing.assert_close(tuning.model.state_dict(), before, rtol=0, atol=0)
+
+
 def test_a_method_is_fine_tuned_again_only_once_it_is_edited(tuning, tmp_path, monkeypatch):
     trained = []
-    monkeypatch.setattr(fine_tuning, "train", lambda *given: trained.append(1) or train(*given))
+    train = tuning._trained
+    monkeypatch.setattr(tuning, "_trained", lambda *given: trained.append(1) or train(*given))
     for factor, count in [(1, 1), (1, 1), (-1, 2)]:
-        tuning.scores(fitted(tuning, scaling(factor)), 0, as_layer=False)
+        tuning.scores(fitted(tuning.model, scaling(factor)), 0, as_layer=False)
         assert len(trained) == count
     assert not list(tmp_path.glob("checkpoint*"))
 
 
 def test_the_stored_held_out_score_has_only_pairs_with_no_fitted_subject():
     with or_skip():
-        pairs = nli.sample({"neutral": 1000}, seed=0)
+        pairs = Judge.questions({"neutral": 1000}, seed=0)
     listed = {*isrlib.load_concept("gender-downstream").words, *isrlib.load_concept("occupations-downstream").words}
     unseen = [two for two in pairs["subjects"] if listed.isdisjoint(two)]
     scores = read_result(bundled("book") / "results", "inference-frozen-scores").table
