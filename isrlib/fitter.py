@@ -20,15 +20,14 @@ from isrlib.core.text_rule import SWAPPED
 from isrlib.core.transform import Transform, load_transform
 from isrlib.core.vectors import Floats, Vectors, WordVectors, keyed_vectors, take
 from isrlib.errors import IsrError, listing, one_of, warn
-from isrlib.methods import METHODS, assemble, fit_lists, label_of, method_named, options_for
-from isrlib.methods.axes import with_axes
-from isrlib.methods.fitting import FEWEST_ORDINARY, ORDINARY, RANKED, FittedSteps, Options, OrdinaryRows
+from isrlib.methods import METHODS, assemble, fit_named, label_of, method_named
+from isrlib.methods.fitting import FEWEST_ORDINARY, FitInput, FittedSteps, Options, OrdinaryRows
 
 OwnMethod = Callable[..., Callable[[Floats], Floats]]
 Method = str | os.PathLike[str] | Transform | OwnMethod
 WordFit = Callable[[ConceptSet], Transform]
 
-OPTIONS = (*(option.name for option in fields(Options)), "proxies", "as_published", "axes")
+OPTIONS = (*(option.name for option in fields(Options)), "proxies", "as_published")
 _GIVEN_TO_ALL = {"iterations", "seed", "as_published"}  # by any loop over methods
 
 
@@ -37,15 +36,13 @@ class Fitter(ABC):
 
     name: str
     held_out = True  # whether what it is not given here is sure to be new to it
-    needs_labels = True
     fewest_concepts = 1
     uses_one_concept = False  # and would ignore any more
     needs_companion = ""
     for_queries = False
-    slow = False
-    _any_model = False
-    ranked_words = 0  # how many of an embedding's first words it looks at
-    further_words: Sequence[str] = ()  # which others, besides the concepts'
+    slow = False  # as it learns from the vocabulary's first words, and more of them than are ordinary
+    any_model = False  # accept other vectors than a fitted transform was made on
+    further_words: Sequence[str] = ()  # that it needs, besides the concepts'
 
     @property
     def label(self) -> str:
@@ -59,16 +56,9 @@ class Fitter(ABC):
     def on_rows(self, data: LabelledRows, ordinary: OrdinaryRows | None = None) -> Transform:
         """Without `ordinary`, the ordinary rows are those in no group, or if they are too few, all."""
 
-    def check_model(self, made_by: MadeBy | None) -> None:  # noqa: B027 (only a fitted transform has one)
-        """Refuse vectors of another model than it was fitted with."""
-
-    def accept_any_model(self) -> None:
-        self._any_model = True
-
     def remembering(self, transform: Transform, made_by: MadeBy | None) -> Transform:
         """What it has just fitted, with the model that made the rows."""
-        self.check_model(made_by)
-        return replace(transform, made_by=made_by) if self.held_out else transform
+        return replace(transform, made_by=made_by)
 
     def check_companion(self, available: str) -> None:
         if self.needs_companion not in ("", available):
@@ -121,32 +111,25 @@ def method_name(method: Method | Fitter) -> str:
 
 
 class _Named(Fitter):
-    def __init__(self, name: str, given: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, given: dict[str, Any]) -> None:
         entry = method_named(name)
         self.name = name
-        self._options = dict(given)
-        self._axes = self._options.pop("axes", False)
-        self._as_published = self._options.pop("as_published", False)
-        self._proxies: Concept | None = self._options.pop("proxies", None)
-        options = options_for(name, self._options, self._as_published)
+        self._proxies: Concept | None = given.pop("proxies", None)
+        defaults = entry.published if given.pop("as_published", False) else {}
+        self._options = Options(**{**defaults, **given})
 
-        for unread in sorted(self._options.keys() - set(entry.options) - _GIVEN_TO_ALL):
+        for unread in sorted(given.keys() - {"axes", *entry.options, *_GIVEN_TO_ALL}):
             warn(f"{name} has no option {unread}, so {unread}={given[unread]!r} had no effect.")
         if entry.needs_proxies and self._proxies is None:
             self._proxies = Concept.of_pairs("DeSIP's proxies", desip_pairs("P"))
-        if self._proxies is not None and not entry.needs_ranked_words:
+        if self._proxies is not None and not entry.slow:
             warn(f"{name} has no option proxies, so those had no effect.")
 
-        on_the_vocabulary = "train_on" in entry.options and options.train_on == "vocabulary"
         self.fewest_concepts = entry.fewest_concepts
         self.uses_one_concept = entry.fewest_concepts == 1 and not entry.takes_further_concepts
         self.needs_companion, self.for_queries = entry.needs_companion, entry.for_queries
-        self.slow = entry.slow or on_the_vocabulary
+        self.slow = entry.slow or ("train_on" in entry.options and self._options.train_on == "vocabulary")
         self.further_words = self._proxies.words if self._proxies else ()
-        if on_the_vocabulary:
-            self.ranked_words = RANKED
-        else:
-            self.ranked_words = ORDINARY if entry.needs_ordinary_rows else entry.needs_ranked_words
 
     def for_words(self, vectors: Vectors) -> WordFit:
         self.check_companion("")
@@ -154,9 +137,9 @@ class _Named(Fitter):
         ordinary = OrdinaryRows(vectors.vectors)
 
         def fit(concepts: ConceptSet) -> Transform:
-            transform = self._fit(concepts, vocabulary=vectors, proxies=proxies, ordinary=ordinary)
-            transform = replace(transform, landmark=_landmark(transform, concepts, vectors))
-            return self.remembering(transform, getattr(vectors, "made_by", None))
+            transform = fit_named(self.name, FitInput(concepts, self._options, vectors, proxies, ordinary))
+            landmark = _landmark(transform, concepts, vectors)
+            return replace(transform, landmark=landmark, made_by=getattr(vectors, "made_by", None))
 
         return fit
 
@@ -165,11 +148,7 @@ class _Named(Fitter):
         if ordinary is None:
             in_no_group = ~data.concepts[0].known
             ordinary = OrdinaryRows(data.rows[in_no_group] if in_no_group.sum() >= FEWEST_ORDINARY else data.rows)
-        return self._fit(data.concept_vectors(), ordinary=ordinary)
-
-    def _fit(self, concepts: ConceptSet, **context: Any) -> Transform:
-        transform = fit_lists(concepts, self.name, as_published=self._as_published, **context, **self._options)
-        return with_axes(transform, concepts) if self._axes else transform
+        return fit_named(self.name, FitInput(data.concept_vectors(), self._options, ordinary=ordinary))
 
 
 def _landmark(transform: Transform, concepts: ConceptSet, vectors: Vectors) -> Landmark:
@@ -185,7 +164,6 @@ def _landmark(transform: Transform, concepts: ConceptSet, vectors: Vectors) -> L
 
 class _Fitted(Fitter):
     held_out = False
-    needs_labels = False
 
     def __init__(self, transform: Transform, given: Mapping[str, Any]) -> None:
         unread = given.keys() - {"seed"}  # an audit reads that itself
@@ -202,7 +180,7 @@ class _Fitted(Fitter):
         self.check_companion("")
         self._transform.check_dim(vectors.vectors.shape[1])
         landmark = self._transform.landmark
-        if not self._any_model and (landmark is None or landmark.word in vectors.key_to_index):
+        if not self.any_model and (landmark is None or landmark.word in vectors.key_to_index):
             self._transform.check_embedding(vectors, "This embedding")
         return lambda concepts: self._transform
 
@@ -211,14 +189,13 @@ class _Fitted(Fitter):
         self._transform.check_dim(data.rows.shape[1])
         return self._transform
 
-    def check_model(self, made_by: MadeBy | None) -> None:
-        if not self._any_model:
-            self._transform.check_model(made_by)
+    def remembering(self, transform: Transform, made_by: MadeBy | None) -> Transform:
+        if not self.any_model:
+            transform.check_model(made_by)
+        return transform
 
 
 class _Own(Fitter):
-    ranked_words = ORDINARY
-
     def __init__(self, function: OwnMethod, given: Mapping[str, Any]) -> None:
         self.name, self._function = method_name(function), function
         unread = given.keys() - _GIVEN_TO_ALL

@@ -77,8 +77,8 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         array([[0., 1.]])
         """
         fitter = self._fitter()
-        rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2 if fitter.needs_labels else 1)
-        columns = self._columns(y if concepts is None else concepts, len(rows)) if fitter.needs_labels else ()
+        rows = validate_data(self, X, dtype=np.float64, ensure_min_samples=2 if fitter.held_out else 1)
+        columns = self._columns(y if concepts is None else concepts, len(rows)) if fitter.held_out else ()
         has_a_target = concepts is not None and y is not None and np.size(y) == len(rows)
         if (
             columns
@@ -111,7 +111,7 @@ class Debiaser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     ) -> Floats:
         """Fit, and return the transformed rows. A pipeline calls this, so a `y` alone is refused: it is the target."""
         could_be_a_target = y is not None and not pd.isna(np.asarray(y, object)).any()
-        if concepts is None and could_be_a_target and self._fitter().needs_labels:
+        if concepts is None and could_be_a_target and self._fitter().held_out:
             raise IsrError(
                 "Debiaser got no concepts, and would remove y, which in a pipeline is the task's own target. Use "
                 "pipeline.fit(X, y, debiaser__concepts=groups, debiaser__within=y). If y does hold the groups, pass it "

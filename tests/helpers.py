@@ -19,6 +19,8 @@ from isrlib.embeddings.input_options import InputOptions
 from isrlib.embeddings.table import Table
 from isrlib.embeddings.table_rewrite import rewrite
 from isrlib.errors import UnavailableError
+from isrlib.methods import fit_named
+from isrlib.methods.fitting import FitInput, Options
 
 
 def biased(seed=0, concepts=2, size=12, dim=20, others=200, noise=0.4):
@@ -146,3 +148,7 @@ def table_of(path, vector):
 
 def rewrite_with(table, change, output, marks):
     return rewrite(table, ((batch, change(rows)) for batch, rows in table.batches()), output, marks)
+
+
+def fit_lists(concepts, method="isr", *, vocabulary=None, proxies=None, ordinary=None, **options):
+    return fit_named(method, FitInput(concepts, Options(**options), vocabulary, proxies, ordinary))

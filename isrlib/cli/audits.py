@@ -52,8 +52,8 @@ def _plan(context: Context, default: str, limits: "Limits", **options: object) -
     methods = list(given["methods"] or [default])
     limits = limits.unless(given["max_bias"], given["max_cost"])
     plan = Plan(methods[0] if len(methods) == 1 else methods, limits, given["seed"], **options)
-    for fitter in plan.fitters if given["any_model"] else ():
-        fitter.accept_any_model()
+    for fitter in plan.fitters:
+        fitter.any_model = given["any_model"]
     if given["save_transform"] and not plan.fitters:
         raise IsrError("No method is fitted, so there is no transform to save. Name a --method.")
     return plan

@@ -106,8 +106,7 @@ def debias(
         "axes": axes or bool(drop_axis),
     }
     fitter = fitter_for(method or ("isr" if concepts else "lp"), **options)
-    if any_model:
-        fitter.accept_any_model()
+    fitter.any_model = any_model
     listed = load_concepts(concepts or (), paired=paired, header=not no_header)
     listed = loaded(listed, load_concepts(also or (), header=not no_header))
     tabular = cast("TableRewrite", job)  # as it is with --swap or --group

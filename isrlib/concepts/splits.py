@@ -6,8 +6,8 @@ from itertools import compress
 import numpy as np
 
 from isrlib.concepts import Concept, Concepts, concept_of, loaded
-from isrlib.core.concept_vectors import ConceptSet
-from isrlib.core.folds import Division, shuffled
+from isrlib.core.concept_vectors import ConceptSet, Division
+from isrlib.core.folds import shuffled
 from isrlib.core.vectors import loose
 from isrlib.errors import IsrError, listing, whole_number
 

@@ -164,6 +164,7 @@ class ConceptVectors:
 
 
 ConceptSet = Sequence[ConceptVectors]  # concepts that are fitted or scored together, in order
+Division = tuple[ConceptSet, ConceptSet]  # the training rows, and the test rows
 
 
 def dot_products(concepts: ConceptSet, kind: str = "means") -> DotProducts:

@@ -18,18 +18,12 @@ def unit(x: Floats) -> Floats:
     return x / np.where(length > 0, length, 1)
 
 
-def graded_turn(p: Floats, q: Floats, start: float, end: float) -> tuple[Floats, Floats]:
-    """Turn the points (p, q) so that angle `start` goes to `end`, while 0 and pi stay put.
-
-    Angles between are stretched evenly, and opposite points stay opposite. With
-    start = theta and end = pi/2 this is the graded rotation; swapping them inverts it.
-    """
-    dp, dq = graded_shift(p, q, start, end)
-    return p + dp, q + dq
-
-
 def graded_shift(p: Floats, q: Floats, start: float, end: float) -> Floats:
-    """How far `graded_turn` moves the points, as two rows. Applying a transform spends much of its time here."""
+    """How far the points (p, q) move, as two rows, when angle `start` turns to `end` while 0 and pi stay put.
+
+    Angles between are stretched evenly, and opposite points stay opposite. With start = theta and end = pi/2 this is
+    the graded rotation; swapping them inverts it. Applying a transform spends much of its time here.
+    """
     with np.errstate(all="ignore"):
         tilt = np.arctan(p / q)  # pi/2 less the angle modulo pi; NaN at the centre, which fmax turns to 0
     share = np.minimum((pi / 2 - tilt) * (1 / start), (pi / 2 + tilt) * (1 / (pi - start)))

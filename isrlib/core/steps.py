@@ -66,9 +66,6 @@ class Affine(SpanStep):
     def offset(self, rows: Array, xp: ModuleType) -> Array:
         return (rows - self.center) @ self.read.T @ self.write
 
-    def shift(self, columns: Floats) -> Floats:
-        return self.write.T @ (self.read @ columns - (self.read @ self.center)[:, None])
-
     def inverse(self) -> "Affine | None":
         """By the Woodbury identity; None for a projection."""
         core = np.eye(len(self.read)) + self.write @ self.read.T

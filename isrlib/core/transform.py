@@ -62,10 +62,9 @@ class Transform:
     landmark: Landmark | None = None
 
     def __post_init__(self) -> None:
-        for part in (*self.steps, *([self.rule] if self.rule else [])):
-            for value in vars(part).values():
-                if isinstance(value, np.ndarray):
-                    value.setflags(write=False)
+        for step in self.steps:
+            for array in step.arrays().values():
+                array.setflags(write=False)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         """Pickle it as its versioned file, unless it holds someone's own function, which a file cannot."""
@@ -110,47 +109,41 @@ class Transform:
         whole_number("block_size", block_size, 1)
         if hasattr(vectors, "key_to_index"):
             return with_matrix(vectors, self._apply(vectors.vectors, vectors.key_to_index.items(), block_size, out))
+        if words is None and self.rule:
+            raise IsrError(
+                f"A {self.method} transform treats words by name, so it cannot take a bare array. "
+                "Pass KeyedVectors, or the array with words=[...]."
+            )
         if words is not None and len(words) != len(vectors):
             raise IsrError(f"There are {len(words)} words for {len(vectors)} rows. Give one for each.")
-        keys = None if words is None else [(word, row) for row, word in enumerate(words)]
-        return self._apply(vectors, keys, block_size, out)
+        keys = [] if words is None else [(word, row) for row, word in enumerate(words)]
+        return self._apply(np.asarray(vectors), keys, block_size, out)
 
-    def _apply(
-        self, vectors: Any, keys: Collection[tuple[str, int]] | None, block_size: int, out: Floats | None
-    ) -> Floats:
-        array = np.asarray(vectors)
+    def _apply(self, array: Floats, keys: Collection[tuple[str, int]], block_size: int, out: Floats | None) -> Floats:
         if array.dtype.kind not in "fiub":
             raise IsrError(f"Expected KeyedVectors or an array of real numbers, got {array.dtype} values.")
         self.check_dim(array.shape[-1] if array.ndim else 0)
         matrix = (array if array.dtype.kind == "f" else array.astype(np.float64)).reshape(-1, self.dim)
         shape = (*array.shape[:-1], self.dim - len(self.dropped))
-        if out is not None and not (
-            isinstance(out, np.ndarray) and out.shape == shape and out.dtype.kind == "f" and out.flags.writeable
-        ):
-            raise IsrError(f"out must be a writable array of floats with shape {shape}.")
-        if out is not None and out.flags.c_contiguous and not (self.rule or self.dropped or self.keeps_length):
-            in_place = out.ctypes.data == matrix.ctypes.data and out.strides == array.strides
-            if in_place or not np.may_share_memory(out, matrix):  # any other overlap would overwrite unread rows
+        if out is not None:
+            if not (isinstance(out, np.ndarray) and out.shape == shape and out.dtype.kind == "f" and out.flags.writeable):
+                raise IsrError(f"out must be a writable array of floats with shape {shape}.")
+            is_safe = out is array or not np.may_share_memory(out, array)  # any other overlap would spoil unread rows
+            if is_safe and out.flags.c_contiguous and not (self.rule or self.dropped or self.keeps_length):
                 run(self.steps, matrix, block_size, out.reshape(matrix.shape))
-                return out
-        if self.rule is None:
-            result = run(self.steps, matrix, block_size)
-        elif keys is None:
-            raise IsrError(
-                f"A {self.method} transform treats words by name, so it cannot take a bare array. "
-                "Pass KeyedVectors, or the array with words=[...]."
-            )
-        else:
-            start = unit(matrix) if self.rule.unit_length else matrix
-            result = self.rule.finish(start, run(self.steps, start, block_size), keys)
+            else:
+                out[...] = self._apply(array, keys, block_size, None)
+            return out
+
+        start = unit(matrix) if self.rule and self.rule.unit_length else matrix
+        result = run(self.steps, start, block_size)
+        if self.rule:
+            result = self.rule.finish(start, result, keys)
         if self.keeps_length:
             result *= (_lengths(matrix) / _lengths(result)).astype(result.dtype)
         if self.dropped:
             result = np.delete(result, self.dropped, axis=1)
-        if out is None:
-            return result.reshape(shape)
-        out[...] = result.reshape(shape)
-        return out
+        return result.reshape(shape)
 
     def check_dim(self, dim: int) -> None:
         if dim != self.dim:
@@ -257,12 +250,8 @@ class Transform:
         if concept not in self.axes:
             known = f"its axes are {listing(self.axes)}" if self.axes else "fit it with axes first"
             raise IsrError(f"The transform has no axis named {concept!r}: {known}.")
-        kept = [i for i in range(len(self.axes) + len(self.dropped)) if i not in self.dropped]
-        return replace(
-            self,
-            axes=tuple(name for name in self.axes if name != concept),
-            dropped=tuple(sorted({*self.dropped, *(i for i, n in zip(kept, self.axes, strict=True) if n == concept)})),
-        )
+        dropped = {*self.dropped, *(at for at, name in enumerate(self.concepts) if name == concept)}
+        return replace(self, axes=tuple(name for name in self.axes if name != concept), dropped=tuple(sorted(dropped)))
 
     def save(self, path: PathLike) -> None:
         """Write a versioned file that holds no pickle, for `load_transform` and `isr apply`.

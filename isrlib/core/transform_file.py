@@ -11,7 +11,6 @@ read it. `made_by` and `landmark` may be in any version, since those ignore them
 
 import io
 import json
-import zipfile
 from collections.abc import Mapping
 from typing import IO, Any
 
@@ -65,11 +64,9 @@ def packed(fields: Mapping[str, Any]) -> bytes:
 def unpacked(stream: IO[bytes], file: object) -> dict[str, Any]:
     """The fields of the transform in a file. `file` is what messages call it."""
     try:
-        with zipfile.ZipFile(stream) as archive:
-            if sum(member.file_size for member in archive.infolist()) > LARGEST:
+        with np.lib.npyio.NpzFile(stream) as arrays:  # which reads no pickle
+            if sum(member.file_size for member in arrays.zip.infolist()) > LARGEST:
                 raise ValueError("it is far too large")
-        stream.seek(0)
-        with np.load(stream, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
             _check_header(header, file)
             return _fields(header, arrays)
@@ -107,9 +104,7 @@ def _fields(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict
         fields["text_rule"] = TextRule(companion=header["text_rule"]["companion"], axis=axis)
     rule = header["rule"]
     if rule:
-        rows = _finite(arrays, "fixed_rows")
-        if rows.shape != (len(rule["fixed_words"]), header["dim"]):
-            raise ValueError("its array fixed_rows is wrong")
+        rows = _finite(arrays, "fixed_rows").reshape(len(rule["fixed_words"]), header["dim"])
         fields["rule"] = WordRule(**{name: _frozen(value) for name, value in rule.items()}, fixed_rows=rows)
     return fields
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, Protocol
 
 import numpy as np
@@ -48,26 +49,22 @@ def with_matrix(vectors: Vectors, matrix: Floats) -> Any:
     A subclass of KeyedVectors gives the plain class: fastText's would go on composing
     unknown words from subword vectors that were never transformed.
     """
-    for kind in type(vectors).__mro__:
-        if kind.__name__ == "KeyedVectors":
-            result = kind(matrix.shape[1])  # type: ignore[call-arg]
-            result.index_to_key = list(vectors.index_to_key)
-            result.key_to_index = dict(vectors.key_to_index)
-            result.expandos = {k: v.copy() for k, v in getattr(vectors, "expandos", {}).items()}
-            result.vectors = matrix
-            result.next_index = len(matrix)
-            return result
-    return WordVectors(vectors.index_to_key, matrix, vectors.key_to_index)
+    rows = WordVectors(vectors.index_to_key, matrix, dict(vectors.key_to_index))
+    if not hasattr(vectors, "expandos"):  # which hold gensim's counts of the words
+        return rows
+    result = keyed_vectors(rows)
+    result.expandos = deepcopy(vectors.expandos)
+    return result
 
 
-def keyed_vectors(rows: Vectors) -> Any:
+def keyed_vectors(rows: WordVectors) -> Any:
     """The same rows as gensim's KeyedVectors, without a copy."""
     from gensim.models import KeyedVectors
 
     result = KeyedVectors(rows.vectors.shape[1])
     result.index_to_key, result.key_to_index, result.vectors = rows.index_to_key, rows.key_to_index, rows.vectors
     result.next_index = len(rows.vectors)
-    result.made_by = getattr(rows, "made_by", None)
+    result.made_by = rows.made_by
     return result
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,44 +11,26 @@ from isrlib.core.concept_vectors import ConceptSet, ConceptVectors, dot_products
 from isrlib.core.transform import Transform
 from isrlib.core.vectors import Vectors
 from isrlib.errors import IsrError, one_of, warn, whole_number
+from isrlib.methods.axes import with_axes
 from isrlib.methods.fitting import MOST_CONCEPTS, FitInput, FittedSteps, Options, OrdinaryRows
 from isrlib.methods.registry import METHODS, label_of, method_named
 
-__all__ = ["METHODS", "applied", "assemble", "check_concepts", "fit_lists", "label_of", "method_named", "options_for"]
+__all__ = ["METHODS", "applied", "assemble", "check_concepts", "fit_named", "label_of", "method_named"]
 
 
-def fit_lists(
-    concepts: ConceptSet,
-    method: str = "isr",
-    *,
-    as_published: bool = False,
-    vocabulary: Vectors | None = None,
-    proxies: ConceptVectors | None = None,
-    ordinary: OrdinaryRows | None = None,
-    **given: Any,
-) -> Transform:
-    """Fit a method. An option given as None keeps its default."""
-    entry = method_named(method)
-    options = options_for(method, given, as_published)
-    _check_needs(concepts, method)
-    if ordinary is None and vocabulary is not None:
-        ordinary = OrdinaryRows(vocabulary.vectors)
-    context: dict[str, Any] = {"vocabulary": vocabulary, "proxies": proxies, "ordinary": ordinary}
-    solution = entry.solve(FitInput(concepts=tuple(concepts), options=options, **context))
+def fit_named(method: str, given: FitInput) -> Transform:
+    entry, options = method_named(method), given.options
+    _check_needs(given.concepts, method)
     used = tuple((name, np.asarray(getattr(options, name)).item()) for name in entry.options)
-    transform = replace(assemble(method, concepts, solution), options=used)
+    transform = replace(assemble(method, given.concepts, entry.solve(given)), options=used)
     if "iterations" in entry.options and not transform.converged:
-        _warn_of_no_convergence(transform, options)
-    return transform
-
-
-def options_for(method: str, given: Mapping[str, Any], as_published: bool = False) -> Options:
-    """The options that were given, checked, over the method's defaults."""
-    chosen = {name: value for name, value in given.items() if value is not None}
-    for name in chosen:
-        one_of("The option", name, [option.name for option in fields(Options)])
-    defaults = method_named(method).published if as_published else {}
-    return Options(**{**defaults, **chosen})
+        worst = max(abs(dot) for dot in transform.history[-1] if dot is not None)
+        fix = "Use the correct knot" if options.knot == "released" else "Try more iterations, or another centre"
+        warn(
+            f"{method} has not converged after {options.iterations} iterations: a dot product is still {worst:.3f}. "
+            f"{fix}."
+        )
+    return with_axes(transform, given.concepts) if options.axes else transform
 
 
 def _check_needs(concepts: ConceptSet, method: str) -> None:
@@ -66,15 +48,6 @@ def _check_needs(concepts: ConceptSet, method: str) -> None:
             raise IsrError(f"{method} takes two groups, and {concept.name} has {count}. Use one of: {able}.")
     if entry.needs_pairs:
         concepts[0].require_pairs(method)
-
-
-def _warn_of_no_convergence(transform: Transform, options: Options) -> None:
-    worst = max(abs(dot) for dot in transform.history[-1] if dot is not None)
-    fix = "Use the correct knot" if options.knot == "released" else "Try more iterations, or another centre"
-    warn(
-        f"{transform.method} has not converged after {options.iterations} iterations: a dot product is still "
-        f"{worst:.3f}. {fix}."
-    )
 
 
 def assemble(method: str, concepts: ConceptSet, solution: FittedSteps) -> Transform:
@@ -99,8 +72,7 @@ def applied(transform: Transform, concepts: ConceptSet) -> list[ConceptVectors]:
 
 
 def _sides_after(transform: Transform, concept: ConceptVectors) -> tuple[np.ndarray, ...]:
-    words: Sequence[Sequence[str] | None] = concept.words or [None] * len(concept.sides)
-    return tuple(transform.apply(rows, words=own) for rows, own in zip(concept.sides, words, strict=True))
+    return tuple(transform.apply(rows, words=words) for rows, words in zip_longest(concept.sides, concept.words))
 
 
 def check_concepts(

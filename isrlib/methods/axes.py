@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.geometry import span
 from isrlib.core.steps import Affine
 from isrlib.core.transform import Transform
 from isrlib.errors import IsrError, warn
 
 
-def with_axes(transform: Transform, concepts: Sequence[ConceptVectors]) -> Transform:
+def with_axes(transform: Transform, concepts: ConceptSet) -> Transform:
     """Follow `transform` with a rotation that takes concept i to coordinate i.
 
     Cosines and distances do not change. Directions that are not quite orthogonal are made so

@@ -4,12 +4,12 @@ Directions estimated from a few words are noisy, so making them orthogonal leave
 bias on other words. This over-corrects with a shear, by a gain found by cross-fitting.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.core.folds import deal, divided
+from isrlib.core.concept_vectors import ConceptSet, Division
+from isrlib.core.folds import shuffled
 from isrlib.core.geometry import span, unit
 from isrlib.core.steps import Affine
 from isrlib.errors import warn
@@ -37,7 +37,7 @@ def isr_calibrated(given: FitInput) -> FittedSteps:
     return FittedSteps([steps])
 
 
-def shear(group: Sequence[ConceptVectors], strength: float) -> Affine:
+def shear(group: ConceptSet, strength: float) -> Affine:
     """x - g ((x - c) . r / r . r) h, where the last direction is h + r and h lies in the others' span.
 
     At g = 1 the last direction becomes r, orthogonal to the others, which do not change.
@@ -50,7 +50,7 @@ def shear(group: Sequence[ConceptVectors], strength: float) -> Affine:
     return Affine(center, rest[None] / (rest @ rest), -strength * held[None])
 
 
-def gain(group: Sequence[ConceptVectors], rng: np.random.Generator) -> float:
+def gain(group: ConceptSet, rng: np.random.Generator) -> float:
     """The gain that would have cancelled the bias of held-out folds, drawn towards 1 where that is unsure.
 
     With s the folds' mean bias and d the mean that a gain of 1 removes, s / d cancels it, but
@@ -60,7 +60,7 @@ def gain(group: Sequence[ConceptVectors], rng: np.random.Generator) -> float:
     directions = np.array([concept.direction() for concept in group])
     weights = np.linalg.lstsq(directions[:-1].T, directions[-1], rcond=None)[0]
 
-    def bias(concepts: Sequence[ConceptVectors]) -> float:
+    def bias(concepts: ConceptSet) -> float:
         """Cosine WEAT's numerator, against the mix of earlier concepts that the shear acts on."""
         *earlier, last = (concept.map(unit).direction() for concept in concepts)
         return float(weights @ np.array(earlier) @ last)
@@ -76,12 +76,15 @@ def gain(group: Sequence[ConceptVectors], rng: np.random.Generator) -> float:
     return float(np.clip((s * d + v) / (d * d + v), 0, LARGEST_GAIN))
 
 
-def _folds(
-    group: Sequence[ConceptVectors], rng: np.random.Generator
-) -> Iterator[tuple[list[ConceptVectors], list[ConceptVectors]]]:
+def _folds(group: ConceptSet, rng: np.random.Generator) -> Iterator[Division]:
     rows = [[row.tobytes() for row in side] for concept in group for side in concept.sides]
     for _ in range(REPEATS):
-        fold_of = deal(rows, FOLDS, rng)
+        fold_of = [turns % FOLDS for turns in shuffled(rows, int(rng.integers(FOLDS)), rng)]
         for fold in range(FOLDS):
             if all(0 < np.sum(folds == fold) < len(folds) for folds in fold_of):
-                yield divided(group, [folds == fold for folds in fold_of])
+                yield _chosen(group, (folds != fold for folds in fold_of)), _chosen(group, (folds == fold for folds in fold_of))
+
+
+def _chosen(group: ConceptSet, masks: Iterator[np.ndarray]) -> ConceptSet:
+    """`masks` has one for each list of each concept in turn."""
+    return [concept.keep([np.flatnonzero(next(masks)) for _ in concept.sides]) for concept in group]

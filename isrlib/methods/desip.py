@@ -21,8 +21,7 @@ FEWEST_MEDIATORS = 20
 
 def p_desip(given: FitInput) -> FittedSteps:
     """Y' = R + (X - P beta) lambda: keep what the mediators explain without the proxies."""
-    if given.proxies is None:
-        raise IsrError("p-desip needs proxy words in pairs. Pass proxies=Concept(...).")
+    assert given.proxies is not None
     given.proxies.require_pairs("p-desip")
     words, defining, targets, mediators = _sets(given, "p-desip", cutoff=0.92)
     proxies = np.subtract(*given.proxies.paired_rows())

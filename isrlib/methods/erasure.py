@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.geometry import span
 from isrlib.core.spread import Spread
 from isrlib.core.steps import Affine
@@ -25,7 +25,7 @@ def splince(given: FitInput) -> FittedSteps:
     return _erase(given, given.concepts)
 
 
-def _erase(given: FitInput, concepts: Sequence[ConceptVectors]) -> FittedSteps:
+def _erase(given: FitInput, concepts: ConceptSet) -> FittedSteps:
     """x - v1 (a . (x - mean)), where a minimises a'Sa subject to a . v1 = 1 and a . vj = 0.
 
     For a two-valued label, Cov(x, label) is a multiple of the difference of means v, so the

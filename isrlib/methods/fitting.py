@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
 from isrlib.core.geometry import unit
 from isrlib.core.spread import Spread
 from isrlib.core.step import Step
@@ -38,6 +38,7 @@ class Options:
     train_on: str = "lists"
     shrinkage: float | None = None
     seed: int = 0
+    axes: bool = False
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
@@ -74,7 +75,7 @@ class OrdinaryRows:
 
 @dataclass(frozen=True)
 class FitInput:
-    concepts: tuple[ConceptVectors, ...]
+    concepts: ConceptSet
     options: Options
     vocabulary: Vectors | None = None  # most frequent words first
     proxies: ConceptVectors | None = None

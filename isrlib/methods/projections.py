@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from isrlib.core.word_rule import WordRule
 from isrlib.errors import IsrError
 from isrlib.methods.fitting import FitInput, FittedSteps
 
+Pair = tuple[str, str]
+
 
 def lp(given: FitInput) -> FittedSteps:
     """Linear projection (Dev and Phillips 2019): w - (w . v) v. Of several groups, the span of their means goes."""
@@ -21,11 +23,11 @@ def lp(given: FitInput) -> FittedSteps:
 
 
 def _to_remove(concept: ConceptVectors, direction: str) -> Floats:
-    if len(concept.sides) > 2 and direction != "means":
+    if len(concept.sides) <= 2:
+        return np.array([part.direction(direction) for part in concept.by_kind()])
+    if direction != "means":
         raise IsrError(f"{concept.name} has over two groups, so it needs direction='means'. Leave the option out.")
-    if len(concept.sides) > 2:
-        return concept.all_contrasts()
-    return np.array([part.direction(direction) for part in concept.by_kind()])
+    return concept.all_contrasts()
 
 
 def sentence_debias(given: FitInput) -> FittedSteps:
@@ -42,46 +44,33 @@ def hd(given: FitInput) -> FittedSteps:
     concept = given.concepts[0].map(unit)
     all_paired = all(len(side) == len(concept.pairs) for side in concept.sides) and not concept.kinds
     direction = pair_direction(concept) if all_paired else _to_remove(concept, given.options.direction)
-    if given.vocabulary is not None:
-        concept = _with_other_cases(concept, given.vocabulary)
-    return hard_debias(unit(direction), [word for words in concept.words for word in words], concept)
+    vocabulary = given.ranked("hd")
+    pairs = _in_every_case(concept, vocabulary)
+    return hard_debias(unit(direction), list(dict.fromkeys(chain(*concept.words, *pairs))), pairs, vocabulary)
 
 
-def _with_other_cases(concept: ConceptVectors, vocabulary: Vectors) -> ConceptVectors:
-    """Add each pair in lower, title and upper case, where the embedding has a row of its own for both words."""
+def _in_every_case(concept: ConceptVectors, vocabulary: Vectors) -> list[Pair]:
+    """Its pairs; and each in lower, title and upper case, where the embedding has a row of its own for both words."""
     keys = vocabulary.key_to_index
     pairs = [(concept.words[0][a], concept.words[1][b]) for a, b in concept.pairs]
-    taken = {keys.get(word) for words in concept.words for word in words} | {None}
-    for case, pair in product((str.lower, str.title, str.upper), pairs):
-        first, second = map(case, pair)
-        rows = {keys.get(first), keys.get(second)}
+    taken = {keys[word] for word in chain(*concept.words)} | {None}
+    for case, (first, second) in product((str.lower, str.title, str.upper), pairs):
+        rows = {keys.get(case(first)), keys.get(case(second))}
         if not taken & rows:
             taken |= rows
-            concept = _with_pair(concept, take(vocabulary, [first, second]))
-    return concept
+            pairs.append((case(first), case(second)))
+    return pairs
 
 
-def _with_pair(concept: ConceptVectors, pair: Vectors) -> ConceptVectors:
-    return replace(
-        concept,
-        sides=tuple(np.vstack([side, row]) for side, row in zip(concept.sides, pair.vectors, strict=True)),
-        words=tuple((*words, word) for words, word in zip(concept.words, pair.index_to_key, strict=True)),
-        pairs=(*concept.pairs, (len(concept.words[0]), len(concept.words[1]))),
-    )
-
-
-def hard_debias(directions: Floats, exempt: Sequence[str], paired: ConceptVectors) -> FittedSteps:
+def hard_debias(directions: Floats, exempt: Sequence[str], pairs: Sequence[Pair], vectors: Vectors) -> FittedSteps:
     """Project the span of one direction or several out of all but the `exempt` words, and equalise the pairs."""
     removal = projection(directions)
-    words: tuple[str, ...] = ()
-    rows = np.empty((0, directions.shape[-1]))
-    if paired.pairs:
-        first, second = map(unit, paired.paired_rows())
-        middle = move([removal], (first + second) / 2)
-        reach = np.sqrt(np.maximum(0, 1 - np.sum(middle**2, axis=1, keepdims=True)))
-        offset = reach * unit((first - second) @ removal.read.T @ removal.read)
-        rows = np.vstack([middle + offset, middle - offset])
-        words = tuple(paired.words[side][pair[side]] for side in (0, 1) for pair in paired.pairs)
+    words = tuple(pair[side] for side in (0, 1) for pair in pairs)
+    first, second = np.split(unit(take(vectors, words).vectors.astype(float)), 2)
+    middle = move([removal], (first + second) / 2)
+    reach = np.sqrt(np.maximum(0, 1 - np.sum(middle**2, axis=1, keepdims=True)))
+    offset = reach * unit((first - second) @ removal.read.T @ removal.read)
+    rows = np.vstack([middle + offset, middle - offset])
     rule = WordRule(tuple(exempt), only=False, unit_length=True, fixed_words=words, fixed_rows=rows)
     return FittedSteps([[removal]], rule)
 

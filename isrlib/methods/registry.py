@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from isrlib.core.text_rule import NAMELESS, SWAPPED
 from isrlib.errors import one_of
-from isrlib.methods.fitting import RANKED, FitInput, FittedSteps
+from isrlib.methods.fitting import FitInput, FittedSteps
 
 Solver = Callable[[FitInput], FittedSteps]
 
@@ -24,15 +24,12 @@ class MethodEntry:
     needs_words: bool = False  # it treats words by name, so bare arrays will not do
     needs_ordinary_rows: bool = False
     needs_proxies: bool = False
-    needs_ranked_words: int = 0  # so many of the vocabulary's first words
     needs_companion: str = ""  # texts, and beside each this kind of other text
-    trains_classifiers: bool = False  # and so is best given many examples of each group
-
     takes_one_list: bool = False
     takes_many_groups: bool = False
     takes_further_concepts: bool = False  # though it needs only one
     for_queries: bool = False  # a search's documents are to stay as they are
-    slow: bool = False  # too slow to fit again and again unasked
+    slow: bool = False  # it learns from the vocabulary's first words: too slow to fit again and again unasked
 
 
 def _solver(name: str) -> Solver:
@@ -66,7 +63,6 @@ METHODS = {
         solve=_solver("inlp:inlp"),
         options=("train_on", "seed"),
         family="core",
-        trains_classifiers=True,
     ),
     "oscar": MethodEntry(
         label="OSCaR",
@@ -146,7 +142,6 @@ METHODS = {
         needs_pairs=True,
         needs_words=True,
         needs_proxies=True,
-        needs_ranked_words=RANKED,
         slow=True,
     ),
     "u-desip": MethodEntry(
@@ -154,7 +149,6 @@ METHODS = {
         solve=_solver("desip:u_desip"),
         needs_pairs=True,
         needs_words=True,
-        needs_ranked_words=RANKED,
         slow=True,
     ),
     "sentence-debias": MethodEntry(

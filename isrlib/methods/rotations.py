@@ -6,7 +6,7 @@ from math import pi
 
 import numpy as np
 
-from isrlib.core.concept_vectors import ConceptVectors, dot_products
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors, dot_products
 from isrlib.core.geometry import NEGLIGIBLE, nearest_to_lines, plane, span, unit
 from isrlib.core.steps import Rotation
 from isrlib.core.vectors import Floats
@@ -42,20 +42,20 @@ def isr_cosine(given: FitInput) -> FittedSteps:
 
 
 def iterate(
-    concepts: Sequence[ConceptVectors], options: Options, *, cosine: bool = False, only: int | None = None
+    concepts: ConceptSet, options: Options, *, cosine: bool = False
 ) -> FittedSteps:
-    """In each iteration, rotate each later concept, or `only` one, against the span of the earlier ones."""
+    """In each iteration, rotate each later concept against the span of the earlier ones."""
 
-    def seen(current: Sequence[ConceptVectors]) -> list[ConceptVectors]:
+    def seen(current: ConceptSet) -> list[ConceptVectors]:
         return [concept.map(unit) if cosine else concept for concept in current]
 
     rounds, history = [], [dot_products(seen(concepts), options.direction)]
     for _ in range(options.iterations):
         steps = []
-        for moving in [only] if only else range(1, len(concepts)):
+        for moving in range(1, len(concepts)):
             # Algorithm 1 finds the directions and the centre once an iteration; its authors' code
             # finds them again before each rotation.
-            if moving == (only or 1) or options.center == "authors":
+            if moving == 1 or options.center == "authors":
                 directions = np.array([c.direction(options.direction) for c in seen(concepts)])
                 center = center_of(concepts, moving, options)
             held = held_direction(directions[: moving + 1], [c.name for c in concepts])
@@ -82,7 +82,7 @@ def held_direction(directions: Floats, names: Sequence[str]) -> Floats | None:
     return held if np.linalg.norm(held) > ORTHOGONAL else None
 
 
-def center_of(concepts: Sequence[ConceptVectors], moving: int, options: Options) -> Floats:
+def center_of(concepts: ConceptSet, moving: int, options: Options) -> Floats:
     means = [concept.means() for concept in concepts]
     if options.center == "origin":
         return np.zeros(means[0].shape[1])

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from isrlib.core.geometry import graded_shift, graded_turn, nearest_to_lines
+from isrlib.core.geometry import graded_shift, nearest_to_lines
+
+
+def graded_turn(p, q, start, end):
+    return [p, q] + graded_shift(p, q, start, end)
 
 
 @given(st.floats(0.01, pi / 2))

@@ -7,7 +7,8 @@ import isrlib
 from isrlib import Concept, IsrError
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.downloads import data_file
-from isrlib.methods import fit_lists, gated
+from isrlib.methods import gated
+from tests.helpers import fit_lists
 from isrlib.methods.fitting import OrdinaryRows
 from tests.helpers import biased, direction, or_skip
 

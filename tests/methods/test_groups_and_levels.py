@@ -11,7 +11,8 @@ from isrlib import Concept, IsrError, IsrWarning
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import WordVectors
 from isrlib.fitter import fitter_for
-from isrlib.methods import METHODS, fit_lists
+from isrlib.methods import METHODS
+from tests.helpers import fit_lists
 from isrlib.sklearn import Debiaser
 from tests.helpers import confounded
 

@@ -9,7 +9,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 import isrlib
 from isrlib import Concept, IsrError, IsrWarning
 from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.methods import desip, fit_lists
+from isrlib.methods import desip
+from tests.helpers import fit_lists
 from isrlib.methods.fitting import FitInput, Options
 from tests.helpers import biased, lists_of
 

@@ -4,7 +4,7 @@ import pytest
 import isrlib
 from isrlib import Concept, IsrError
 from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.methods import fit_lists
+from tests.helpers import fit_lists
 from tests.helpers import biased, direction
 
 

@@ -9,8 +9,7 @@ from isrlib.api import check_two_sided, look_up
 from isrlib.concepts import Concept, Concepts, loaded
 from isrlib.concepts.lookup import spellings
 from isrlib.concepts.splits import split_rows
-from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
-from isrlib.core.folds import Division
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors, Division
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Vectors, take
 from isrlib.errors import IsrError, listing, warn, whole_number

@@ -16,7 +16,7 @@ from isrlib.embeddings.input_options import UNSAID, InputOptions
 from isrlib.errors import IsrError, quietly, unknown
 from isrlib.files import PathLike
 from isrlib.fitter import Fitter
-from isrlib.methods.fitting import ORDINARY
+from isrlib.methods.fitting import ORDINARY, RANKED
 
 MODEL_WORDS, FEWEST_SPARE = 2000, 20
 DEFAULT_SECOND = "career-family"
@@ -54,7 +54,7 @@ class Asked:
         words = [word for concept in (*self.concepts, *(self.probes or ()), *bundled) for word in concept.words]
         words += [word for fitter in fitters for word in fitter.further_words]
         words += [word for side in _longer_lists(self.concepts[0].sides) for word in side]
-        return words, max([ORDINARY, *(fitter.ranked_words for fitter in fitters)])
+        return words, RANKED if any(fitter.slow for fitter in fitters) else ORDINARY
 
     def read(self, source: PathLike, fitters: Sequence[Fitter], options: InputOptions = UNSAID) -> WordInputs:
         """From one pass over an embedding."""
