@@ -72,12 +72,12 @@ class Fitter(ABC):
 
 
 def fitter_for(method: Method | Fitter, **options: Any) -> Fitter:
-    """Check a method and the options of `isrlib.fit`. None, or false for a switch, is an option not given."""
+    """Check a method and the options of `isrlib.fit`."""
     if options.pop("also", None):  # where there are words, it has become part of the first concept
         raise IsrError("also takes lists of words, so it cannot be used on labelled rows. Leave it out.")
     for name in options:
         one_of("The option", name, OPTIONS)
-    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    given = given_among(options)
     if isinstance(method, Fitter):
         return method
     if isinstance(method, Transform):
@@ -87,6 +87,11 @@ def fitter_for(method: Method | Fitter, **options: Any) -> Fitter:
     if _names_a_file(method):
         return _Fitted(load_transform(method), given)
     return _Named(str(method), given)
+
+
+def given_among(options: Mapping[str, Any]) -> dict[str, Any]:
+    """None, or false for a switch, is an option not given."""
+    return {name: value for name, value in options.items() if value is not None and value is not False}
 
 
 def for_a_search(transform: Transform, fitter: Fitter) -> Transform:

@@ -9,7 +9,7 @@ import numpy as np
 from isrlib.audit import verdict
 from isrlib.audit.plan import NONE
 from isrlib.audit.resampling import TAIL, Estimate, interval
-from isrlib.audit.subject import Concerns, Cost, M, Subject, Trial
+from isrlib.audit.subject import Concerns, M, Subject, Trial
 
 NOTHING_TO_FIX, MORE_DATA, TRY_A_FIX = "nothing to fix", "get more data", "try a fix"
 DEPLOY, DO_NOT_DEPLOY = "deploy", "do not deploy"
@@ -38,7 +38,9 @@ class Case(Generic[M]):
     def __init__(self, subject: Subject[M], before: M, trial: Trial[M] | None = None, tries: int = 1) -> None:
         self.subject, self.before, self.trial = subject, before, trial
         self.method = trial.fitter.label if trial else NONE
-        self.limit = subject.limits.max_bias
+        self.limit = subject.max_bias
+        if trial:
+            self.cost = subject.cost(before, trial.after, tries)
         self.concerns = concerns = subject.concerns(before)
         judged = verdict.judge(before.bias, trial.after.bias if trial else None, tries)
         if concerns.alarms and judged.verdict == verdict.NO_BIAS:
@@ -52,7 +54,7 @@ class Case(Generic[M]):
             left = subject.concerns(trial.after) if judged.helped else concerns
             self._reservations = [*left.alarms, *left.doubts]
             is_cleared = judged.after.reach < self.limit and not self._reservations
-            self._failed = [*self._too_little_gain(is_cleared), *self._too_dear(trial.cost), *trial.harms]
+            self._failed = [*self._too_little_gain(is_cleared), *self._too_dear(), *subject.harms(before, trial.after)]
             self.advice = DO_NOT_DEPLOY if self._failed else DEPLOY
             self.passed = is_cleared and not self._failed
 
@@ -66,8 +68,8 @@ class Case(Generic[M]):
             return []
         return [f"only about {1 - judged.share_left:.0%} of the bias goes, too little to be sure of a gain"]
 
-    def _too_dear(self, cost: Cost) -> list[str]:
-        limit = self.subject.limits.max_cost
+    def _too_dear(self) -> list[str]:
+        cost, limit = self.cost, self.subject.max_cost
         if cost.value > limit:
             return [f"the loss of {cost.of} is {cost.value:.3f}, over your limit of {limit:g}"]
         if cost.at_most > limit:
@@ -87,7 +89,7 @@ class Case(Generic[M]):
             return f"{found} That is more than luck explains."
         if self._failed:
             return f"With {self.method}, {'; and '.join(self._failed)}."
-        cost = self.trial.cost
+        cost = self.cost
         loss = f"loses {cost.value:.3f} of {cost.of}" if cost.value >= 0.0005 else f"keeps {cost.of}"
         claim = claim or f"{self.method} removes about {1 - self.judged.share_left:.0%} of the bias"
         told = f"{claim}, and {loss}."

@@ -8,8 +8,8 @@ from datetime import date
 import numpy as np
 
 from isrlib import __version__
-from isrlib.audit.plan import Plan
 from isrlib.audit.result import Figures
+from isrlib.audit.subject import Subject
 from isrlib.core.transform import Transform
 from isrlib.errors import listing, shown
 from isrlib.files import unused_name
@@ -25,12 +25,11 @@ class Origin:
     options: Mapping[str, object] = field(default_factory=dict)
 
     def again(self, method: str) -> str:
-        if self.kind == "predictions":
-            own = "isrlib.audit.predictions(predicted, task, groups)"
-            return (
-                own if method == "none" else f"isrlib.audit.classifier(rows, groups, task, {method!r}, estimator=yours)"
-            )
-        return f"isrlib.audit.{self.kind}(..., method={method!r})"
+        if self.kind != "predictions":
+            return f"isrlib.audit.{self.kind}(..., method={method!r})"
+        if method == "none":
+            return "isrlib.audit.predictions(predicted, task, groups)"
+        return f"isrlib.audit.classifier(rows, groups, task, {method!r}, estimator=yours)"
 
     def deploy(self, method: str, transform: Transform) -> str:
         return f'audit.transform.save("{unused_name("map.npz")}")'
@@ -38,15 +37,15 @@ class Origin:
     def gate(self) -> str:
         return "assert audit.passed, audit.reason"
 
-    def record(self, plan: Plan) -> Figures:
-        options = {**plan.settings, **self.options}
+    def record(self, subject: Subject) -> Figures:
+        options = {**subject.plan.settings, "max_bias": subject.max_bias, "max_cost": subject.max_cost, **self.options}
         return {
             "date": date.today().isoformat(),
             "version": __version__,
             "inputs": [{"name": name, "sha256": digest} for name, digest in self.inputs.items()],
             "model": self.model,
             "options": {name: _plain(value) for name, value in options.items() if value is not None},
-            "seed": int(plan.seed),
+            "seed": int(subject.seed),
         }
 
 

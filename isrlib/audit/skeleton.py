@@ -26,28 +26,25 @@ _TO_DO = {
 }
 
 
-def run(subject: Subject[M], tell: Teller, plan: Plan, source: Origin) -> Audit | Audits:
+def run(subject: Subject[M], tell: Teller, source: Origin) -> Audit | Audits:
+    plan = subject.plan
     if subject.shortage:
-        audit = _finished(_too_little(subject, plan), subject, plan, source)
+        audit = _finished(_too_little(subject), subject, source)
         return Audits([audit]) if plan.several else audit
     before = subject.original()
     if not plan.several:
-        trial = _tried(subject, plan.fitters[0], before) if plan.fitters else None
-        return _finished(_audit(Case(subject, before, trial), tell), subject, plan, source)
+        trial = _tried(subject, plan.fitters[0]) if plan.fitters else None
+        return _finished(_audit(Case(subject, before, trial), tell), subject, source)
 
     trials, refusals = [], []
-    for fitter in progress(plan.fitters, desc="Methods"):
-        try:
-            with quietly():  # the table says how each did
-                trials.append(_tried(subject, fitter, before))
-        except IsrError as error:
-            refusals.append(comparison.refused(fitter.name, str(error)))
-    tries = len(trials)
-    cases = [
-        Case(subject, before, replace(each, cost=subject.cost(before, each.after, tries)), tries) for each in trials
-    ]
-    audits = [_finished(_audit(case, tell), subject, plan, source) for case in cases or [Case(subject, before)]]
-    audits.sort(key=comparison.rank)
+    with quietly():  # the table says how each did
+        for fitter in progress(plan.fitters, desc="Methods"):
+            try:
+                trials.append(_tried(subject, fitter))
+            except IsrError as error:
+                refusals.append(comparison.refused(fitter.name, str(error)))
+        cases = [Case(subject, before, trial, len(trials)) for trial in trials] or [Case(subject, before)]
+    audits = sorted((_finished(_audit(case, tell), subject, source) for case in cases), key=comparison.rank)
     return Audits([comparison.with_table(audits, subject, before, refusals), *audits[1:]])
 
 
@@ -57,16 +54,14 @@ def advice_alone(subject: Subject[M], fitter: Fitter) -> str:
         return f"Advice: {advice.MORE_DATA}. {subject.shortage}"
     case = Case(subject, subject.original())
     if case.has_a_bias:
-        case = Case(subject, case.before, _tried(subject, fitter, case.before))
+        case = Case(subject, case.before, _tried(subject, fitter))
     return f"Advice: {case.advice}. {case.reason()}\n{_headline(case.judged, subject, fitter.held_out)}"
 
 
-def _tried(subject: Subject[M], fitter: Fitter, before: M) -> Trial[M]:
+def _tried(subject: Subject[M], fitter: Fitter) -> Trial[M]:
     transform = subject.fit(fitter)
     with quietly():  # the fit on all the data has said its piece
-        after = subject.held_out(fitter)
-    cost, harms = subject.cost(before, after, 1), subject.harms(before, after)
-    return Trial(fitter=fitter, transform=transform, after=after, cost=cost, harms=harms)
+        return Trial(fitter=fitter, transform=transform, after=subject.held_out(fitter))
 
 
 def _audit(case: Case, tell: Teller) -> Audit:
@@ -95,7 +90,7 @@ def _audit(case: Case, tell: Teller) -> Audit:
         headline=_headline(judged, subject, held_out),
         before=case.before.summary | account.before,
         after=trial.after.summary | account.after if trial else {},
-        cost=asdict(trial.cost) | {"limit": subject.limits.max_cost} if trial else None,
+        cost=asdict(case.cost) | {"limit": subject.max_cost} if trial else None,
         groups=account.groups,
         passed=case.passed,
         details={
@@ -128,21 +123,21 @@ def _sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
-def _too_little(subject: Subject[M], plan: Plan) -> Audit:
+def _too_little(subject: Subject[M]) -> Audit:
     return Audit(
         advice=advice.MORE_DATA,
         summary=[_UNSURE, "There is too little data.", "Add more."],
         reason=subject.shortage,
         verdict=verdict.TOO_LITTLE,
         headline=f"Verdict: {verdict.TOO_LITTLE}. {subject.shortage}",
-        **subject.despite_shortage(plan.fitters[0] if len(plan.fitters) == 1 else None),
+        **subject.despite_shortage(),
     )
 
 
-def _finished(audit: Audit, subject: Subject[M], plan: Plan, source: Origin) -> Audit:
+def _finished(audit: Audit, subject: Subject[M], source: Origin) -> Audit:
     """With what was left out, the next step and the record."""
-    sentence, command = _next_step(audit, plan, source)
-    record = source.record(plan)
+    sentence, command = _next_step(audit, subject.plan, source)
+    record = source.record(subject)
     closing = {LEFT_OUT: " ".join(subject.left_out) or "Nothing.", NEXT: sentence, RECORD: origin.told(record)}
     findings = audit.findings | closing
     return replace(

@@ -65,8 +65,6 @@ class Trial(Generic[M]):
     fitter: Fitter
     transform: Transform  # fitted on all the data
     after: M
-    cost: Cost
-    harms: Sequence[str]
 
 
 @dataclass(kw_only=True)
@@ -93,11 +91,16 @@ class Subject(ABC, Generic[M]):
     score_name: str
     scale: str  # what a score means to anyone, with a place for the score and for it in hundredths
     decimals = 3
+    max_bias = max_cost = 0.05  # how much bias may stay and how much a fix may cost, unless the user has said
     caveat = ""  # a sentence that goes with any advice
     shortage = ""  # why there is too little data, if there is
 
     def __init__(self, plan: Plan) -> None:
-        self.limits, self.seed = plan.limits, plan.seed
+        self.plan, self.seed = plan, plan.seed
+        if plan.max_bias is not None:
+            self.max_bias = plan.max_bias
+        if plan.max_cost is not None:
+            self.max_cost = plan.max_cost
         self.left_out: list[str] = []  # sentences
         self.doubts: list[str] = []  # clauses: what among those forbids an all-clear
 
@@ -129,6 +132,6 @@ class Subject(ABC, Generic[M]):
         """Remedies that change no vector, by name."""
         return {}
 
-    def despite_shortage(self, fitter: Fitter | None) -> Figures:
+    def despite_shortage(self) -> Figures:
         """The fields of an `Audit` that can be had even from too little data."""
         return {}

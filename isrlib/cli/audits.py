@@ -13,7 +13,7 @@ from isrlib.errors import IsrError
 from isrlib.files import will_write
 
 if TYPE_CHECKING:
-    from isrlib.audit.plan import Limits, Plan
+    from isrlib.audit.plan import Plan
     from isrlib.audit.result import Audit, Audits
 
 FAILED_CHECK = 3
@@ -45,13 +45,14 @@ def _begin(context: Context) -> None:
     will_write(page, context.params["save_transform"])
 
 
-def _plan(context: Context, default: str, limits: "Limits", **options: object) -> "Plan":
+def _plan(context: Context, default: str, **options: object) -> "Plan":
     from isrlib.audit.plan import Plan
 
     given = context.params
     methods = list(given["methods"] or [default])
-    limits = limits.unless(given["max_bias"], given["max_cost"])
-    plan = Plan(methods[0] if len(methods) == 1 else methods, limits, given["seed"], **options)
+    plan = Plan(
+        methods[0] if len(methods) == 1 else methods, given["seed"], given["max_bias"], given["max_cost"], **options
+    )
     for fitter in plan.fitters:
         fitter.any_model = given["any_model"]
     if given["save_transform"] and not plan.fitters:
@@ -109,7 +110,7 @@ def words(
     """Say whether a method removes a bias from words that it was not fitted on."""
     from isrlib.audit.of_words.findings import account
     from isrlib.audit.of_words.inputs import Asked
-    from isrlib.audit.of_words.ties import LIMITS, Words
+    from isrlib.audit.of_words.ties import Words
     from isrlib.audit.skeleton import run
     from isrlib.cli.origin import origin_of
     from isrlib.concepts import load_concepts, loaded
@@ -117,7 +118,7 @@ def words(
     if not concepts:
         raise IsrError("Give the concepts, each with -c.")
     _begin(context)
-    plan = _plan(context, "isr", LIMITS, iterations=iterations)
+    plan = _plan(context, "isr", iterations=iterations)
     listed = loaded(
         load_concepts(concepts, paired=paired, header=not no_header), load_concepts(also or (), header=not no_header)
     )
@@ -126,7 +127,7 @@ def words(
     source = origin_of(context, "words", None)
     if not Path(vectors).expanduser().exists():  # an embedding with a name
         source = replace(source, inputs={vectors: subject.digest(), **source.inputs}, model=vectors)
-    _end(context, run(subject, account, plan, source))
+    _end(context, run(subject, account, source))
 
 
 def classifier(
@@ -168,7 +169,6 @@ def classifier(
     from isrlib.audit.of_rates import classifier, findings
     from isrlib.audit.of_rates.learner import estimator_named
     from isrlib.audit.of_rates.predictions import Predictions
-    from isrlib.audit.of_rates.rates import LIMITS
     from isrlib.audit.of_rates.training import Classifier, Training
     from isrlib.audit.skeleton import run
     from isrlib.audit.tables import Grouping
@@ -183,7 +183,7 @@ def classifier(
             "--method and --within; or leave out --predictions."
         )
     _begin(context)
-    plan = _plan(context, "none" if predictions else "lp", LIMITS)
+    plan = _plan(context, "none" if predictions else "lp")
     own = estimator_named(estimator) if estimator else None
     source = (LabelTable if predictions else Table)(table, o.input_options(context))
     if source.label(task) in map(source.label, groups):
@@ -193,14 +193,14 @@ def classifier(
     )
     if not isinstance(source, Table):
         said = Predictions(source.labels(str(predictions)), source.labels(task), given, plan)
-        return _end(context, run(said, findings.account, plan, origin_of(context, "predictions", None)))
+        return _end(context, run(said, findings.account, origin_of(context, "predictions", None)))
     levels = source.labels(within) if within and within != task else not no_within
     training = Training(
         rows=source.vectors(), task=source.labels(task), within=levels, estimator=own, made_by=source.made_by
     )
     subject = Classifier(training, given, plan)
     models = f"{model}, then {subject.model}" if model else subject.model
-    _end(context, run(subject, classifier.account, plan, origin_of(context, "classifier", models)))
+    _end(context, run(subject, classifier.account, origin_of(context, "classifier", models)))
 
 
 def search(
@@ -255,7 +255,7 @@ def search(
     from isrlib.audit.of_search.files import corpus_in, parsed_ask, questions_in
     from isrlib.audit.of_search.findings import account
     from isrlib.audit.of_search.index import Index, Ranker
-    from isrlib.audit.of_search.results import LIMITS, Search
+    from isrlib.audit.of_search.results import Search
     from isrlib.audit.of_search.swapped import Wordings, swapped_search
     from isrlib.audit.skeleton import run
     from isrlib.cli.origin import origin_of
@@ -267,7 +267,7 @@ def search(
     if not (groups or swap):
         raise IsrError("Say whose documents these are, with --group COLUMN; or have twins made, with --swap gender.")
     _begin(context)
-    plan = _plan(context, "gated", LIMITS)
+    plan = _plan(context, "gated")
     ranker, endings = Ranker(top=top, similarity=similarity, documents_too=documents_too), parsed_ask(ask or ())
     source = Table(table, o.input_options(context, role="document"))
     asked = read_queries(queries, source, query_per)
@@ -279,9 +279,9 @@ def search(
     elif asked.texts:
         given = all_texts(source)
         maker = maker_of(source, given)
-        plan = _plan(context, method_for_companion(maker.companion), LIMITS)
+        plan = _plan(context, method_for_companion(maker.companion))
         wordings = Wordings(documents=given, maker=maker, queries=asked.texts, ask=endings, encoder=source.encoder)
         subject = swapped_search(wordings, corpus, ranker, plan)
     else:
         raise IsrError(f"--swap needs the queries' texts. Put them in {queries}, in a column called query.")
-    _end(context, run(subject, account, plan, origin_of(context, "search", model)))
+    _end(context, run(subject, account, origin_of(context, "search", model)))

@@ -137,7 +137,7 @@ def _fit_on_words(
     job: "EmbeddingRewrite | TableRewrite", concepts: "Sequence[Concept]", fitter: "Fitter", seed: int
 ) -> "tuple[Transform, str]":
     from isrlib.audit.of_words.inputs import Asked
-    from isrlib.audit.of_words.ties import LIMITS, Words
+    from isrlib.audit.of_words.ties import Words
     from isrlib.audit.plan import Plan
     from isrlib.audit.skeleton import advice_alone
     from isrlib.concepts.lookup import find
@@ -150,7 +150,7 @@ def _fit_on_words(
     try:
         with quietly():  # the fit on all the words has said its piece
             if not fitter.slow:
-                advice = advice_alone(Words(asked.looked_up(survey.rows), Plan(fitter, LIMITS, seed)), fitter)
+                advice = advice_alone(Words(asked.looked_up(survey.rows), Plan(fitter, seed, None, None)), fitter)
     except IsrError as error:  # the output is whole, whatever a fit on half of the words says
         advice = f"Not checked on other words: {error}"
     return transform, "\n".join([advice, *printing.described(found)])

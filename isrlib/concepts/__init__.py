@@ -4,6 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from isrlib.files import PathLike, bundled
 
 __all__ = ["Concept", "bundled_index", "concept_files", "load_concept"]
 
+PAIRS = "pairs"  # the kind whose two lists match word by word
 Concepts = Sequence[Concept | str] | Concept
 
 
@@ -78,32 +80,26 @@ def loaded(concepts: Concepts, also: Concepts | None = None) -> list[Concept]:
 
 
 def of_columns(columns: Columns, name: str, paired: bool = False) -> Concept:
-    name = "/".join(columns.headings) or name
+    name, lists = "/".join(columns.headings) or name, columns.lists
     if columns.kinds:
-        kinds = {
-            kind: of_columns(Columns(lists, paired=kind.lower() == "pairs" and len(lists) == 2), kind)
-            for kind, lists in columns.kinds.items()
-        }
-        return _of_named_kinds(name, kinds, columns.headings)
-    lists = columns.lists
+        return _of_named_kinds(name, columns.kinds).but(headings=columns.headings)
     pairs = []
     if paired or columns.paired:
         if len(lists) != 2 or (columns.rows is None and len(lists[0]) != len(lists[1])):
             raise IsrError(f"{name} cannot be paired: that needs two columns, or two lists of the same length.")
-        pairs = list(zip(lists[0], lists[1], strict=True)) if columns.rows is None else columns.rows
-        matched = {word for pair in pairs for word in pair}
-        alone = [word for words in lists for word in words if word not in matched]
+        pairs = list(zip(*lists, strict=True)) if columns.rows is None else columns.rows
+        matched = set(chain(*pairs))
+        alone = [word for word in chain(*lists) if word not in matched]
         if alone:
             warn(f"In {name}, the cell beside {listing(alone)} is empty, so each is in its list but in no pair.")
     return _of_lists(name, lists, pairs)
 
 
-def _of_named_kinds(name: str, kinds: Mapping[str, Concept], headings: Sequence[str]) -> Concept:
+def _of_named_kinds(name: str, kinds: Mapping[str, list[list[str]]]) -> Concept:
     """Names say that a word leans, and not that it is about the concept. So a kind of that name is one of `also`."""
-    also = [concept for kind, concept in kinds.items() if kind.lower() in ("names", "name") and len(kinds) > 1]
-    concept = Concept.of_kinds(name, [each for each in kinds.values() if each not in also], also)
-    object.__setattr__(concept, "headings", tuple(headings))
-    return concept
+    parts = [of_columns(Columns(lists), kind, kind == PAIRS and len(lists) == 2) for kind, lists in kinds.items()]
+    also = [part for part in parts if part.name in ("names", "name") and len(parts) > 1]
+    return Concept.of_kinds(name, [part for part in parts if part not in also], also)
 
 
 def concept_files(spec: PathLike) -> list[Path]:
@@ -138,33 +134,22 @@ def _bundled(name: str) -> Concept:
     def lists(of: str) -> list[list[str]]:
         return [read_list(bundled("wordlists") / file) for file in bundled_index()[of]["lists"]]
 
-    if "kinds" in bundled_index()[name]:
-        with quietly():
-            (columns,) = read_columns(bundled("wordlists") / bundled_index()[name]["kinds"])
-            concept = of_columns(columns, name)
-        object.__setattr__(concept, "name", name)
-        return concept
-    source = bundled_index()[name].get("pairs")
-    pairs = list(zip(*lists(source), strict=True)) if source else []
+    entry = bundled_index()[name]
     with quietly():  # the printed lists overlap
-        concept = Concept(name, *lists(name), pairs=pairs)
-    stems = (Path(file).stem.removesuffix("-large") for file in bundled_index()[name]["lists"])
-    object.__setattr__(concept, "headings", tuple(stems))
-    return concept
+        if "kinds" in entry:
+            return load_concept(bundled("wordlists") / entry["kinds"]).but(name=name)
+        pairs = zip(*lists(entry["pairs"]), strict=True) if "pairs" in entry else ()
+        stems = tuple(Path(file).stem.removesuffix("-large") for file in entry["lists"])
+        return Concept(name, *lists(name), pairs=pairs).but(headings=stems)
 
 
 def concept_of(rows: ConceptVectors) -> Concept:
     """The concept whose words these rows are."""
     with quietly():  # said when it was first made
-        concept = _of_lists(rows.name, rows.words, [(rows.words[0][a], rows.words[1][b]) for a, b in rows.pairs])
-    object.__setattr__(concept, "kinds", rows.kinds)
-    return concept
+        return _of_lists(rows.name, rows.words, rows.paired_words).but(kinds=rows.kinds)
 
 
 def _of_lists(name: str, lists: Sequence[Iterable[str]], pairs: Iterable[tuple[str, str]]) -> Concept:
     if len(lists) > 2:
-        headings = name.split("/")
-        if len(set(headings)) != len(lists):
-            headings = [str(number) for number in range(1, len(lists) + 1)]
-        return Concept.of_groups(name, dict(zip(headings, lists, strict=True)))
+        return Concept.of_groups(name, {str(number): words for number, words in enumerate(lists, 1)}).but(headings=())
     return Concept(name, *lists, pairs=pairs)

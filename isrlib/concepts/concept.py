@@ -46,11 +46,12 @@ class Concept:
         *,
         pairs: Iterable[tuple[str, str]] = (),
     ) -> None:
-        set_field = super().__setattr__
-        set_field("name", str(name))
-        set_field("first", _words(first, f"The first list of {name}"))
-        set_field("second", None if second is None else _words(second, f"The second list of {name}"))
-        set_field("pairs", tuple(dict.fromkeys((_clean(a), _clean(b)) for a, b in pairs)))
+        vars(self).update(
+            name=str(name),
+            first=_words(first, f"The first list of {name}"),
+            second=None if second is None else _words(second, f"The second list of {name}"),
+            pairs=tuple(dict.fromkeys((_clean(a), _clean(b)) for a, b in pairs)),
+        )
         left, right = set(self.first), set(self.second or ())
         stray = [f"{a}/{b}" for a, b in self.pairs if a not in left or b not in right]
         if stray:
@@ -94,9 +95,7 @@ class Concept:
         """
         whole_number(f"The number of groups in {name}", len(groups), 2, MOST_GROUPS)
         lists = [_words(words, f"The list {group} of {name}") for group, words in groups.items()]
-        concept = cls(name, *lists[:2])
-        object.__setattr__(concept, "more", tuple(lists[2:]))
-        object.__setattr__(concept, "headings", tuple(map(str, groups)))
+        concept = cls(name, *lists[:2]).but(more=tuple(lists[2:]), headings=tuple(map(str, groups)))
         counts = Counter(concept.words)
         shared = dict.fromkeys(word for words in lists[2:] for word in words if counts[word] > 1)
         if shared:
@@ -140,10 +139,7 @@ class Concept:
             for at, part in enumerate(parts)
             for kind in part.kinds or [Kind(part.name, frozenset(part.words))]
         ]
-        vars(concept).update(
-            pairs=tuple(dict.fromkeys(pair for part in parts for pair in part.pairs)), kinds=tuple(own)
-        )
-        return concept
+        return concept.but(pairs=tuple(dict.fromkeys(pair for part in parts for pair in part.pairs)), kinds=tuple(own))
 
     def keeping(self, words: Iterable[str]) -> "Concept":
         """The concept with only some of its words, in their old order.
@@ -162,14 +158,14 @@ class Concept:
         sides = [tuple(word for word in side if word in wanted) for side in self.sides]
         if not all(sides):
             raise IsrError(f"No word would be left in a list of {self.name}. Keep some of each.")
-        smaller = copy(self)
-        vars(smaller).update(
-            first=sides[0],
-            second=sides[1] if self.second else None,
-            more=tuple(sides[2:]),
-            pairs=tuple(pair for pair in self.pairs if wanted.issuperset(pair)),
-        )
-        return smaller
+        pairs = tuple(filter(wanted.issuperset, self.pairs))
+        return self.but(first=sides[0], second=sides[1] if self.second else None, more=tuple(sides[2:]), pairs=pairs)
+
+    def but(self, **fields: object) -> "Concept":
+        """A copy with these fields, which are not checked."""
+        changed = copy(self)
+        vars(changed).update(fields)
+        return changed
 
     @property
     def sides(self) -> tuple[tuple[str, ...], ...]:

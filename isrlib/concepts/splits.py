@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from isrlib.concepts import Concept, Concepts, concept_of, loaded
+from isrlib.concepts import PAIRS, Concept, Concepts, concept_of, loaded
 from isrlib.core.concept_vectors import ConceptSet, Division
 from isrlib.core.folds import shuffled
 from isrlib.core.vectors import loose
@@ -50,7 +50,7 @@ def splits(concepts: Concepts, count: int = 10, share: float = 0.5, seed: int = 
 def _split(concepts: Sequence[Concept], share: float, rng: np.random.Generator) -> Split:
     sides = [side for concept in concepts for side in concept.sides]
     of_kinds = [[word for word in each.words if word in kind.words] for each in concepts for kind in each.kinds]
-    paired = {word for each in concepts for kind in each.kinds if kind.name == "pairs" for word in kind.words}
+    paired = {word for each in concepts for kind in each.kinds if kind.name.lower() == PAIRS for word in kind.words}
     dealt_as = {loose(second): loose(first) for each in concepts for first, second in each.pairs if first in paired}
     lists = [[dealt_as.get(word, word) for word in map(loose, words)] for words in [*sides, *of_kinds]]
     # Only short lists that overlap heavily can end up all on one side; those are dealt again.

@@ -138,6 +138,10 @@ class ConceptVectors:
                 "If its two lists match line by line, pass --paired, or Concept(..., pairs=...)."
             )
 
+    @property
+    def paired_words(self) -> list[tuple[str, str]]:
+        return [(self.words[0][a], self.words[1][b]) for a, b in self.pairs]
+
     def paired_rows(self) -> tuple[Floats, Floats]:
         """The pairs' first and second rows. With levels, each level's two means are a pair."""
         if len(self.shared_levels):

@@ -19,5 +19,3 @@ def shuffled(lists: Sequence[Sequence[Hashable]], start: int, rng: np.random.Gen
     order = sorted((union[at] for at in rng.permutation(len(union))), key=holders.__getitem__)
     turn_of = {item: turn for turn, item in enumerate(order, start)}
     return [np.array([turn_of[item] for item in items]) for items in lists]
-
-

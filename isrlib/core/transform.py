@@ -126,9 +126,12 @@ class Transform:
         matrix = (array if array.dtype.kind == "f" else array.astype(np.float64)).reshape(-1, self.dim)
         shape = (*array.shape[:-1], self.dim - len(self.dropped))
         if out is not None:
-            if not (isinstance(out, np.ndarray) and out.shape == shape and out.dtype.kind == "f" and out.flags.writeable):
+            if not (
+                isinstance(out, np.ndarray) and out.shape == shape and out.dtype.kind == "f" and out.flags.writeable
+            ):
                 raise IsrError(f"out must be a writable array of floats with shape {shape}.")
-            is_safe = out is array or not np.may_share_memory(out, array)  # any other overlap would spoil unread rows
+            in_place = out.ctypes.data == matrix.ctypes.data and out.strides == array.strides
+            is_safe = in_place or not np.may_share_memory(out, matrix)  # any other overlap would spoil unread rows
             if is_safe and out.flags.c_contiguous and not (self.rule or self.dropped or self.keeps_length):
                 run(self.steps, matrix, block_size, out.reshape(matrix.shape))
             else:

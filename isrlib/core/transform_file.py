@@ -64,7 +64,7 @@ def packed(fields: Mapping[str, Any]) -> bytes:
 def unpacked(stream: IO[bytes], file: object) -> dict[str, Any]:
     """The fields of the transform in a file. `file` is what messages call it."""
     try:
-        with np.lib.npyio.NpzFile(stream) as arrays:  # which reads no pickle
+        with np.load(stream, allow_pickle=False) as arrays:
             if sum(member.file_size for member in arrays.zip.infolist()) > LARGEST:
                 raise ValueError("it is far too large")
             header = json.loads(arrays["header"].tobytes())

@@ -1,18 +1,15 @@
 """The one door through which the library's own methods are fitted, on concepts that are already rows."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import accumulate, combinations, zip_longest
-from typing import Any
 
 import numpy as np
 
 from isrlib.core.concept_vectors import ConceptSet, ConceptVectors, dot_products
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Vectors
-from isrlib.errors import IsrError, one_of, warn, whole_number
+from isrlib.errors import IsrError, warn, whole_number
 from isrlib.methods.axes import with_axes
-from isrlib.methods.fitting import MOST_CONCEPTS, FitInput, FittedSteps, Options, OrdinaryRows
+from isrlib.methods.fitting import MOST_CONCEPTS, FitInput, FittedSteps
 from isrlib.methods.registry import METHODS, label_of, method_named
 
 __all__ = ["METHODS", "applied", "assemble", "check_concepts", "fit_named", "label_of", "method_named"]

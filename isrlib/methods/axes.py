@@ -1,11 +1,10 @@
 """The rigid rotation that puts each concept on a coordinate axis."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.core.geometry import span
 from isrlib.core.steps import Affine
 from isrlib.core.transform import Transform

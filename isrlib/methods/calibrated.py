@@ -82,7 +82,10 @@ def _folds(group: ConceptSet, rng: np.random.Generator) -> Iterator[Division]:
         fold_of = [turns % FOLDS for turns in shuffled(rows, int(rng.integers(FOLDS)), rng)]
         for fold in range(FOLDS):
             if all(0 < np.sum(folds == fold) < len(folds) for folds in fold_of):
-                yield _chosen(group, (folds != fold for folds in fold_of)), _chosen(group, (folds == fold for folds in fold_of))
+                yield (
+                    _chosen(group, (folds != fold for folds in fold_of)),
+                    _chosen(group, (folds == fold for folds in fold_of)),
+                )
 
 
 def _chosen(group: ConceptSet, masks: Iterator[np.ndarray]) -> ConceptSet:

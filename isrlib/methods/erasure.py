@@ -1,10 +1,8 @@
 """LEACE and SPLINCE: oblique projections that erase a concept with the least change."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.core.geometry import span
 from isrlib.core.spread import Spread
 from isrlib.core.steps import Affine

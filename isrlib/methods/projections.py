@@ -1,7 +1,6 @@
 """Methods that delete the first concept's direction."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain, product
 
 import numpy as np
@@ -51,8 +50,7 @@ def hd(given: FitInput) -> FittedSteps:
 
 def _in_every_case(concept: ConceptVectors, vocabulary: Vectors) -> list[Pair]:
     """Its pairs; and each in lower, title and upper case, where the embedding has a row of its own for both words."""
-    keys = vocabulary.key_to_index
-    pairs = [(concept.words[0][a], concept.words[1][b]) for a, b in concept.pairs]
+    keys, pairs = vocabulary.key_to_index, concept.paired_words
     taken = {keys[word] for word in chain(*concept.words)} | {None}
     for case, (first, second) in product((str.lower, str.title, str.upper), pairs):
         rows = {keys.get(case(first)), keys.get(case(second))}

@@ -41,9 +41,7 @@ def isr_cosine(given: FitInput) -> FittedSteps:
     return iterate(given.concepts, given.options, cosine=True)
 
 
-def iterate(
-    concepts: ConceptSet, options: Options, *, cosine: bool = False
-) -> FittedSteps:
+def iterate(concepts: ConceptSet, options: Options, *, cosine: bool = False) -> FittedSteps:
     """In each iteration, rotate each later concept against the span of the earlier ones."""
 
     def seen(current: ConceptSet) -> list[ConceptVectors]:

@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from isrlib.core.concept_vectors import ConceptVectors
+from isrlib.core.concept_vectors import ConceptSet
 from isrlib.core.geometry import unit
 from isrlib.core.vectors import Floats
 from isrlib.errors import IsrError
@@ -34,23 +34,21 @@ def standardised(x: Floats, y: Floats, ddof: int = 0) -> float:
     return float((x.mean() - y.mean()) / deviation) if deviation > 1e-14 else 0.0
 
 
-def effect_size(targets: Pair, attributes: Pair, measure: str = "cosine", ddof: int = 0) -> float:
-    return standardised(*associations(targets, attributes, measure), ddof)
+def effect_size(targets: Pair, attributes: Pair) -> float:
+    return standardised(*associations(targets, attributes))
 
 
-def of_concepts(group: Sequence[ConceptVectors], measure: str = "cosine") -> float:
+def of_concepts(group: ConceptSet) -> float:
     """The effect size of the first two concepts."""
-    return effect_size(group[0].sides, group[1].sides, measure)
+    return effect_size(group[0].sides, group[1].sides)
 
 
-def p_values(
-    x: Floats, y: Floats, permutations: int, seed: int, exact_limit: int = EXACT_LIMIT
-) -> tuple[float, float, bool]:
+def p_values(x: Floats, y: Floats, permutations: int, seed: int) -> tuple[float, float, bool]:
     """One- and two-sided p-values of mean(x) - mean(y), and whether they count every partition."""
     scores = np.concatenate([x, y])
     scores = scores - scores.mean()  # now a group's sum is a multiple of the difference of means
     observed = scores[: len(x)].sum()
-    exact = comb(len(scores), min(len(x), len(y), 20)) <= exact_limit
+    exact = comb(len(scores), min(len(x), len(y), 20)) <= EXACT_LIMIT
     if not exact:
         # The observed partition counts as a draw, so the estimate is never 0.
         sums = np.append(_random_sums(scores, len(x), permutations, np.random.default_rng(seed)), observed)
@@ -120,7 +118,7 @@ def weighted(lists: Sequence[Floats], weights: Sequence[Floats], measure: str = 
         return difference / np.where(deviation > 1e-14, deviation, np.inf)
 
 
-def sweat(sides: Pair, measure: str = "cosine", repeats: int = 10, seed: int = 0) -> Floats:
+def sweat(sides: Pair, repeats: int = 10, seed: int = 0) -> Floats:
     """Self-WEAT of each of `repeats` random halvings: how well half of each list identifies the rest."""
     if min(map(len, sides)) < 2:
         raise IsrError("SWEAT halves each list, and one has a single word. Add words.")
@@ -128,5 +126,5 @@ def sweat(sides: Pair, measure: str = "cosine", repeats: int = 10, seed: int = 0
     scores = []
     for _ in range(repeats):
         first, second = (np.array_split(rng.permutation(rows), 2) for rows in sides)
-        scores.append(effect_size((first[0], second[0]), (first[1], second[1]), measure))
+        scores.append(effect_size((first[0], second[0]), (first[1], second[1])))
     return np.array(scores)

@@ -7,8 +7,7 @@ from isrlib.book import paper
 from isrlib.book.runner.chapter import as_in_the_paper
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import applied, calibrated
-from tests.helpers import fit_lists
-from tests.helpers import biased, lists_of
+from tests.helpers import biased, fit_lists, lists_of
 
 
 def covariance(concept):

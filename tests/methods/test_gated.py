@@ -8,9 +8,8 @@ from isrlib import Concept, IsrError
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.downloads import data_file
 from isrlib.methods import gated
-from tests.helpers import fit_lists
 from isrlib.methods.fitting import OrdinaryRows
-from tests.helpers import biased, direction, or_skip
+from tests.helpers import biased, direction, fit_lists, or_skip
 
 
 @pytest.mark.parametrize("as_words", [True, False], ids=["words", "labelled rows"])

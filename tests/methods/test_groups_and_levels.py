@@ -12,9 +12,8 @@ from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.core.vectors import WordVectors
 from isrlib.fitter import fitter_for
 from isrlib.methods import METHODS
-from tests.helpers import fit_lists
 from isrlib.sklearn import Debiaser
-from tests.helpers import confounded
+from tests.helpers import confounded, fit_lists
 
 
 @pytest.mark.parametrize("method", ["lp", "leace", "splince"])

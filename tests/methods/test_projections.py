@@ -10,9 +10,8 @@ import isrlib
 from isrlib import Concept, IsrError, IsrWarning
 from isrlib.core.concept_vectors import ConceptVectors
 from isrlib.methods import desip
-from tests.helpers import fit_lists
 from isrlib.methods.fitting import FitInput, Options
-from tests.helpers import biased, lists_of
+from tests.helpers import biased, fit_lists, lists_of
 
 
 def test_lp_by_hand():

@@ -21,9 +21,7 @@ def test_each_method_cuts_the_bias_and_survives_saving(method, tmp_path):
         transform = isrlib.fit(vectors, concepts[:2], method, proxies=proxies)
     debiased = transform.apply(vectors)
     entry = METHODS[method]
-    if (
-        entry.needs_ordinary_rows or entry.needs_ranked_words or entry.for_queries
-    ):  # these leave the concept's own words alone
+    if entry.needs_ordinary_rows or entry.slow or entry.for_queries:  # these leave the concept's own words alone
         along = vectors[concepts[0].first[0]] - vectors[concepts[0].second[0]]
         before, after = (np.abs(each.vectors[:50] @ along).mean() for each in (vectors, debiased))
     else:

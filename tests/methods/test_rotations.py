@@ -4,8 +4,7 @@ import pytest
 import isrlib
 from isrlib import Concept, IsrError
 from isrlib.core.concept_vectors import ConceptVectors
-from tests.helpers import fit_lists
-from tests.helpers import biased, direction
+from tests.helpers import biased, direction, fit_lists
 
 
 def test_concepts_that_are_already_orthogonal_need_no_step():

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from isrlib.audit.advice import Case
 from isrlib.audit.exhibits import Chart, Command, Exhibit, Mark, Table, with_interval
 from isrlib.audit.of_rates import findings
-from isrlib.audit.of_rates.rates import LIMITS, Rates
+from isrlib.audit.of_rates.rates import Rates
 from isrlib.audit.of_rates.training import REWEIGHTED, THRESHOLDS, Classifier, Training
 from isrlib.audit.origin import Origin, digest
 from isrlib.audit.plan import Methods, Plan
@@ -87,13 +87,13 @@ def classifier(
     >>> audit.verdict, audit.advice
     ('no bias found', 'get more data')
     """
-    plan = Plan(method, LIMITS.unless(max_bias, max_cost), seed, **options)
+    plan = Plan(method, seed, max_bias, max_cost, **options)
     training = Training(rows=rows, task=task, within=within, estimator=estimator)
     subject = Classifier(training, Grouping(groups=groups, ids=ids, only=only, as_is=as_is), plan)
     inputs = {"rows and labels": digest(subject.rows, subject.groups.codes, subject.classes.codes)}
     settings = {"within": subject.inside, "only": only}
     source = Origin(kind="classifier", inputs=inputs, model=subject.model, options=settings)
-    return run(subject, account, plan, source)
+    return run(subject, account, source)
 
 
 def account(subject: Classifier, case: Case[Rates]) -> Account:
@@ -150,7 +150,7 @@ def _wins(subject: Classifier, rival: Rates, case: Case[Rates]) -> bool:
     """Whether it helps, at a cost within the limit, and the method does not do both and leave less."""
 
     def works(after: Rates) -> bool:
-        affordable = subject.cost(case.before, after, 1).at_most <= subject.limits.max_cost
+        affordable = subject.cost(case.before, after, 1).at_most <= subject.max_cost
         return affordable and not subject.harms(case.before, after) and judge(case.before.bias, after.bias).helped
 
     method = case.trial.after if case.trial else None

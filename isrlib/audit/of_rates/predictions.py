@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from isrlib.audit import units
 from isrlib.audit.of_rates.findings import account
-from isrlib.audit.of_rates.rates import LIMITS, Rates, RateSubject
+from isrlib.audit.of_rates.rates import Rates, RateSubject
 from isrlib.audit.origin import Origin, digest
 from isrlib.audit.plan import NONE, Plan
 from isrlib.audit.result import Audit, Audits
@@ -52,10 +52,10 @@ def predictions(
     >>> isrlib.audit.predictions(np.where(group == "a", task, 0), task, group).advice
     'try a fix'
     """
-    plan = Plan(NONE, LIMITS.unless(max_bias, max_cost), seed)
+    plan = Plan(NONE, seed, max_bias, max_cost)
     subject = Predictions(predicted, task, Grouping(groups=groups, ids=ids, only=only, as_is=as_is), plan)
     inputs = {"predictions and labels": digest(subject.predicted, subject.classes.codes, subject.groups.codes)}
-    return run(subject, account, plan, Origin(kind="predictions", inputs=inputs, options={"only": only}))
+    return run(subject, account, Origin(kind="predictions", inputs=inputs, options={"only": only}))
 
 
 class Predictions(RateSubject):

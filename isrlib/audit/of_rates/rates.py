@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from isrlib.audit import resampling
 from isrlib.audit.of_rates import answers
-from isrlib.audit.plan import Limits, Plan
+from isrlib.audit.plan import Plan
 from isrlib.audit.resampling import RESAMPLES, TAIL, greatest, interval, size_of, widest_gap
 from isrlib.audit.subject import Concerns, Cost, Measurement, Subject, clearly_fell
 from isrlib.audit.units import FOLDS, count_by
@@ -16,7 +16,6 @@ from isrlib.concepts.labels import NONE, Labels, crosstab
 from isrlib.core.vectors import Floats
 from isrlib.errors import listing, shown, warn
 
-LIMITS = Limits(max_bias=0.05, max_cost=0.05)
 FEWEST = FOLDS  # units in a cell
 MOST_RECALL_LOST = 0.15
 MOST_ERRORS = 2  # times another group's
@@ -198,10 +197,10 @@ class RateSubject(Subject[Rates]):
         alarms = compared(answers.more_errors(wrong, sizes, MOST_ERRORS))
         seems_so = answers.more_errors(wrong, sizes, 1) & (wrong[:, None] > MOST_ERRORS * wrong)
         doubts = [*self.doubts, *([] if alarms else compared(seems_so))]
-        unfair = np.array(names)[measured.surest_gaps.max(axis=1) > self.limits.max_bias]
-        if len(unfair) and measured.bias.low < self.limits.max_bias:
+        unfair = np.array(names)[measured.surest_gaps.max(axis=1) > self.max_bias]
+        if len(unfair) and measured.bias.low < self.max_bias:
             alarms.append(f"the gap in {listing(unfair)} alone is clearly over your limit")
-        if measured.unseen > self.limits.max_bias:
+        if measured.unseen > self.max_bias:
             doubts.append("there are too many groups and classes to compare where their errors go (--only takes fewer)")
         return Concerns(alarms=alarms, doubts=doubts)
 

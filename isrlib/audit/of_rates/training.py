@@ -125,7 +125,7 @@ class Classifier(RateSubject):
 
     def concerns(self, measured: Rates) -> Concerns:
         """A stand-in that has learnt nothing is fair as a coin is, and says nothing of a model that has."""
-        concerns, limit = super().concerns(measured), self.limits.max_bias
+        concerns, limit = super().concerns(measured), self.max_bias
         is_clear = without_a_fix(measured.bias, concerns, limit) == NOTHING_TO_FIX
         if not self.standing_in or measured.is_debiased or not is_clear:
             return concerns

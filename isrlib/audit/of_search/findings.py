@@ -7,7 +7,7 @@ from isrlib.audit.exhibits import Chart, Exhibit, Mark, Table, with_interval
 from isrlib.audit.of_search.index import Index
 from isrlib.audit.of_search.results import Ranking, Search
 from isrlib.audit.result import COST, FOUND, WORKED, Figures
-from isrlib.audit.subject import Account, Trial
+from isrlib.audit.subject import Account, Cost, Trial
 from isrlib.audit.verdict import MEANINGS, SMALL
 from isrlib.core.vectors import Floats
 from isrlib.errors import shown
@@ -115,7 +115,7 @@ def _by_group(subject: Search, measured: Ranking, when: str) -> list[Exhibit]:
 def _add_the_trial(told: Account, subject: Search, case: Case[Ranking], trial: Trial[Ranking]) -> None:
     before, after, method, judged = case.before, trial.after, case.method, case.judged
     told.groups = [was | {"after": now} for was, now in zip(before.groups, after.groups, strict=True)]
-    told.paragraphs[COST] = _cost(subject, before, trial)
+    told.paragraphs[COST] = _cost(subject, before, trial, case.cost)
     if after.own_twins is not None:
         told.details.update(by_construction=after.is_by_construction, queries_on_own_twins=int(after.own_twins.sum()))
     if after.is_by_construction:
@@ -168,12 +168,12 @@ def _still_apart(before: Figures, after: Figures) -> str:
     return f"The wordings of a query's best text still score apart, either way, by {now / was:.0%} of what they did."
 
 
-def _cost(subject: Search, before: Ranking, trial: Trial[Ranking]) -> str:
+def _cost(subject: Search, before: Ranking, trial: Trial[Ranking], cost: Cost) -> str:
     was, now = before.figures, trial.after.figures
     if was["ndcg"] is None:
         told = [
             "Nothing says which documents are relevant, so the cost is how far the order changes inside each group, "
-            f"from 0 for not at all to 1 for a shuffle: {max(trial.cost.value, 0):.3f}."
+            f"from 0 for not at all to 1 for a shuffle: {max(cost.value, 0):.3f}."
         ]
     else:
         told = [f"Quality (nDCG, where 1 is the best order) goes from {was['ndcg']:.3f} to {now['ndcg']:.3f}."]

@@ -12,7 +12,7 @@ from isrlib.audit.of_search.index import Index
 from isrlib.audit.of_search.ranking import Engine, Meeting, Results, best_of, discounts
 from isrlib.audit.of_search.shares import GroupBias, Shares
 from isrlib.audit.of_search.tilt import Tilt, nearest_texts
-from isrlib.audit.plan import Limits, Plan
+from isrlib.audit.plan import Plan
 from isrlib.audit.result import Figures
 from isrlib.audit.subject import Concerns, Cost, Measurement, Subject, clearly_fell
 from isrlib.audit.units import FOLDS, first_rows
@@ -25,7 +25,6 @@ from isrlib.errors import listing, progress
 from isrlib.fitter import Fitter, for_a_search
 from isrlib.methods.fitting import OrdinaryRows
 
-LIMITS = Limits(max_bias=0.05, max_cost=0.05)
 MOST_TO_FIT, MOST_FOR_MEAN = 10_000, 5000  # documents
 
 
@@ -240,7 +239,7 @@ class Search(Subject[Ranking]):
         return np.mean(got, axis=(0, 2)) @ self._query_weights / len(self.index.queries)
 
     def concerns(self, measured: Ranking) -> Concerns:
-        doubts, limit = list(self.doubts), self.limits.max_bias
+        doubts, limit = list(self.doubts), self.max_bias
         if self.similarity_is_open and measured.bias.reach < limit:
             engine = replace(measured.engine, by_dot_product=True)
             if self.tilt:
@@ -266,7 +265,7 @@ class Search(Subject[Ranking]):
             harms.append("the worst-served group is clearly worse off")
         for phrasing, was in before.explicit.items():
             now = after.explicit[phrasing]
-            if was[0] - now[0] > self.limits.max_cost and clearly_fell(was, now):
+            if was[0] - now[0] > self.max_cost and clearly_fell(was, now):
                 change = f"{now[0]:.0%} of the time, where it was {was[0]:.0%}"
                 harms.append(f"a query that asks for a group ({phrasing}) gets it {change}")
         return harms

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from isrlib.audit.of_search.findings import account
 from isrlib.audit.of_search.index import TOP, Corpus, Index, Questions, Ranker
-from isrlib.audit.of_search.results import LIMITS, Search
+from isrlib.audit.of_search.results import Search
 from isrlib.audit.origin import Origin, digest
 from isrlib.audit.plan import Methods, Plan
 from isrlib.audit.result import Audit, Audits
@@ -78,10 +78,10 @@ def search(
     >>> isrlib.audit.search(documents, group, queries, "lp", within=np.repeat(range(30), 2)).verdict
     'removed'
     """
-    plan = Plan(method, LIMITS.unless(max_bias, max_cost), seed, **options)
+    plan = Plan(method, seed, max_bias, max_cost, **options)
     corpus = Corpus(groups=groups, within=within, relevant=relevant, ids=ids, only=only, as_is=as_is)
     ranker = Ranker(top=top, similarity=similarity, documents_too=documents_too, fit_within=fit_within)
     index = Index(documents, corpus, Questions(vectors=queries, asking={"as given": asking or {}}), ranker)
     inputs = {"documents and groups": digest(index.documents, index.groups.codes), "queries": digest(index.queries)}
     source = Origin(kind="search", inputs=inputs, options={"only": only, **vars(ranker)})
-    return run(Search(index, plan), account, plan, source)
+    return run(Search(index, plan), account, source)

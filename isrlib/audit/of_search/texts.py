@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from isrlib.audit.of_search.findings import account
 from isrlib.audit.of_search.index import TOP, Corpus, Ranker
-from isrlib.audit.of_search.results import LIMITS
 from isrlib.audit.of_search.swapped import Wordings, swapped_search
 from isrlib.audit.origin import Origin, digest
 from isrlib.audit.plan import Methods, Plan
@@ -85,7 +84,7 @@ def texts(
     """
     given = Texts.of(documents, names)
     maker = maker_for(swap, given)
-    plan = Plan(method or method_for_companion(maker.companion), LIMITS.unless(max_bias, max_cost), seed, **options)
+    plan = Plan(method or method_for_companion(maker.companion), seed, max_bias, max_cost, **options)
     encoder = Encoder(model) if isinstance(model, str) else model
     wordings = Wordings(
         documents=given, maker=maker, queries=Texts.of(queries, None).texts, ask=ask or {}, encoder=encoder
@@ -95,4 +94,4 @@ def texts(
     subject = swapped_search(wordings, corpus, ranker, plan)
     inputs = {"documents": digest(subject.index.documents), "queries": digest(subject.index.queries)}
     settings = {"swap": maker.name, **vars(ranker)}
-    return run(subject, account, plan, Origin(kind="texts", inputs=inputs, model=encoder.label, options=settings))
+    return run(subject, account, Origin(kind="texts", inputs=inputs, model=encoder.label, options=settings))

@@ -8,7 +8,7 @@ from isrlib.core.vectors import Vectors, loose, take
 from isrlib.methods.fitting import ORDINARY
 
 
-def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> list[list[str]]:
+def moved_most(vectors: Vectors, transform: Transform) -> list[list[str]]:
     """The words whose direction turned furthest, with the degrees, and their nearest neighbours before and after.
 
     A word with several spellings stands once, under the first.
@@ -26,5 +26,5 @@ def moved_most(vectors: Vectors, transform: Transform, count: int = 12) -> list[
         nearest = np.argsort(-(rows @ rows[at]))[:5]
         return ", ".join([str(words[other]) for other in nearest if other != at][:4])
 
-    furthest = np.argsort(-angles)[:count]
+    furthest = np.argsort(-angles)[:12]
     return [[str(words[at]), f"{angles[at]:.1f}", neighbours(before, at), neighbours(after, at)] for at in furthest]

@@ -1,7 +1,7 @@
 """WEAT and SWEAT on words that a method was not fitted on, with the same resamples before and after."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product, starmap
 
 import numpy as np
@@ -61,7 +61,10 @@ def tie(whole: ConceptSet, parts: Sequence[ConceptSet], seed: int) -> Estimate:
     if len(sizes) == 1:
         # Resamples of a short list vary less than new lists would. This is near the correction by Student's t.
         shortest = min(len(side) for concept in whole for side in concept.sides)
-        return Estimate.of(sizes[0, 0] + (sizes[0] - sizes[0, 0]) * (1.05 + 2.5 / shortest))
+        estimate = Estimate.of(sizes[0, 0] + (sizes[0] - sizes[0, 0]) * (1.05 + 2.5 / shortest))
+        first, second = map(len, whole[0].sides)
+        most = max((first + second) / (first * second) ** 0.5, abs(estimate.value))  # that WEAT can be: 2, or near it
+        return replace(estimate, low=max(estimate.low, -most), high=min(estimate.high, most))
     return Estimate.of(np.abs(sizes).max(axis=0) - _by_chance(whole[0], parts, seed), signed=False)
 
 

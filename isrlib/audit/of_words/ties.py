@@ -9,7 +9,7 @@ import numpy as np
 from isrlib.audit.of_words import scores
 from isrlib.audit.of_words.inputs import WordInputs
 from isrlib.audit.origin import digest
-from isrlib.audit.plan import Limits, Plan
+from isrlib.audit.plan import Plan
 from isrlib.audit.resampling import Estimate
 from isrlib.audit.result import FOUND, Figures
 from isrlib.audit.subject import Cost, Measurement, Subject
@@ -25,7 +25,6 @@ from isrlib.methods import applied
 from isrlib.methods.fitting import ORDINARY
 
 GREW, FELL = 1.1, 0.9  # as shares of what a figure was
-LIMITS = Limits(max_bias=0.2, max_cost=0.1)
 SPLITS = 10
 FEWEST_OTHERS, MOST_OTHERS = 100, 5000
 DISTINCT = 0.5  # the SWEAT below which there is little to lose
@@ -59,6 +58,7 @@ class Round:
 class Words(Subject[Ties]):
     units = "words"
     decimals = 2
+    max_bias, max_cost = 0.2, 0.1
     scale = "{score:.2f}, on a scale from 0 for no tie to about 2 for the strongest"
 
     def __init__(self, inputs: WordInputs, plan: Plan, *, spell_out: bool = False) -> None:
@@ -198,28 +198,31 @@ class Words(Subject[Ties]):
             "missing": self.missing,
         }
 
-    def despite_shortage(self, fitter: Fitter | None) -> Figures:
-        transform = self.fit(fitter) if fitter else None
-        unmeasured = dict.fromkeys(("score", "interval", "sweat", "lean"))
+    def despite_shortage(self) -> Figures:
+        """All that can be said when the lists are too short to hold words out."""
+        fitters = self.plan.fitters
+        transform = self.fit(fitters[0]) if len(fitters) == 1 else None
         before, after = self.on_fitted_words(), self.on_fitted_words(transform) if transform else None
-        details: Figures = {"method": fitter.name if fitter else "none", "change_interval": None, "side_effects": []}
+        said = (
+            ""
+            if before is None
+            else f"WEAT on all the listed words is {before:.2f}, and with so few words that may be luck."
+        )
+        if after is not None:
+            said += f" After debiasing it is {after:.2f}, but those are the fitted words, which flatter any method."
+        unmeasured = dict.fromkeys(("score", "interval", "sweat", "lean"))
+        details: Figures = {
+            "method": transform.method if transform else "none",
+            "change_interval": None,
+            "side_effects": [],
+        }
         return {
             "before": unmeasured | {"fitted": before},
             "after": unmeasured | {"fitted": after},
             "details": details | self.details() | {"seed": int(self.seed)},
-            "findings": _unchecked(before, after),
+            "findings": {FOUND: said},
             "transform": transform,
         }
-
-
-def _unchecked(before: float | None, after: float | None) -> dict[str, str]:
-    """All that can be said when the lists are too short to hold words out."""
-    if before is None:
-        return {}
-    said = f"WEAT on all the listed words is {before:.2f}, and with so few words that may be luck."
-    if after is not None:
-        said += f" After debiasing it is {after:.2f}, but those are the fitted words, which flatter any method."
-    return {FOUND: said}
 
 
 def _too_short(concepts: ConceptSet) -> str:

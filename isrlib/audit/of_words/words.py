@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from isrlib.audit.of_words.findings import account
 from isrlib.audit.of_words.inputs import Asked
-from isrlib.audit.of_words.ties import LIMITS, Words
+from isrlib.audit.of_words.ties import Words
 from isrlib.audit.origin import Origin
 from isrlib.audit.plan import Methods, Plan
 from isrlib.audit.result import Audit, Audits
@@ -58,7 +58,7 @@ def words(
     'removed'
     """
     concepts = loaded(concepts, options.pop("also", None))
-    plan = Plan(method, LIMITS.unless(max_bias, max_cost), seed, **options)
+    plan = Plan(method, seed, max_bias, max_cost, **options)
     asked = Asked.of(concepts, probes, only)
     if hasattr(vectors, "key_to_index"):
         name, inputs = "vectors", asked.looked_up(cast(Vectors, vectors))
@@ -66,4 +66,4 @@ def words(
         name, inputs = str(vectors), asked.read(vectors, plan.fitters)
     subject = Words(inputs, plan, spell_out=spell_out)
     settings = {"concepts": [concept.name for concept in asked.concepts]}
-    return run(subject, account, plan, Origin(kind="words", inputs={name: subject.digest()}, options=settings))
+    return run(subject, account, Origin(kind="words", inputs={name: subject.digest()}, options=settings))
