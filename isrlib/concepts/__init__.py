@@ -83,7 +83,7 @@ def of_columns(columns: Columns, name: str, paired: bool = False) -> Concept:
     name, lists = "/".join(columns.headings) or name, columns.lists
     if columns.kinds:
         return _of_named_kinds(name, columns.kinds).but(headings=columns.headings)
-    pairs = []
+    pairs: list[tuple[str, str]] = []
     if paired or columns.paired:
         if len(lists) != 2 or (columns.rows is None and len(lists[0]) != len(lists[1])):
             raise IsrError(f"{name} cannot be paired: that needs two columns, or two lists of the same length.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from isrlib.concepts.concept import MOST_WORDS
 from isrlib.concepts.list_layouts import Columns, of_json, of_table, tests_in, tidy
 from isrlib.errors import IsrError, listing
 from isrlib.files import PathLike, existing_file, parsing
@@ -43,8 +44,11 @@ def read_columns(path: PathLike, header: bool = True) -> list[Columns]:
             concepts = [of_table(file, _sheet(file, data), header)]
         else:
             concepts = _text(file, "\n".join(lines_of(data, file)), header)
-    if not all(words for concept in concepts for words in concept.lists):
-        raise IsrError(f"{file} has an empty list. Put words in it, one on each line.")
+    for words in (words for concept in concepts for words in concept.lists):
+        if not words:
+            raise IsrError(f"{file} has an empty list. Put words in it, one on each line.")
+        if len(words) > MOST_WORDS:
+            raise IsrError(f"{file} lists {len(words):,} words; the limit is {MOST_WORDS:,}. Shorten it.")
     return concepts
 
 
