@@ -39,12 +39,13 @@ def panels(titles: Iterable[str], height: float = 2.7, share: str = "") -> list[
     return axes
 
 
-def finished(axes: Sequence[Axes], columns: int = 2) -> list[Figure]:
+def finished(axes: Sequence[Axes]) -> list[Figure]:
     """The panels' figures, each with its legend below it."""
     for axis in axes:
         handles, labels = axis.get_legend_handles_labels()
         if labels:
             axis.legend().remove()
+            columns = 2 if max(map(len, labels)) < 30 else 1
             axis.figure.legend(handles, labels, loc="outside lower center", ncols=columns, fontsize=8, columnspacing=1)
     return [axis.figure for axis in axes]
 

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from pandas.io.formats.style import Styler
 from PIL import Image
 
-from isrlib.book.report.names import ORIGINAL, pretty
+from isrlib.book.report.names import pretty
 from isrlib.book.report.results import as_csv
 from isrlib.errors import visible
 
@@ -70,7 +70,6 @@ def table(
     name: str,
     *,
     decimals: int = 3,
-    best: str | Mapping[str, str] | None = None,
     folded: bool = False,
     labels: bool = True,
     links: Mapping[str, str] | None = None,
@@ -100,9 +99,7 @@ def table(
         words = pretty(key) if labels else str(key)
         return text(words).replace("/", "/<wbr>")
 
-    is_text = frame.map(lambda value: isinstance(value, str))
-    classes = pd.DataFrame(np.where(is_text, "isr-text", ""), index=frame.index, columns=frame.columns)
-    classes = classes.mask(_best(frame, best, decimals), "isr-best")
+    classes = frame.map(lambda value: "isr-text" if isinstance(value, str) else "")
     p_columns = [column for column in frame if str(column).startswith("p ")]
     shown = frame.rename_axis([heading(level) if level else level for level in frame.index.names])
     shown.columns = frame.columns.set_names([None] * frame.columns.nlevels)
@@ -123,28 +120,3 @@ def table(
             f'<details id="{escape(name)}"><summary>{text(caption)}</summary>{grid}<p>{download}</p></details>'
         )
     return block(f'<p class="isr-caption" id="{escape(name)}">{text(caption)} {download}</p>{grid}')
-
-
-def _best(frame: pd.DataFrame, best: str | Mapping[str, str] | None, decimals: int) -> pd.DataFrame:
-    """The unmodified embedding is not a method, so it is never marked. Rows compete if only their method differs."""
-
-    def winners(values: pd.Series, rule: str) -> pd.Series:
-        costs = {"low": values, "high": -values, "zero": values.abs()}
-        cost = costs[rule].astype(float).round(decimals)
-        return cost.eq(cost.min()) & (cost.count() > 1)
-
-    marks = pd.DataFrame(False, frame.index, frame.columns)
-    if isinstance(best, str):
-        methods = [column for column in frame if column not in (ORIGINAL, "chance")]
-        marks[methods] = frame[methods].apply(winners, axis=1, rule=best)
-    elif isinstance(best, Mapping):
-        keys = frame.index.to_frame(index=False)
-        method = keys.pop("method" if "method" in keys else keys.columns[0])
-        contests = [keys[key].astype(str) for key in keys]
-        if not contests:  # only the method differs, so all rows compete
-            contests = [np.zeros(len(frame))]
-        for column, rule in best.items():
-            if column in frame:
-                values = frame[column].reset_index(drop=True).mask(method == ORIGINAL)
-                marks[column] = values.groupby(contests).transform(winners, rule).to_numpy(bool)
-    return marks

@@ -9,7 +9,6 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from isrlib.audit.result import NEXT, RECORD, Audit
 from isrlib.book.report import html, paper
@@ -30,10 +29,6 @@ class Page:
     def say(self, text: str, glue: str | None = None, *, title: str = "") -> None:
         """Show a paragraph, in a box if it has a `title`. Every sentence with a number in it goes through here."""
         self.show(html.box(title, text) if title else html.paragraph(text), glue)
-
-    def note(self, title: str, text: str) -> None:
-        """Show a paragraph in a box."""
-        self.show(html.box(title, text))
 
     def verdict(self, audit: Audit) -> None:
         """Show an audit's advice, its verdict, and its findings in plain words."""
@@ -59,8 +54,7 @@ class Page:
             caption: what it shows.
             record: as for `keep`.
             style: `decimals`; `folded=True`; `labels=False` to show the rows' names as they are; `links`, from a cell's
-                text to an address; and `best`, which is `low`, `high` or `zero` to mark the best method in each row, or
-                a dictionary from column to one of those.
+                text to an address; and `glue=True`, so that another page can show it.
         """
         self.keep(name, frame, **(record or {}))
         glue = name if style.pop("glue", False) else None
@@ -85,14 +79,15 @@ class Page:
             name = style.pop("name", paper.name_of(item))
             self.table(name, paper.beside(item, scores, value, quoted), caption, **style)
 
-    def figure(self, panels: Axes | Sequence[Axes], caption: str, alt: str, **names: str) -> None:
-        """Show one panel of `charts.panels` or several, with a caption and text for those who cannot see it."""
-        panels = [panels] if isinstance(panels, Axes | Figure) else list(panels)
-        panels = finished(panels) if isinstance(panels[0], Axes) else panels
-        if "name" in names:
-            with atomic(self.folder / f"{self.chapter}-{names['name']}.png") as partial:
-                partial.write_bytes(html.png(*panels))
-        self.show(html.block(html.picture(panels, caption, alt)), names.get("glue"))
+    def figure(
+        self, panels: Axes | Sequence[Axes], caption: str, alt: str, *, name: str = "", glue: str | None = None
+    ) -> None:
+        """Show one panel or several, with a caption and text for those who cannot see it. With a `name`, keep it."""
+        figures = finished([panels] if isinstance(panels, Axes) else panels)
+        if name:
+            with atomic(self.folder / f"{self.chapter}-{name}.png") as partial:
+                partial.write_bytes(html.png(*figures))
+        self.show(html.block(html.picture(figures, caption, alt)), glue)
 
     @contextmanager
     def if_available(self) -> Iterator[None]:

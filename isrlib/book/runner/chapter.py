@@ -6,17 +6,15 @@ import platform
 import re
 import shlex
 import warnings
-from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any, TypeVar
 
 from isrlib import __version__
 from isrlib.book.report import html
-from isrlib.book.report.names import ORIGINAL
+from isrlib.book.report.names import ORIGINAL, pretty
 from isrlib.book.report.page import Page
-from isrlib.book.runner.embedding import Embedding
 from isrlib.book.runner.execute import GIVEN, OWN_FILE, chapters, defaults_of
 from isrlib.book.runner.parameters import checked, found_in
 from isrlib.concepts import Concept, bundled_index, load_concept
@@ -40,65 +38,43 @@ class Run(Page):
     """One run of one chapter, from `start`. It holds the parameters, and shows and keeps the results.
 
     Attributes:
-        size: `test`, `quick` or `paper`.
         methods: by name, what to give to `isrlib.fit`. The first is `original`, which changes nothing.
-        folder: where the tables go.
         record: what each result file says of its origin.
-        small_model: the name of a small sentence encoder.
     """
 
-    small_model = named.MINILM
-
     def __init__(self, chapter: str, namespace: dict[str, Any]) -> None:
-        self._defaults = defaults_of(chapter) if chapter in chapters() else _SHARED
-        values = {}
+        defaults = defaults_of(chapter) if chapter in chapters() else _SHARED
         given = os.environ.get(GIVEN, "").split()
-        for name, value in found_in(namespace, self._defaults, chapter).items():
-            if chapter in chapters() and name not in (*self._defaults, *given):
-                continue  # a stray variable of the reader's
-            if name in self._defaults:
-                value = checked(name, value, self._defaults[name])
-            values[name] = value
+        values = {}
+        for name, value in found_in(namespace, defaults, chapter).items():
+            if name in defaults:
+                values[name] = checked(name, value, defaults[name])
+            elif name in given or chapter not in chapters():  # and so is no stray variable of the reader's
+                values[name] = value
         self.values = values
         self.size = values.get("size", "quick")
+        self.methods = _methods(values.get("methods", ["isr"]))
         self._warned: set[str] = set()
         self._file = _own_file(chapter, namespace)
-
-        methods = values.get("methods", ["isr"])
-        own = {method_name(method): method for method in methods if callable(method)}
-        names = [method for method in methods if not callable(method)]
-        self.methods: dict[str, Method] = {ORIGINAL: _unchanged} | {name: name for name in _methods(names, own)} | own
 
         parameters = {name: value for name, value in values.items() if name != "output_dir"}
         as_json = json.loads(json.dumps(parameters, default=_named))
         record = {"chapter": chapter, "embedding": "", "parameters": as_json, "versions": _versions(), "note": ""}
-        folder = Path(values.get("output_dir", "results")).expanduser()
-        super().__init__(chapter, folder, record)
+        super().__init__(chapter, Path(values.get("output_dir", "results")).expanduser(), record)
 
         warnings.showwarning = self.show_warning
         warnings.filterwarnings("ignore", "IProgress not found")  # about widgets, which no chapter uses
         namespace.update(values)
+        used = f"Size {_SIZES[self.size]}. Seed {values.get('seed', 0)}."
         if "embedding" in values:
-            namespace["embedding"] = self.embedding.name
+            with quietly():  # the box says which it is
+                namespace["embedding"] = embedding = resolve(values["embedding"])
+            record["embedding"] = pretty(embedding)
+            used = f"{pretty(embedding)}: {_about(embedding)} {used}"
         if "other_embeddings" in values:
             namespace["other_embeddings"] = list(map(resolve, values["other_embeddings"]))
         if "iterations" in values or "embedding" in values:
-            self.describe()
-
-    @cached_property
-    def embedding(self) -> Embedding:
-        """The parameter `embedding`. It has a `name`, and a `label` to show."""
-        with quietly():  # `describe` says which it is
-            return Embedding(resolve(self.values["embedding"]))
-
-    def others(self, count: int) -> list[Embedding]:
-        """Embeddings to check a result on: the parameter `other_embeddings`, or else `count` of our choice."""
-        names = self.values["other_embeddings"]
-        if not names:
-            larger_model = self.small_model.replace("MiniLM-L6-v2", "mpnet-base-v2")
-            unused = [name for name in (self.small_model, larger_model) if name != self.embedding.name]
-            names = unused[:count]
-        return [Embedding(resolve(name)) for name in names]
+            self.show(html.box("This run:", used, "isr-run"))
 
     def by_size(self, test: _Choice, quick: _Choice, paper: _Choice) -> _Choice:
         """The one of these that goes with the run's size."""
@@ -113,14 +89,6 @@ class Run(Page):
         chosen = self.values.get("concepts") or default[: self.by_size(test=2, quick=None, paper=None)]
         groups = [[as_in_the_paper(spec) for spec in specs] for specs in chosen]
         return {" + ".join(concept.name for concept in group): group for group in groups}
-
-    def describe(self) -> None:
-        """Say what this run used."""
-        text = f"Size {_SIZES[self.size]}. Seed {self.values.get('seed', 0)}."
-        if "embedding" in self.values:
-            self.record["embedding"] = self.embedding.label
-            text = f"{self.embedding.label}: {self.embedding.about} {text}"
-        self.show(html.box("This run:", text, "isr-run"))
 
     def rerun(self) -> None:
         """Show the command that repeats this run, of the reader's own copy if this is one.
@@ -188,22 +156,29 @@ def _named(value: object) -> str:
     return method_name(value) if callable(value) else str(getattr(value, "name", value))
 
 
-def _methods(names: Sequence[str], own: Collection[str]) -> list[str]:
-    chosen: set[str] = set()
-    for name in names:
-        if name in _FAMILIES:
-            members = {method for method, entry in METHODS.items() if entry.family in _FAMILIES[name]}
-            chosen |= members
-        else:
-            chosen.add(name)
-    for name in own:
-        if name in METHODS:
-            raise IsrError(f"There is a method called {name} already. Give your function another name.")
-    if not (chosen or own):
+def _methods(asked: Sequence[Method]) -> dict[str, Method]:
+    """The library's, in the order of every table, and then the reader's own."""
+    if not asked:
         raise IsrError("methods is empty. Give core, all, or a list such as [lp, isr].")
-    for name in chosen:
-        method_named(name)
-    return [name for name in METHODS if name in chosen]
+    own = {method_name(method): method for method in asked if callable(method)}
+    for method in asked:
+        if callable(method) and method_name(method) in METHODS:
+            raise IsrError(f"There is a method called {method_name(method)} already. Give your function another name.")
+        if not callable(method) and method not in _FAMILIES:
+            method_named(str(method))
+    families = [family for word in _FAMILIES if word in asked for family in _FAMILIES[word]]
+    ours = {name: name for name, entry in METHODS.items() if name in asked or entry.family in families}
+    return {ORIGINAL: _unchanged, **ours, **own}
+
+
+def _about(embedding: str) -> str:
+    if embedding == named.GLOVE:
+        return "the paper's own embedding."
+    if embedding == "spacy:en_core_web_lg":
+        return "vectors from GloVe 840B. The paper's are from GloVe 6B, so the digits will differ."
+    if embedding.startswith(named.MODELS):
+        return "a language model that encodes each word on its own. The paper uses GloVe, so the digits will differ."
+    return "your own embedding, not the paper's GloVe."
 
 
 def _versions() -> dict[str, str]:

@@ -123,17 +123,12 @@ def run_chapter(chapter: str, parameters: Mapping[str, Any], output: PathLike, *
         as_input(notebook_of(chapter))
     default = defaults_of(chapter).get("output_dir")
     own_folder = default == "results" and "output_dir" not in parameters
-    folder = (
-        Path(output).parent / "results" / Path(output).stem if own_folder else parameters.get("output_dir", default)
-    )
-    save(
-        execute(
-            chapter, {**parameters, **({"output_dir": str(folder)} if own_folder else {})}, strict=strict, bar=True
-        ),
-        output,
-    )
-    if own_folder and folder.is_dir():  # the latest run's tables also stand in `results` itself
-        for file in filter(Path.is_file, folder.iterdir()):
+    if own_folder:
+        parameters = {**parameters, "output_dir": str(Path(output).parent / "results" / Path(output).stem)}
+    save(execute(chapter, parameters, strict=strict, bar=True), output)
+    folder = Path(parameters.get("output_dir", default) or ".")
+    if own_folder:  # the latest run's tables also stand in `results` itself
+        for file in filter(Path.is_file, folder.glob("*")):
             with atomic(Path("results", file.name)) as partial:
                 shutil.copy(file, partial)
-    return Path(folder or ".")
+    return folder

@@ -1,5 +1,3 @@
-import re
-
 import pandas as pd
 import pytest
 from matplotlib.text import Text
@@ -23,12 +21,6 @@ def test_odd_words_stay_text_in_pages_plots_and_csv(tmp_path):
     lines = (tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines[1].startswith("<b>,-1.5,") and lines[3].startswith("'=1+1,") and lines[4].endswith(",'-ing")
     pd.testing.assert_frame_equal(read_result(tmp_path, "t").table, TABLE, check_dtype=False)
-
-
-def test_the_best_method_is_marked_and_the_original_never_is():
-    scores = pd.DataFrame({"original": [0.1], "lp": [0.5], "isr": [0.2]})
-    for markup in (html.table(scores, "", "", best="low"), html.table(scores.T, "", "", best={0: "low"})):
-        assert re.findall(r'isr-best" *>([\d.]+)', markup) == ["0.200"]
 
 
 def test_a_mark_of_writing_direction_is_spelt_out():
