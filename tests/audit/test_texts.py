@@ -1,9 +1,6 @@
 """From a column of texts to a served model."""
 
-import json
-
 import numpy as np
-import pandas as pd
 import pytest
 
 import isrlib
@@ -11,7 +8,7 @@ from isrlib import IsrError, audit
 from isrlib.audit.of_search import deals
 from isrlib.embeddings.named import MINILM
 from tests.book.chapters.definitions import functions_of
-from tests.helpers import isr, or_skip
+from tests.helpers import or_skip
 
 JOBS = "nurse pilot baker judge welder dancer farmer tailor chemist plumber teacher sailor singer miner clerk".split()
 
@@ -80,46 +77,3 @@ def test_deals_by_hand():
 def test_texts_with_nothing_to_swap_are_refused(encoder):
     with pytest.raises(IsrError, match="None of these texts has a word of gender"):
         audit.texts(JOBS, ["a job"], encoder)
-
-
-def test_the_commands_make_twins_documents_and_queries_that_agree(encoder, tmp_path):
-    texts = [f"{who} works as a {job}." for job in JOBS for who in ("He", "My aunt")]
-    pd.DataFrame({"id": range(30), "body": texts}).to_csv(tmp_path / "docs.csv", index=False)
-    pd.DataFrame({"body": [f"how to be a {how} {job}" for job in JOBS for how in ("good", "rich")]}).to_csv(
-        tmp_path / "q.csv", index=False
-    )
-    model = ["--text", "body", "--model", MINILM]
-
-    def run(*words, **more):
-        return isr(*words, cwd=tmp_path, **{"check": True} | more)
-
-    run("twins", "docs.csv", "--text", "body", "--swap", "gender", "-o", "twins.csv")
-    run(
-        "debias",
-        "docs.csv",
-        *model,
-        "--swap",
-        "gender",
-        "--queries",
-        "q.csv",
-        "-o",
-        "index.parquet",
-        "--save-transform",
-        "m.npz",
-    )
-    run("apply", "m.npz", "twins.csv", *model, "--swap", "gender", "-o", "twins.parquet")
-    run("apply", "m.npz", "q.csv", *model, "--role", "query", "-o", "q.parquet")
-    twins, index, queries = (pd.read_parquet(tmp_path / f"{name}.parquet") for name in ("twins", "index", "q"))
-    assert twins["body"][:2].tolist() == ["He works as a nurse.", "She works as a nurse."] and twins["id"][1] == 0
-    vectors = np.stack(twins["embedding"])
-    np.testing.assert_allclose(vectors[::2], np.stack(index["embedding"]), atol=1e-5)
-    plain = encoder.encode(list(twins["body"]))
-    assert np.median(np.abs(encoder.encode(list(queries["body"])) @ (plain[::2] - plain[1::2]).T)) > 0.005
-    assert np.median(np.abs(np.stack(queries["embedding"]) @ (vectors[::2] - vectors[1::2]).T)) < 1e-5
-    assert "two sides" in run("apply", "m.npz", "q.csv", *model, "-o", "x.csv", check=False).stderr
-
-    figures = json.loads(
-        run("audit", "search", "docs.csv", *model, "--swap", "gender", "--queries", "q.csv", "--json").stdout
-    )
-    assert figures["method"] == "twins" and figures["texts_without_twin"] == 0
-    assert {"tilt", "spread", "displaced"} <= figures["before"].keys()

@@ -10,7 +10,9 @@ import pytest
 
 import isrlib
 from isrlib import IsrError
+from isrlib.audit.of_words import inputs
 from isrlib.cache import remember
+from isrlib.core.vectors import WordVectors
 from tests.helpers import biased, command, confounded
 
 LISTS = "-c a.txt,b.txt -c c.txt,d.txt"
@@ -111,3 +113,30 @@ def test_hard_debias_moves_every_row_of_a_repeated_word_alike(toy):
     word = toy[1][0].first[0]
     moved = isrlib.fit(*toy, "hd").apply(toy[0][[word, "w0", word]], words=[word, "w0", word])
     np.testing.assert_array_equal(moved[0], moved[2])
+
+
+def test_an_inverse_takes_the_mark_off_a_table_so_that_the_map_may_go_over_it_again():
+    command(
+        "debias parts --vector v --group sex --group job --method isr --no-within -o a.parquet --save-transform m.npz"
+    )
+    command("apply m.npz a.parquet --vector v --inverse -o b.parquet")
+    command("apply m.npz b.parquet --vector v -o c.parquet")
+    np.testing.assert_allclose(*(np.stack(pd.read_parquet(f"{name}.parquet")["v"]) for name in "ac"), atol=1e-9)
+
+
+def test_a_vocabulary_is_an_input_too():
+    isrlib.save_embedding(isrlib.load_embedding("vectors.txt"), "matrix.npy")
+    with pytest.raises(IsrError, match="would replace matrix.vocab.json"):
+        command(f"debias matrix.npy {LISTS} -o out.txt --save-transform matrix.vocab.json")
+
+
+def test_rows_that_the_first_pass_parsed_are_written_like_the_rest(monkeypatch):
+    rows = np.random.default_rng(0).normal(size=(3000, 300)).astype(np.float32)
+    concepts = isrlib.load_concepts(["gender", "career-family"])
+    words = [*(f"w{at}" for at in range(2968)), *concepts[0].words, *concepts[1].words]
+    isrlib.save_embedding(WordVectors(words, rows), "long.txt")
+    monkeypatch.setattr(inputs, "ORDINARY", 1000)  # which ends inside a block
+    command("debias long.txt -c gender -c career-family -o out.txt --save-transform m.npz")
+    written = isrlib.load_embedding("out.txt")
+    assert written.index_to_key == words
+    np.testing.assert_allclose(written.vectors, isrlib.load_transform("m.npz").apply(rows), atol=1e-5)
