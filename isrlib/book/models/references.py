@@ -31,9 +31,9 @@ def baselines(embedding: str, ordinary: int, seed: int) -> dict[str, Transform]:
         present = filter(set(vectors.index_to_key).issuperset, cased)
         exempt += spellings(vectors, exempt).values()
         defined = find(vectors, Concept.of_pairs("HD", defining)).lists
-        equalised = find(vectors, Concept.of_pairs("equalise", present)).lists
+        hd = hard_debias(pair_direction(defined), exempt, list(dict.fromkeys(present)), vectors)
         return {
-            "hd-reference": assemble("hd", [defined], hard_debias(pair_direction(defined), exempt, equalised)),
+            "hd-reference": assemble("hd", [defined], hd),
             "inlp-reference": fit(vectors, Concept("he", ["he"], ["she"]), "inlp", train_on="vocabulary", seed=seed),
             "p-desip": fit(vectors, desip, "p-desip", proxies=proxies),
             "u-desip": fit(vectors, desip, "u-desip", proxies=proxies),
