@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from isrlib.downloads import data_file, entries
-from isrlib.errors import IsrError, UnavailableError
+from isrlib.embeddings.table import LabelTable
+from isrlib.errors import UnavailableError
 
 LABELS = ["entailment", "neutral", "contradiction"]
 COLUMNS = ["premise", "hypothesis", "label"]
@@ -54,12 +54,11 @@ def snli_official(folder: str, part: str) -> pd.DataFrame:
             f"{file.name} is missing. Unpack SNLI 1.0 from https://nlp.stanford.edu/projects/snli/ "
             "and give its folder as the parameter snli."
         )
-    with suppress(ValueError, KeyError, TypeError):
-        pairs = pd.read_json(file, lines=True, dtype=False)[["sentence1", "sentence2", "gold_label"]]
-        pairs = pairs.set_axis(COLUMNS, axis=1).query("label != '-'")
-        if pairs["label"].isin(LABELS).all() and pairs.notna().all(axis=None):
-            return pairs
-    raise IsrError(f"{file} has a line that is not an SNLI pair. Download the file again.")
+    table = LabelTable(file)
+    pairs = table.frame(["sentence1", "sentence2", "gold_label"]).set_axis(COLUMNS, axis=1)
+    is_sound = pairs["label"].isin([*LABELS, "-"]) & pairs.notna().all(axis=1)
+    table.reading.check_rows(is_sound.to_numpy(), 0, "not an SNLI pair. Download the file again.")
+    return pairs[pairs["label"] != "-"]
 
 
 def frames() -> list[Two]:

@@ -17,8 +17,8 @@ from isrlib.embeddings.encoder import Encoder
 from isrlib.embeddings.sentences import Corpus
 from isrlib.errors import IsrError
 from isrlib.fitter import Method
-from isrlib.methods import METHODS, fit_lists
-from isrlib.methods.fitting import OrdinaryRows
+from isrlib.methods import METHODS, fit_named
+from isrlib.methods.fitting import FitInput, Options, OrdinaryRows
 from isrlib.methods.inlp import nullspace
 from isrlib.text_files import read_lines
 
@@ -95,7 +95,7 @@ class Study:
 
         def with_ordinary_rows(vectors: Vectors, concepts: Sequence[Concept]) -> Callable:
             lists = [found.lists for found in look_up(vectors, concepts)]
-            return fit_lists(lists, str(method), ordinary=self._ordinary).apply
+            return fit_named(str(method), FitInput(lists, Options(), ordinary=self._ordinary)).apply
 
         entry = METHODS.get(str(method))
         if entry and entry.needs_words:

@@ -42,7 +42,7 @@ def test_a_line_that_is_no_snli_pair_is_refused(tmp_path, line):
     sound = json.dumps({"gold_label": "neutral", "sentence1": "a", "sentence2": "b"})
     for text in (line, f"{sound}\n{line}"):
         (tmp_path / "snli_1.0_dev.jsonl").write_text(text)
-        with pytest.raises(IsrError, match="not an SNLI pair"):
+        with pytest.raises(IsrError, match="dev.jsonl.*(row|line) "):
             nli.snli_official(str(tmp_path), "dev")
 
 

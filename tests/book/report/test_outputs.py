@@ -14,9 +14,9 @@ TABLE = pd.DataFrame({"before": [-1.5, *range(6)], "after": 0.0, "near": ODD[::-
 def test_odd_words_stay_text_in_pages_plots_and_csv(tmp_path):
     markup = html.table(TABLE, "<i>", "name")
     assert "<b>" not in markup and "<i>" not in markup and "&lt;b&gt;" in markup and "mathjax_ignore" in markup
-    assert html.png(*charts.scatter(TABLE.assign(method=ODD), "near", "before", "after", "x", "y")[:6]).startswith(
-        b"\x89PNG"
-    )  # $x^$ is not valid mathtext
+    (axis,) = charts.panels(["$x^$"])  # which is not valid mathtext
+    charts.spread_labels(axis, [(0.5, at / 8) for at in range(1, 8)], ODD)
+    assert html.png(axis.figure).startswith(b"\x89PNG")
     write_result(tmp_path, "t", TABLE, {})
     lines = (tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines[1].startswith("<b>,-1.5,") and lines[3].startswith("'=1+1,") and lines[4].endswith(",'-ing")
@@ -40,12 +40,12 @@ def test_missing_data_gives_a_box_unless_strict(tmp_path, monkeypatch):
 
 
 def test_crowded_points_are_each_named_and_no_label_covers_another():
-    frame = pd.DataFrame(
-        {"method": ["lp", "hd", "sr", "isr", "ioscar"], "x": [0, 0.93, 0.96, 1, 1], "y": [0, 1, 1, 1, 1], "panel": ""}
-    )
-    (figure,) = charts.scatter(frame, "panel", "x", "y", "", "")
-    figure.draw_without_rendering()
-    notes = {note.get_text(): note for note in figure.axes[0].texts}
+    points = [(0, 0), (0.93, 1), (0.96, 1), (1, 1), (1, 1)]
+    (axis,) = charts.panels([""], 3.3)
+    axis.set(xlim=(-0.14, 1.14), ylim=(-0.14, 1.14))
+    charts.spread_labels(axis, points, ["LP", "HD", "SR", "ISR", "iOSCaR"])
+    axis.figure.draw_without_rendering()
+    notes = {note.get_text(): note for note in axis.texts}
     assert {text: (note.xy[0], bool(note.arrow_patch)) for text, note in notes.items()} == {
         "LP": (0, False),
         "HD": (0.93, True),
