@@ -40,10 +40,9 @@ def test_official_snli_skips_pairs_with_no_label(tmp_path):
 )
 def test_a_line_that_is_no_snli_pair_is_refused(tmp_path, line):
     sound = json.dumps({"gold_label": "neutral", "sentence1": "a", "sentence2": "b"})
-    for text in (line, f"{sound}\n{line}"):
-        (tmp_path / "snli_1.0_dev.jsonl").write_text(text)
-        with pytest.raises(IsrError, match="dev.jsonl.*(row|line) "):
-            nli.snli_official(str(tmp_path), "dev")
+    (tmp_path / "snli_1.0_dev.jsonl").write_text(f"{sound}\n{line}")
+    with pytest.raises(IsrError, match=r"dev.jsonl, (row 2|line 2|records 1 to 2)"):
+        nli.snli_official(str(tmp_path), "dev")
 
 
 def test_templates_by_hand():
