@@ -21,13 +21,14 @@ from isrlib.core.transform import Transform, load_transform
 from isrlib.core.vectors import Floats, Vectors, WordVectors, keyed_vectors, take
 from isrlib.errors import IsrError, listing, one_of, warn
 from isrlib.methods import METHODS, assemble, fit_named, label_of, method_named
-from isrlib.methods.fitting import FEWEST_ORDINARY, FitInput, FittedSteps, Options, OrdinaryRows
+from isrlib.methods.fitting import FEWEST_ORDINARY, ORDINARY, RANKED, FitInput, FittedSteps, Options, OrdinaryRows
 
 OwnMethod = Callable[..., Callable[[Floats], Floats]]
 Method = str | os.PathLike[str] | Transform | OwnMethod
 WordFit = Callable[[ConceptSet], Transform]
 
 OPTIONS = (*(option.name for option in fields(Options)), "proxies", "as_published")
+_COMMON = 30  # the first words, among which a landmark may be sought
 _GIVEN_TO_ALL = {"iterations", "seed", "as_published"}  # by any loop over methods
 
 
@@ -40,7 +41,8 @@ class Fitter(ABC):
     uses_one_concept = False  # and would ignore any more
     needs_companion = ""
     for_queries = False
-    slow = False  # as it learns from the vocabulary's first words, and more of them than are ordinary
+    slow = False
+    ranked_words = _COMMON  # how many of an embedding's first words it looks at
     any_model = False  # accept other vectors than a fitted transform was made on
     further_words: Sequence[str] = ()  # that it needs, besides the concepts'
 
@@ -135,6 +137,8 @@ class _Named(Fitter):
         self.needs_companion, self.for_queries = entry.needs_companion, entry.for_queries
         self.slow = entry.slow or ("train_on" in entry.options and self._options.train_on == "vocabulary")
         self.further_words = self._proxies.words if self._proxies else ()
+        if self.slow or entry.needs_ordinary_rows:
+            self.ranked_words = RANKED if self.slow else ORDINARY
 
     def for_words(self, vectors: Vectors) -> WordFit:
         self.check_companion("")
@@ -159,7 +163,7 @@ class _Named(Fitter):
 def _landmark(transform: Transform, concepts: ConceptSet, vectors: Vectors) -> Landmark:
     """A word that the transform clearly moves. It is a listed one, unless the method spares those."""
     listed = [word for concept in concepts for side in concept.words for word in side[:3]]
-    common = [word for word in vectors.index_to_key[:30] if str(word).isalpha()]
+    common = [word for word in vectors.index_to_key[:_COMMON] if str(word).isalpha()]
     words = [*listed, *common]
     rows = np.nan_to_num(take(vectors, words).vectors.astype(float), posinf=0, neginf=0)
     distances = np.linalg.norm(transform.apply(rows, words=words) - rows, axis=1) * rows.any(axis=1)

@@ -143,14 +143,16 @@ def _fit_on_words(
     from isrlib.concepts.lookup import find
 
     asked = Asked(concepts)
-    survey = job.survey(*asked.needs([fitter]))
+    survey = job.survey(asked.words([fitter]), fitter.ranked_words)
     found = [find(survey.rows, concept, survey.first_words) for concept in concepts]
     transform = fitter.for_words(survey.rows)([concept.lists for concept in found])
     advice = f"Not checked on other words, as {fitter.name} is too slow to fit again and again. Run: isr audit words"
     try:
         with quietly():  # the fit on all the words has said its piece
             if not fitter.slow:
-                advice = advice_alone(Words(asked.looked_up(survey.rows), Plan(fitter, seed, None, None)), fitter)
+                advice = advice_alone(
+                    Words(asked.looked_up(survey.rows, survey), Plan(fitter, seed, None, None)), fitter
+                )
     except IsrError as error:  # the output is whole, whatever a fit on half of the words says
         advice = f"Not checked on other words: {error}"
     return transform, "\n".join([advice, *printing.described(found)])

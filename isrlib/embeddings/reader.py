@@ -1,8 +1,8 @@
 """Any file of vectors, known by its content: an embedding as blocks, and a table as batches."""
 
 import bz2
-import codecs
 import gzip
+import io
 import re
 import shutil
 import tempfile
@@ -104,7 +104,7 @@ class _File:
 
     def __init__(self, reading: Reading, stack: ExitStack) -> None:
         self.reading, self._keep = reading, stack.enter_context
-        self._use(reading.file.open("rb"))
+        self._use(reading.file.open("rb", buffering=2**21))
         self.raw = self.stream
         for _ in range(2):  # a browser may compress a compressed file again
             if self.starts(rb"\x1f\x8b"):
@@ -177,7 +177,10 @@ class _File:
             return as_blocks(_numbered(batches), reading)
         if reading.asked.word_column or reading.asked.vector:
             raise reading.error("it has no named columns. Leave out --vector and --word-column, or add a row of names.")
-        if self.starts(rb"\xff\xfe|\xfe\xff"):
-            recoded: Any = codecs.EncodedFile(self.stream, "utf-8", "utf-16")
-            return read_text(recoded, reading)
-        return (read_binary if is_binary(self.head) else read_text)(self.stream, reading)
+        if is_binary(self.head):
+            return read_binary(self.stream, reading)
+        is_utf16 = self.starts(rb"\xff\xfe|\xfe\xff")
+        if is_utf16 or b"\n" not in self.head.rstrip():  # or its lines end as on old Macs
+            text = self._keep(io.TextIOWrapper(self.stream, "utf-16" if is_utf16 else "utf-8", "surrogateescape"))
+            return read_text(lambda most: text.readline(most).encode(errors="surrogateescape"), reading)
+        return read_text(self.stream.readline, reading)

@@ -10,14 +10,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from isrlib.core.vectors import Floats, Vectors, WordVectors, loose
-from isrlib.embeddings.formats.reading import BLOCK_VALUES, Block, Reading, Shape, as_float32
+from isrlib.core.vectors import Floats, Vectors, WordVectors, loose, take
+from isrlib.embeddings.formats.reading import BLOCK_VALUES, Batches, Block, Reading, Shape, as_float32
 from isrlib.embeddings.reader import read_blocks
 
 ALL = sys.maxsize
 NEAR_MATCH_WORDS = 500_000
 Item = TypeVar("Item")
-_NO_ROWS = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,13 @@ class Survey:
     rows: WordVectors
     shape: Shape
     first_words: list[str]
+    source: "Source"
+
+    def rows_of(self, words: list[str]) -> WordVectors:
+        """Those of some of the first words, in their order. If they were not kept, that part is read again."""
+        if all(word in self.rows.key_to_index for word in words):
+            return take(self.rows, words)
+        return take(self.source.survey(words, limit=self.first_words.index(words[-1]) + 1).rows, words)
 
 
 def ahead(items: Iterator[Item]) -> Iterator[Item]:
@@ -68,14 +74,11 @@ class Source:
             self.origin.report()
         found = WordVectors(kept, np.frombuffer(values, np.float32).reshape(-1, dim))
         found.made_by = getattr(self.origin, "made_by", None)
-        return Survey(rows=found, shape=(count, dim), first_words=first_words)
+        return Survey(rows=found, shape=(count, dim), first_words=first_words, source=self)
 
-    def batches(self, parsed: Floats = _NO_ROWS) -> Iterator[tuple[list[str], Floats]]:
-        """Every word and row. The first rows may have been `parsed` already, by a survey."""
-        done = 0
-        for words, rows in self.blocks():
-            start, done = done, done + len(words)
-            yield words, parsed[start:done] if done <= len(parsed) else rows(range(len(words)))
+    def batches(self) -> Batches:
+        """Every word and row."""
+        return ahead((block.words, block.rows(range(len(block.words)))) for block in self.blocks())
 
 
 def _in_blocks(vectors: Vectors) -> Iterator[Block]:

@@ -8,7 +8,7 @@ from isrlib.core.made_by import MadeBy
 from isrlib.core.transform import Transform
 from isrlib.embeddings import open_source
 from isrlib.embeddings.input_options import InputOptions
-from isrlib.embeddings.source import Survey, ahead
+from isrlib.embeddings.source import Survey
 from isrlib.embeddings.writers import WRITERS, format_of, output_files, write_embedding, writer_for
 from isrlib.errors import IsrError, listing, warn
 from isrlib.files import PathLike, will_write, writing
@@ -119,9 +119,7 @@ class EmbeddingRewrite:
 
     def survey(self, words: Sequence[str], ranked: int) -> Survey:
         """The first `ranked` rows and those of `words`, which a fit may have from the first pass."""
-        self._source = open_source(self.path, words, options=self.asked)
-        self._survey = self._source.survey(words, ranked)
-        self._batches = ahead(self._source.batches(self._survey.rows.vectors[:ranked]))
+        self._survey = open_source(self.path, words, options=self.asked).survey(words, ranked)
         return self._survey
 
     def write(self, transform: Transform) -> int:
@@ -130,10 +128,10 @@ class EmbeddingRewrite:
         transform.check_dim(dim)
         if not self.asked.any_model:
             transform.check_embedding(survey.rows, self.path)
-        lost = getattr(self._source.origin, "unread_columns", ())
+        lost = getattr(survey.source.origin, "unread_columns", ())
         if lost:
             warn(f"{self.output} will lack the columns {listing(lost)}. To keep them, pass --vector.")
-        moved = ((words, transform.apply(rows, words=words)) for words, rows in self._batches)
+        moved = ((words, transform.apply(rows, words=words)) for words, rows in survey.source.batches())
         shape = (count, dim - len(transform.dropped))
         write_embedding(self.output, moved, shape, replace_spaces=self.asked.replace_spaces)
         return count

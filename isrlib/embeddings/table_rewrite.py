@@ -39,7 +39,7 @@ class TableRewrite:
         """Words to fit on: the model's, if there is one, and else those of the table itself."""
         asked = self.table.asked
         name = self.table.encoder.label if asked.model else self.table.reading.file
-        return open_source(name, words, encode=min(ranked, ENCODED_WORDS), options=asked).survey(words, ranked)
+        return open_source(name, words, encode=ENCODED_WORDS, options=asked).survey(words, ranked)
 
     def write(self, transform: Transform) -> int:
         self._check(transform)

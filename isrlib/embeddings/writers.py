@@ -70,7 +70,7 @@ def _output_stream(path: PathLike, gzip_level: int) -> Iterator[Any]:
         ".bz2": partial(bz2.open, mode="wb"),
     }
     pack = packers.get(Path(path).suffix.lower(), nullcontext)
-    with atomic(path) as file, file.open("wb") as raw, pack(raw) as stream:
+    with atomic(path) as file, file.open("wb", buffering=2**17) as raw, pack(raw) as stream:
         yield stream
 
 
@@ -141,7 +141,8 @@ def _word2vec(
                     f"Cannot write {path}: word2vec's formats cannot hold the word {word!r}, as white space ends a "
                     "word there. Write .npz or .parquet, or pass --replace-spaces (replace_spaces=True)."
                 )
-        stream.write(b"".join(b"%b %b\n" % row for row in zip(map(str.encode, words), encode(matrix), strict=True)))
+        # Row by row, since each write lets in the thread that reads, which would else wait for a whole block.
+        stream.writelines(b"%b %b\n" % row for row in zip(map(str.encode, words), encode(matrix), strict=True))
 
 
 def _binary_rows(matrix: Floats) -> Iterator[bytes]:

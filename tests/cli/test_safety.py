@@ -10,9 +10,7 @@ import pytest
 
 import isrlib
 from isrlib import IsrError
-from isrlib.audit.of_words import inputs
 from isrlib.cache import remember
-from isrlib.core.vectors import WordVectors
 from tests.helpers import biased, command, confounded
 
 LISTS = "-c a.txt,b.txt -c c.txt,d.txt"
@@ -130,13 +128,7 @@ def test_a_vocabulary_is_an_input_too():
         command(f"debias matrix.npy {LISTS} -o out.txt --save-transform matrix.vocab.json")
 
 
-def test_rows_that_the_first_pass_parsed_are_written_like_the_rest(monkeypatch):
-    rows = np.random.default_rng(0).normal(size=(3000, 300)).astype(np.float32)
-    concepts = isrlib.load_concepts(["gender", "career-family"])
-    words = [*(f"w{at}" for at in range(2968)), *concepts[0].words, *concepts[1].words]
-    isrlib.save_embedding(WordVectors(words, rows), "long.txt")
-    monkeypatch.setattr(inputs, "ORDINARY", 1000)  # which ends inside a block
-    command("debias long.txt -c gender -c career-family -o out.txt --save-transform m.npz")
-    written = isrlib.load_embedding("out.txt")
-    assert written.index_to_key == words
-    np.testing.assert_allclose(written.vectors, isrlib.load_transform("m.npz").apply(rows), atol=1e-5)
+def test_debias_gives_the_audits_advice_though_it_reads_other_words_later():
+    isrlib.save_embedding(biased(others=6000)[0], "long.txt")
+    printed = command(f"debias long.txt {LISTS} -o out.txt").splitlines()[0]
+    assert "likeness of other words" in printed and printed == command(f"audit words long.txt {LISTS}").splitlines()[0]

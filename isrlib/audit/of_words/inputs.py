@@ -3,22 +3,24 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
 from isrlib.concepts import Concept, Concepts, bundled_index, load_concept, loaded
 from isrlib.concepts.label_checks import listed
 from isrlib.concepts.lookup import ConceptLookup, find, spellings
-from isrlib.core.concept_vectors import ConceptVectors
-from isrlib.core.vectors import Vectors, loose
+from isrlib.core.concept_vectors import ConceptSet, ConceptVectors
+from isrlib.core.vectors import Vectors, WordVectors, loose, take
 from isrlib.embeddings import open_source
 from isrlib.embeddings.input_options import UNSAID, InputOptions
+from isrlib.embeddings.source import Survey
 from isrlib.errors import IsrError, quietly, unknown
 from isrlib.files import PathLike
 from isrlib.fitter import Fitter
-from isrlib.methods.fitting import ORDINARY, RANKED
+from isrlib.methods.fitting import ORDINARY
 
-MODEL_WORDS, FEWEST_SPARE = 2000, 20
+MODEL_WORDS, FEWEST_SPARE, MOST_OTHERS = 2000, 20, 5000
 DEFAULT_SECOND = "career-family"
 
 
@@ -28,8 +30,9 @@ class WordInputs:
     found: Sequence[ConceptLookup]  # the concepts that are fitted
     scored: list[ConceptVectors]  # the same; and after a lone one, another to judge it against
     probes: list[ConceptVectors]
-    group_names: Sequence[str] = ()  # of the first concept's lists
-    spare: ConceptVectors | None = None  # more words of the first concept, which no list that is fitted has
+    others: WordVectors  # a sample of common words that no list names
+    group_names: Sequence[str]  # of the first concept's lists
+    spare: ConceptVectors | None  # more words of the first concept, which no list that is fitted has
 
 
 @dataclass(frozen=True)
@@ -48,22 +51,22 @@ class Asked:
             own[0] = _with_only(own[0], only)
         return cls(own, None if probes is None else loaded(probes))
 
-    def needs(self, fitters: Sequence[Fitter]) -> tuple[list[str], int]:
-        """The words whose rows an audit needs, and how many of the first rows."""
+    def words(self, fitters: Sequence[Fitter]) -> list[str]:
+        """Those whose rows an audit needs, besides the first rows."""
         bundled = _plain_concepts() if self.probes is None else [load_concept(DEFAULT_SECOND)]
         words = [word for concept in (*self.concepts, *(self.probes or ()), *bundled) for word in concept.words]
         words += [word for fitter in fitters for word in fitter.further_words]
-        words += [word for side in _longer_lists(self.concepts[0].sides) for word in side]
-        return words, RANKED if any(fitter.slow for fitter in fitters) else ORDINARY
+        return words + [word for side in _longer_lists(self.concepts[0].sides) for word in side]
 
     def read(self, source: PathLike, fitters: Sequence[Fitter], options: InputOptions = UNSAID) -> WordInputs:
         """From one pass over an embedding."""
-        words, ranked = self.needs(fitters)
+        words, ranked = self.words(fitters), max([ORDINARY, *(fitter.ranked_words for fitter in fitters)])
         survey = open_source(source, words, encode=MODEL_WORDS, options=options).survey(words, ranked)
-        return self.looked_up(survey.rows, survey.first_words)
+        return self.looked_up(survey.rows, survey)
 
-    def looked_up(self, vectors: Vectors, spelt: Sequence[str] | None = None) -> WordInputs:
-        """`spelt` are the words to suggest near matches from."""
+    def looked_up(self, vectors: Vectors, survey: Survey | None = None) -> WordInputs:
+        """If the vectors are from a `survey`, that has the embedding's other words."""
+        spelt = survey.first_words if survey else vectors.index_to_key
         found = [find(vectors, concept, spelt) for concept in self.concepts]
         scored = [concept.lists for concept in found]
         if self.probes is None:
@@ -75,14 +78,27 @@ class Asked:
         for probe in probed:
             if len(probe.sides) < 2:
                 raise IsrError(f"A probe needs two opposite lists, and {probe.name} has one.")
+        spare = _spare(vectors, scored)
+        others = _unlisted(spelt[:ORDINARY], [*scored, spare] if spare else scored)
         return WordInputs(
             vectors=vectors,
             found=found,
             scored=scored,
             probes=[probe for probe in probed if probe.words != scored[1].words],
             group_names=self.concepts[0].group_names,
-            spare=_spare(vectors, scored),
+            spare=spare,
+            others=survey.rows_of(others) if survey else take(vectors, others),
         )
+
+
+def _unlisted(words: Sequence[str], concepts: ConceptSet) -> list[str]:
+    listed = set(map(loose, words_of(concepts)))
+    unlisted = [word for word in words if loose(str(word)) not in listed]
+    return unlisted[:: ceil(len(unlisted) / MOST_OTHERS) or 1]
+
+
+def words_of(concepts: ConceptSet) -> list[str]:
+    return [word for concept in concepts for side in concept.words for word in side]
 
 
 def _plain_concepts() -> list[Concept]:
@@ -119,7 +135,7 @@ def _longer_lists(sides: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
 
 
 def _spare(vectors: Vectors, fitted: Sequence[ConceptVectors]) -> ConceptVectors | None:
-    taken = {loose(word) for concept in fitted for side in concept.words for word in side}
+    taken = set(map(loose, words_of(fitted)))
     unfitted = [[word for word in side if loose(word) not in taken] for side in _longer_lists(fitted[0].words)]
     present = [spellings(vectors, words) for words in unfitted]
     if min(map(len, present), default=0) >= FEWEST_SPARE:

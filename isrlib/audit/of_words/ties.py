@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from isrlib.audit.of_words import scores
-from isrlib.audit.of_words.inputs import WordInputs
+from isrlib.audit.of_words.inputs import WordInputs, words_of
 from isrlib.audit.origin import digest
 from isrlib.audit.plan import Plan
 from isrlib.audit.resampling import Estimate
@@ -18,7 +18,7 @@ from isrlib.concepts.splits import FEWEST, split_rows
 from isrlib.core.concept_vectors import ConceptSet
 from isrlib.core.geometry import unit
 from isrlib.core.transform import Transform
-from isrlib.core.vectors import Floats, WordVectors, loose, take
+from isrlib.core.vectors import Floats
 from isrlib.errors import listing, shown
 from isrlib.fitter import Fitter, WordFit
 from isrlib.methods import applied
@@ -26,7 +26,7 @@ from isrlib.methods.fitting import ORDINARY
 
 GREW, FELL = 1.1, 0.9  # as shares of what a figure was
 SPLITS = 10
-FEWEST_OTHERS, MOST_OTHERS = 100, 5000
+FEWEST_OTHERS = 100
 DISTINCT = 0.5  # the SWEAT below which there is little to lose
 
 
@@ -76,7 +76,7 @@ class Words(Subject[Ties]):
         self._fit_of = cache(lambda fitter: fitter.for_words(inputs.vectors))
 
         self._further = [at for at in range(2, len(self._lists)) if len(self._lists[at].sides) > 1]
-        self._probes, listed = [], _words_of(inputs.scored)
+        self._probes, listed = [], words_of(inputs.scored)
         for probe in scores.sampled(inputs.probes, self.seed):
             if inputs.spare and not all(map(len, probe.without(listed).sides)):
                 self.left_out.append(f"Every word in a list of the probe {shown(probe.name)} is fitted.")
@@ -85,14 +85,6 @@ class Words(Subject[Ties]):
 
     def digest(self) -> str:
         return digest(self.inputs.vectors.vectors[:ORDINARY], *(concept.rows for concept in self.inputs.scored))
-
-    @cached_property
-    def _others(self) -> WordVectors:
-        """A sample of common words that no list names."""
-        vectors, spare = self.inputs.vectors, self.inputs.spare
-        listed = set(map(loose, _words_of([*self.inputs.scored, spare] if spare else self.inputs.scored)))
-        unlisted = [word for word in vectors.index_to_key[:ORDINARY] if loose(str(word)) not in listed]
-        return take(vectors, unlisted[:: 1 + (len(unlisted) - 1) // MOST_OTHERS or 1])
 
     @cached_property
     def _divisions(self) -> list[tuple[ConceptSet, ConceptSet]]:
@@ -146,18 +138,19 @@ class Words(Subject[Ties]):
         )
 
     def _round(self, transform: Transform, train: ConceptSet, test: ConceptSet) -> Round:
-        fitted = _words_of(train[: len(self.inputs.found)])
+        fitted = words_of(train[: len(self.inputs.found)])
         return Round(transform=transform, fitted=fitted, lists=applied(transform, test))
 
     def _of_other_words(self, rounds: Sequence[Round]) -> tuple[float | None, float]:
         """How far they lean toward the first concept's unseen words, and how well they keep their likeness."""
-        if len(self._others.vectors) < FEWEST_OTHERS:
+        others = self.inputs.others
+        if len(others.vectors) < FEWEST_OTHERS:
             return None, 1.0
         squares, likenesses = [], []
         for each in rounds:
-            moved = unit(each.transform.apply(self._others).vectors)
+            moved = unit(each.transform.apply(others).vectors)
             squares.append(scores.mean_square_lean(moved, each.lists[0]))
-            likenesses.append(scores.likeness(unit(self._others.vectors), moved))
+            likenesses.append(scores.likeness(unit(others.vectors), moved))
         return float(np.sqrt(np.maximum(np.nanmean(squares), 0))), float(np.mean(likenesses))
 
     def side_effects(self, before: Ties, after: Ties) -> list[tuple[str, Judgement]]:
@@ -233,7 +226,3 @@ def _too_short(concepts: ConceptSet) -> str:
         if min(map(len, concept.sides)) < FEWEST:
             return f"The lists are too short to check: a list of {concept.name} has under {FEWEST} words. {advice}"
     return ""
-
-
-def _words_of(concepts: ConceptSet) -> list[str]:
-    return [word for concept in concepts for side in concept.words for word in side]

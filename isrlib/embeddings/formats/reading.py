@@ -36,6 +36,7 @@ class Reading:
     delimited: bool = False  # it is CSV or TSV
     parquet_options: dict[str, str | bool] = field(default_factory=dict)  # that write a file as this one was
     unread_columns: dict[str, None] = field(default_factory=dict)  # neither the words nor the vectors
+    odd_lines: dict[int, list[int]] = field(default_factory=dict)  # of each block of text, by its first line
     oddities: dict[str, dict[str, None]] = field(default_factory=dict)
 
     def note(self, warning: str, word: str) -> None:

@@ -5,12 +5,11 @@ way odd goes to `_Layout.carefully`, which reads it or names it.
 """
 
 import codecs
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, takewhile
 from statistics import multimode
-from typing import IO
 
 import numpy as np
 import orjson
@@ -22,6 +21,7 @@ from isrlib.embeddings.formats.reading import LONGEST_LINE, NUMBER, Block, Readi
 from isrlib.embeddings.formats.vocabulary import check_length, read_vocabulary
 from isrlib.errors import shown
 
+ReadLine = Callable[[int], bytes]  # the next line, or so many bytes of it
 Line = tuple[int, bytes]  # its number, and its text
 _is_number = re.compile(NUMBER.encode()).match
 _is_decimal = re.compile(rb"[-+]?\d*[.,]\d").match
@@ -38,8 +38,8 @@ def numbers_at_end(fields: Sequence[bytes]) -> int:
     return len(list(takewhile(_is_number, reversed(fields))))
 
 
-def read_text(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
-    lines = ((number, text) for number, line in _lines(stream, reading) if (text := line.rstrip()))
+def read_text(readline: ReadLine, reading: Reading) -> Iterator[Block]:
+    lines = _lines(readline, reading)
     first = list(islice(lines, 25))
     if not first:
         raise reading.error("the file is empty. Get it again.")
@@ -57,17 +57,14 @@ def read_text(stream: IO[bytes], reading: Reading) -> Iterator[Block]:
         yield from _blocks(chain(first[1:] if _names_columns(first[0][1]) else first, lines), reading)
 
 
-def _lines(stream: IO[bytes], reading: Reading) -> Iterator[Line]:
-    rest, done = stream.read(3).removeprefix(codecs.BOM_UTF8), 0
-    while data := stream.read(reading.block_bytes):
-        if b"\n" not in data[:-1]:  # as old Macs end their lines
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        *lines, rest = io.BytesIO(rest + data)
-        yield from enumerate(lines, done + 1)
-        done += len(lines)
-        if len(rest) > LONGEST_LINE:
-            raise reading.error("longer than the limit of 4 MB. Check that this is an embedding.", f"line {done + 1}")
-    yield done + 1, rest
+def _lines(readline: ReadLine, reading: Reading) -> Iterator[Line]:
+    """Those that are not blank."""
+    for number, line in enumerate(iter(partial(readline, LONGEST_LINE), b""), 1):
+        if len(line) >= LONGEST_LINE:
+            raise reading.error("longer than the limit of 4 MB. Check that this is an embedding.", f"line {number}")
+        text = (line.removeprefix(codecs.BOM_UTF8) if number == 1 else line).rstrip()
+        if text:
+            yield number, text
 
 
 def _with_vocabulary(lines: Iterator[Line], reading: Reading) -> Iterator[Block]:
@@ -89,7 +86,7 @@ def _blocks(lines: Iterator[Line], reading: Reading, dim: int = 0) -> Iterator[B
     layout = _Layout([line for _, line in part], reading, dim)
     while part:
         yield layout.block(part)
-        part = list(islice(lines, 1 + reading.block_bytes // (8 * layout.dim)))
+        part = list(islice(lines, 1 + reading.block_bytes // (4 * layout.dim)))
 
 
 class _Layout:
@@ -107,21 +104,22 @@ class _Layout:
         self._usual = self.separator.join([b"."] * self.dim)
 
     def block(self, lines: list[Line]) -> Block:
-        words, bodies = [], []
-        for number, line in lines:
-            word, _, body = line.partition(self.after_word)
-            if not (word and self._is_plain(body)):
-                word, body, _ = self.carefully(number, line)
-            words.append(self.reading.word(word))
-            bodies.append(body)
+        parts = [line.partition(self.after_word) for _, line in lines]
+        words, bodies = [word for word, _, _ in parts], [body for _, _, body in parts]
+        odd_lines = self.reading.odd_lines
+        first, _ = lines[0]
+        if first not in odd_lines:  # a second pass need not look again
+            odd_lines[first] = [at for at, body in enumerate(bodies) if not (words[at] and self._is_plain(body))]
+        for at in odd_lines[first]:
+            words[at], bodies[at], _ = self.carefully(*lines[at])
 
         def rows(chosen: Sequence[int]) -> Floats:
             numbers = _numbers(self.separator.join([bodies[at] for at in chosen]), self.separator)
-            if numbers is None:
+            if numbers is None or len(numbers) != len(chosen) * self.dim:
                 numbers = np.array([self.carefully(*lines[at])[2] for at in chosen], np.float32)
             return numbers.reshape(-1, self.dim)
 
-        return Block(words, rows)
+        return Block(list(map(self.reading.word, words)), rows)
 
     def _is_plain(self, body: bytes) -> bool:
         """Whether it is `dim` fields, made only of the characters of numbers. Usually each has a point."""
@@ -184,5 +182,4 @@ def _numbers(text: bytes, separator: bytes) -> Floats | None:
 
 def text_rows(matrix: Floats) -> Iterator[bytes]:
     """Each row as "1.0 2.0". orjson prints the fewest digits that give the same float32, and fast."""
-    spaces = bytes.maketrans(b",", b" ")
-    return (orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].translate(spaces) for row in matrix)
+    return (orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b",", b" ") for row in matrix)
