@@ -70,7 +70,7 @@ def _output_stream(path: PathLike, gzip_level: int) -> Iterator[Any]:
         ".bz2": partial(bz2.open, mode="wb"),
     }
     pack = packers.get(Path(path).suffix.lower(), nullcontext)
-    with atomic(path) as file, file.open("wb", buffering=2**17) as raw, pack(raw) as stream:
+    with atomic(path) as file, file.open("wb", buffering=2**19) as raw, pack(raw) as stream:
         yield stream
 
 
