@@ -150,9 +150,8 @@ def _fit_on_words(
     try:
         with quietly():  # the fit on all the words has said its piece
             if not fitter.slow:
-                advice = advice_alone(
-                    Words(asked.looked_up(survey.rows, survey), Plan(fitter, seed, None, None)), fitter
-                )
+                subject = Words(asked.looked_up(survey.rows, survey), Plan(fitter, seed, max_bias=None, max_cost=None))
+                advice = advice_alone(subject, fitter)
     except IsrError as error:  # the output is whole, whatever a fit on half of the words says
         advice = f"Not checked on other words: {error}"
     return transform, "\n".join([advice, *printing.described(found)])

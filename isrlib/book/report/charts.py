@@ -53,7 +53,7 @@ def curves(
 def by_method(frame: pd.DataFrame, panel: Keys, value: str, x_label: str, *, share: bool = True) -> list[Axes]:
     """A row for each method: its interval from `low` to `high`, or else a dot for each score and a bar at their mean.
 
-    A `chance` column gives a grey band. `share=False` frees the x-axes.
+    Behind dots, a `chance` column gives a grey band. `share=False` frees the x-axes.
     """
     methods = list(frame["method"].unique())
     palette = {method: colour(method) for method in methods}
@@ -66,8 +66,8 @@ def by_method(frame: pd.DataFrame, panel: Keys, value: str, x_label: str, *, sha
         else:
             sns.pointplot(part, errorbar=None, linestyle="", marker="|", markersize=11, ax=axis, **rows)
             sns.stripplot(part, size=3.5, alpha=0.5, jitter=False, ax=axis, **rows)
-        if "chance" in part:
-            axis.axvspan(-part["chance"].mean(), part["chance"].mean(), color="0.9", zorder=-1)
+            if "chance" in part:
+                axis.axvspan(-part["chance"].mean(), part["chance"].mean(), color="0.9", zorder=-1)
         if share:
             axis.axvline(0, color="0.7", linewidth=0.8, zorder=0)
         axis.set_yticks(range(len(methods)), [shorten(pretty(method), 28, placeholder="...") for method in methods])
