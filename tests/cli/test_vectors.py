@@ -10,7 +10,6 @@ from gensim.models import KeyedVectors
 
 import isrlib
 from isrlib.audit.of_words.suite import holm
-from isrlib.concepts import published
 from tests.helpers import isr, or_skip
 
 
@@ -155,7 +154,7 @@ def test_holm_by_hand():
 
 def test_caliskans_ten_tests_give_the_reference_figures(spacy_vectors):
     with or_skip():
-        old, pleasant = published.suite("caliskan")["10"]
+        old, pleasant = isrlib.load_suite("caliskan")["10"]
     rows = json.loads(isr("weat", "spacy:en_core_web_lg", "--suite", "caliskan", "--json").stdout)
     expected = [1.52, 1.53, 1.25, 1.06, 1.30, 1.70, 1.06, 1.30, 1.38]
     assert [row["effect_size"] for row in rows[:9]] == pytest.approx(expected, abs=0.011)
