@@ -48,7 +48,8 @@ def own_table(
         raise IsrError(f"group and task are both {group}. Say which two columns hold the groups and the classes.")
     if not (group or text):
         raise IsrError(f"Say which column of {path} holds the texts, as text.")
-    role, swap = "document" if queries else None, "" if group else "names"
+    role = "document" if queries else None
+    swap = "" if group else "names"
     table = Table(path, InputOptions(vector=vector or None, text=text, model=model, role=role, swap=swap, name=name))
 
     if queries is None:
