@@ -65,6 +65,8 @@ class Transform:
         for step in self.steps:
             for array in step.arrays().values():
                 array.setflags(write=False)
+        if self.rule:
+            self.rule.fixed_rows.setflags(write=False)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         """Pickle it as its versioned file, unless it holds someone's own function, which a file cannot."""

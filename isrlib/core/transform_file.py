@@ -11,6 +11,7 @@ read it. `made_by` and `landmark` may be in any version, since those ignore them
 
 import io
 import json
+import zipfile
 from collections.abc import Mapping
 from typing import IO, Any
 
@@ -64,9 +65,11 @@ def packed(fields: Mapping[str, Any]) -> bytes:
 def unpacked(stream: IO[bytes], file: object) -> dict[str, Any]:
     """The fields of the transform in a file. `file` is what messages call it."""
     try:
-        with np.load(stream, allow_pickle=False) as arrays:
-            if sum(member.file_size for member in arrays.zip.infolist()) > LARGEST:
+        with zipfile.ZipFile(stream) as archive:  # first, since np.load would read a bare array whole
+            if sum(member.file_size for member in archive.infolist()) > LARGEST:
                 raise ValueError("it is far too large")
+        stream.seek(0)
+        with np.load(stream, allow_pickle=False) as arrays:
             header = json.loads(arrays["header"].tobytes())
             _check_header(header, file)
             return _fields(header, arrays)
@@ -104,7 +107,9 @@ def _fields(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> dict
         fields["text_rule"] = TextRule(companion=header["text_rule"]["companion"], axis=axis)
     rule = header["rule"]
     if rule:
-        rows = _finite(arrays, "fixed_rows").reshape(len(rule["fixed_words"]), header["dim"])
+        rows = _finite(arrays, "fixed_rows")
+        if rows.shape != (len(rule["fixed_words"]), header["dim"]):
+            raise ValueError("its array fixed_rows is wrong")
         fields["rule"] = WordRule(**{name: _frozen(value) for name, value in rule.items()}, fixed_rows=rows)
     return fields
 
